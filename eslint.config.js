@@ -1,0 +1,80 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** A folder of `src/` imports only from those before it. */
+const LAYERS = [
+  'value',
+  'filter',
+  'mask',
+  'aggregate',
+  'plan',
+  'storage',
+  'columns',
+  'stream',
+  'explain',
+  'kinds',
+  'engine',
+  'auth',
+  'signin',
+  'http',
+  'files',
+  'testing',
+  'cli',
+];
+
+/** These run in a browser too. */
+const PORTABLE = LAYERS.slice(0, LAYERS.indexOf('engine') + 1);
+
+const folders = (names, message) => ({ regex: `(^|/)(${names.join('|')})/`, message });
+const relative = (names, message) => ({ regex: `^\\.\\.?/(.*/)?(${names.join('|')})/`, message });
+const NO_NODE = { regex: '^node:', message: 'This code also runs in a browser.' };
+const NO_ADAPTER = folders(['adapters'], 'Only entry points name an adapter.');
+
+const forbid = (files, patterns, ignores = []) => ({
+  files,
+  ignores,
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+
+const layerRules = LAYERS.slice(0, -1).map((layer, index) =>
+  forbid(
+    [`src/${layer}/**`],
+    [
+      relative(LAYERS.slice(index + 1), `${layer}/ imports only from the layers before it.`),
+      NO_ADAPTER,
+      ...(PORTABLE.includes(layer) ? [NO_NODE] : []),
+    ],
+  ),
+);
+
+export default defineConfig(
+  { ignores: ['dist', 'coverage', '.cache'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['**/*.ts'],
+    extends: [ts.configs.recommended],
+    rules: {
+      '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+    },
+  },
+  { rules: { eqeqeq: 'error', 'no-eval': 'error', 'no-new-func': 'error' } },
+  forbid(
+    ['src/*.ts'],
+    [relative(LAYERS, 'This is below every layer.'), NO_ADAPTER, NO_NODE],
+    ['src/index.ts'],
+  ),
+  layerRules,
+  forbid(
+    ['adapters/**'],
+    [
+      relative(
+        LAYERS.slice(LAYERS.indexOf('explain')),
+        'Adapters know nothing of kinds or callers.',
+      ),
+    ],
+  ),
+);

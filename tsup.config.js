@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { defineConfig } from 'tsup';
+
+const present = (entries) =>
+  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+
+const library = present({
+  index: 'src/index.ts',
+  filter: 'src/filter/index.ts',
+  files: 'src/files/index.ts',
+  http: 'src/http/index.ts',
+  testing: 'src/testing/index.ts',
+  memory: 'adapters/memory/index.ts',
+  sqlite: 'adapters/sqlite/index.ts',
+  lmdb: 'adapters/lmdb/index.ts',
+  mongodb: 'adapters/mongodb/index.ts',
+});
+const programs = present({ cli: 'src/cli/main.ts', 'scan-worker': 'src/files/scan-worker.ts' });
+
+// Chevrotain takes about a second to import as it is published, and 30 ms bundled.
+const shared = {
+  target: 'node20',
+  noExternal: ['chevrotain'],
+  removeNodeProtocol: false,
+  shims: false,
+  silent: true,
+};
+
+/** `--env.QUICK 1` builds only the ES modules: enough to run the command and the benchmarks. */
+export default defineConfig(({ env }) => {
+  const modules = { ...shared, format: 'esm', entry: { ...library, ...programs } };
+  if (env?.QUICK) return modules;
+  return [
+    modules,
+    { ...shared, format: 'cjs', entry: library, shims: true },
+    { ...shared, format: ['esm', 'cjs'], entry: library, dts: { only: true } },
+  ];
+});
