@@ -1,0 +1,71 @@
+import { throwIfAborted } from './errors.js';
+
+/** Long work, written as a generator that yields wherever it may be paused. */
+export type Work<T> = Generator<void, T, void>;
+
+/** Items that work handles between yields, where each costs a microsecond or so. */
+export const STEP = 1024;
+
+/** How long work may hold the thread before others get a turn. */
+const SLICE_MS = 5;
+
+const nextTurn = (): Promise<void> =>
+  new Promise((resolve) => {
+    if (typeof setImmediate === 'function') setImmediate(resolve);
+    else setTimeout(resolve);
+  });
+
+/** Shares the thread between one request and the rest of the program, and ends it when aborted. */
+export class Pace {
+  #until = performance.now() + SLICE_MS;
+
+  constructor(readonly signal?: AbortSignal) {
+    throwIfAborted(signal);
+  }
+
+  /** Whether the slice is used up. Test it before `rest` to save an `await` in a tight loop. */
+  get due(): boolean {
+    return performance.now() >= this.#until;
+  }
+
+  /** Lets timers and other requests run if the slice is used up. Throws once aborted. */
+  async rest(): Promise<void> {
+    if (this.due) {
+      await nextTurn();
+      this.#until = performance.now() + SLICE_MS;
+    }
+    throwIfAborted(this.signal);
+  }
+
+  /** Runs `work` to its end, resting between slices. */
+  async run<T>(work: Work<T>): Promise<T> {
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      if (this.due) await this.rest();
+    }
+  }
+}
+
+function* merge<T>(left: T[], right: T[], compare: (a: T, b: T) => number): Work<T[]> {
+  if (compare(left.at(-1)!, right[0]!) <= 0) return left.concat(right);
+  const merged: T[] = [];
+  let i = 0;
+  let j = 0;
+  while (i < left.length && j < right.length) {
+    merged.push(compare(left[i]!, right[j]!) <= 0 ? left[i++]! : right[j++]!);
+    if (merged.length % (8 * STEP) === 0) yield;
+  }
+  return merged.concat(left.slice(i), right.slice(j));
+}
+
+/** A stable sort that can be paused. It may reorder `items`; use what it returns. */
+export function* sortInSteps<T>(items: T[], compare: (a: T, b: T) => number): Work<T[]> {
+  if (items.length <= 2 * STEP) return items.sort(compare);
+  const half = items.length >> 1;
+  const left = yield* sortInSteps(items.slice(0, half), compare);
+  yield;
+  const right = yield* sortInSteps(items.slice(half), compare);
+  yield;
+  return yield* merge(left, right, compare);
+}

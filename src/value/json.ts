@@ -1,0 +1,58 @@
+import { compareText } from './text.js';
+
+/** A JSON value that is neither `null` nor a container. */
+export type Scalar = string | number | boolean;
+export type Json = Scalar | null | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isEmptyObject(value: unknown): boolean {
+  if (!isObject(value)) return false;
+  for (const key in value) if (Object.hasOwn(value, key)) return false;
+  return true;
+}
+
+/** The value under `key`, never an inherited one. */
+export function own(object: JsonObject, key: string): Json | undefined {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** Assigns a key that a caller chose: `__proto__` is an ordinary key here. */
+export function put<T>(object: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') object[key] = value;
+  else {
+    const property = { value, writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(object, key, property);
+  }
+}
+
+/** A deep copy of a value that is known to be JSON. */
+export function copy<T extends Json>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  return (Array.isArray(value) ? value.map(copy) : copyObject(value)) as T;
+}
+
+// Spreading copies the shape in one step, and makes `__proto__` an own key that is safe to assign.
+function copyObject(object: JsonObject): JsonObject {
+  const result = { ...object };
+  for (const key in result) {
+    const value = result[key];
+    if (typeof value === 'object' && value !== null) result[key] = copy(value);
+  }
+  return result;
+}
+
+/** Compact JSON with a map's keys in code point order: equal values have equal text. */
+export function canonicalJson(value: Json): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  const members = Object.keys(value)
+    .sort(compareText)
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key]!)}`);
+  return `{${members.join(',')}}`;
+}

@@ -1,0 +1,61 @@
+import type { Scalar } from './json.js';
+import { compareNumeric, isIntegerText } from './number.js';
+import { compareText } from './text.js';
+import { timeMs, timeNs } from './time.js';
+
+/** The classes of sort keys, least first. */
+export const Band = { NONE: 0, BOOLEAN: 1, NUMBER: 2, TIME: 3, DECLARED: 4, TEXT: 5 } as const;
+export type Band = (typeof Band)[keyof typeof Band];
+
+/** A scalar, read once so that comparing it many times is cheap. */
+export interface SortKey {
+  readonly band: Band;
+  /** Orders keys within a band; a tie is settled by `value`. */
+  readonly rough: number;
+  readonly value: Scalar | undefined;
+}
+
+/** The key of a scalar. `declared` is the kind's own order for the path's values. */
+export function sortKey(value: Scalar | undefined, declared: readonly string[]): SortKey {
+  if (value === undefined) return { band: Band.NONE, rough: 0, value };
+  if (typeof value === 'boolean') return { band: Band.BOOLEAN, rough: Number(value), value };
+  if (typeof value === 'number') return { band: Band.NUMBER, rough: value, value };
+  const place = declared.indexOf(value);
+  if (place >= 0) return { band: Band.DECLARED, rough: place, value };
+  if (isIntegerText(value)) return { band: Band.NUMBER, rough: Number(value), value };
+  const ms = timeMs(value);
+  if (!Number.isNaN(ms)) return { band: Band.TIME, rough: ms, value };
+  return { band: Band.TEXT, rough: 0, value };
+}
+
+/** The one ascending order of scalars, which every store agrees with. */
+export function compareKeys(a: SortKey, b: SortKey): number {
+  if (a.band !== b.band) return a.band - b.band;
+  if (a.rough !== b.rough) return a.rough < b.rough ? -1 : 1;
+  switch (a.band) {
+    case Band.NUMBER:
+      return compareNumeric(a.value as number | string, b.value as number | string);
+    case Band.TIME:
+      return timeNs(a.value as string) - timeNs(b.value as string);
+    case Band.TEXT:
+      return compareText(a.value as string, b.value as string);
+    default:
+      return 0;
+  }
+}
+
+/** The key that an object sorts by: its least scalar when ascending, its greatest when descending. */
+export function extremeKey(
+  reached: readonly unknown[],
+  descending: boolean,
+  declared: readonly string[],
+): SortKey {
+  let best: SortKey | undefined;
+  for (const value of reached) {
+    if (typeof value === 'object') continue;
+    const key = sortKey(value as Scalar | undefined, declared);
+    if (key.band === Band.NONE) continue;
+    if (!best || compareKeys(key, best) * (descending ? -1 : 1) < 0) best = key;
+  }
+  return best ?? sortKey(undefined, declared);
+}
