@@ -1,0 +1,120 @@
+import { addDuration, parseDuration } from '../value/duration.js';
+import type { Scalar } from '../value/json.js';
+import { compareToDecimal, isIntegerText, parseDecimal, type Decimal } from '../value/number.js';
+import { isPresent, type Reached } from '../value/reach.js';
+import { compareText } from '../value/text.js';
+import { compareToInstant, parseTime, timeMs, timeNs, type Instant } from '../value/time.js';
+import { compileRegex, type Regex } from './regex.js';
+import type { Comparison, Condition, Literal } from './tree.js';
+
+/** Everything that a literal can stand for. */
+export interface Operand {
+  /** Absent for `date()` and `now()`, which never compare as text. */
+  readonly text?: string | undefined;
+  readonly boolean?: boolean | undefined;
+  readonly number?: Decimal | undefined;
+  readonly instant?: Instant | undefined;
+}
+
+export type Ordering = Exclude<Comparison, '==' | '!='>;
+
+/**
+ * A condition, ready to decide one reached value. The row predicate and the executor both call
+ * `holds`; the other members let an executor skip values for which the answer is already known.
+ */
+export interface ValueTest {
+  readonly holds: (value: Reached) => boolean;
+  /** The condition is met when no reached value holds, instead of some. */
+  readonly negated: boolean;
+  /** If present, no value outside this list holds. */
+  readonly candidates?: readonly Scalar[] | undefined;
+  /** If present, a time in another millisecond than `ms` holds just when it lies on that side. */
+  readonly time?: { readonly ms: number; readonly later: boolean } | undefined;
+  readonly regex?: Regex;
+}
+
+/** Reads a literal of a parsed filter. `now` is the request's one reading of the clock. */
+export function operandOf({ kind, text }: Literal, now: Instant): Operand {
+  if (kind === 'now') return { instant: addDuration(now, parseDuration(text) ?? 0n) };
+  const instant = parseTime(text);
+  if (kind === 'date') return { instant };
+  if (kind === 'quoted') return { text, instant };
+  const boolean = /^(?:true|false)$/i.test(text) ? text.length === 4 : undefined;
+  return { text, instant, boolean, number: parseDecimal(text) };
+}
+
+/** Orders a stored value against an operand. NaN where the two have no order. */
+function order(value: Reached, { text, number, instant }: Operand): number {
+  if (typeof value === 'number') return number ? compareToDecimal(value, number) : NaN;
+  if (typeof value !== 'string') return NaN;
+  if (number) return isIntegerText(value) ? compareToDecimal(value, number) : NaN;
+  const apart = instant ? compareToInstant(value, instant) : NaN;
+  return Number.isNaN(apart) && text !== undefined ? compareText(value, text) : apart;
+}
+
+function orderTest(operator: Ordering, operand: Operand): ValueTest {
+  const tests: Record<Ordering, ValueTest['holds']> = {
+    '<': (value) => order(value, operand) < 0,
+    '<=': (value) => order(value, operand) <= 0,
+    '>': (value) => order(value, operand) > 0,
+    '>=': (value) => order(value, operand) >= 0,
+  };
+  const time = operand.instant && { ms: operand.instant.ms, later: operator.startsWith('>') };
+  return { holds: tests[operator], negated: false, time };
+}
+
+/** The stored values that equal an operand. An instant also has other spellings. */
+export function equalValues({ text, boolean, number }: Operand): Scalar[] {
+  const values: Scalar[] = text === undefined ? [] : [text];
+  if (boolean !== undefined) values.push(boolean);
+  if (number) {
+    const digits = String(number.whole);
+    const forms = [number.value, ...(digits === '0' ? ['0', '-0'] : [digits])];
+    values.push(...forms.filter((form) => order(form, { number }) === 0));
+  }
+  return values;
+}
+
+/** One look-up decides a value, however long the list. */
+function equalityTest(operands: readonly Operand[], negated: boolean): ValueTest {
+  const values = new Set<Reached>(operands.flatMap(equalValues));
+  const instants = operands.flatMap(({ instant }) => (instant ? [instant] : []));
+  if (instants.length === 0) {
+    const candidates = [...values] as Scalar[];
+    const [only] = candidates;
+    const holds: ValueTest['holds'] =
+      candidates.length === 1 ? (value) => value === only : (value) => values.has(value);
+    return { holds, negated, candidates };
+  }
+  const milliseconds = new Set(instants.map(({ ms }) => ms));
+  const exact = new Set(instants.map(({ ms, ns }) => `${ms} ${ns}`));
+  const holds = (value: Reached): boolean => {
+    const ms = typeof value === 'string' ? timeMs(value) : NaN;
+    if (Number.isNaN(ms)) return values.has(value);
+    return milliseconds.has(ms) && exact.has(`${ms} ${timeNs(value as string)}`);
+  };
+  return { holds, negated };
+}
+
+/** What a condition of a parsed filter means: the one place that says so. */
+export function valueTest(condition: Condition, now: Instant): ValueTest {
+  switch (condition.kind) {
+    case 'exists':
+      return { holds: isPresent, negated: condition.negated };
+    case 'matches': {
+      const regex = compileRegex(condition.pattern);
+      const holds = (value: Reached): boolean => typeof value === 'string' && regex.test(value);
+      return { holds, negated: false, regex };
+    }
+    case 'member': {
+      const operands = condition.values.map((literal) => operandOf(literal, now));
+      return equalityTest(operands, condition.negated);
+    }
+    case 'compare': {
+      const { operator } = condition;
+      const operand = operandOf(condition.value, now);
+      if (operator !== '==' && operator !== '!=') return orderTest(operator, operand);
+      return equalityTest([operand], operator === '!=');
+    }
+  }
+}
