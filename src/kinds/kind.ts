@@ -1,0 +1,31 @@
+import type { KindFacts } from '../plan/context.js';
+import type { JsonObject } from '../value/json.js';
+
+export type Operation = 'list' | 'get' | 'create' | 'update' | 'delete';
+
+/** A kind of resource, with every default filled in. */
+export interface Kind extends KindFacts {
+  /** Its segment in a URL, such as `package-versions`. */
+  readonly path: string;
+  readonly operations: readonly Operation[];
+  /** Whether its objects need a `context`. */
+  readonly context: boolean;
+  /** Whether an object with `propagate: true` is seen from the namespaces below its own. */
+  readonly propagates: boolean;
+  /** A JSON Schema for what the kind adds to the envelope. */
+  readonly schema?: JsonObject | undefined;
+  /** Paths that can be written, and that no read or query reveals. */
+  readonly writeOnly: readonly string[];
+}
+
+/** A kind as an embedder gives it: only the name is needed. */
+export type KindDefinition = Pick<Kind, 'kind'> & Partial<Kind>;
+
+/** The kinds of one engine. */
+export interface Catalogue extends Iterable<Kind> {
+  find(name: string): Kind | undefined;
+  /** Refuses an unknown kind, naming the nearest known one. */
+  get(name: string): Kind;
+  /** The JSON Schema of a whole object of the kind, envelope included. */
+  schemaOf(name: string): JsonObject;
+}

@@ -1,0 +1,58 @@
+import type { Allowance } from '../aggregate/allowance.js';
+import type { Group } from '../aggregate/totals.js';
+import { Code, TrommelError } from '../errors.js';
+import type { Pace } from '../pace.js';
+import type { JsonObject, Scalar } from '../value/json.js';
+import { shown } from '../wording.js';
+import type { Plan, ReferencePlan } from './plan.js';
+
+/** What a plan selects, before masks and references. It has the members that the plan asks for. */
+export interface Answer {
+  readonly count?: number;
+  readonly groups?: Record<string, Group>;
+  readonly page?: {
+    /** Whole objects, which may be the stored ones: nobody changes them. */
+    readonly objects: readonly JsonObject[];
+    /** The offset of the next match, while any remain. */
+    readonly next: number | undefined;
+  };
+}
+
+/** What all the work of one request shares. */
+export interface Run {
+  /** Holds the request's signal. */
+  readonly pace: Pace;
+  /** Spend it on page objects before reading them; the aggregate responses spend it on groups. */
+  readonly allowance: Allowance;
+}
+
+/** One consistent state of the data, open for one request. */
+export interface Reader {
+  /** Answers a plan: scope, filter, `keep` references, then count, groups or page. */
+  select(plan: Plan): Promise<Answer>;
+  /**
+   * Answers a reference for many parents in one pass. Each parent is given by its distinct join
+   * keys, and gets its answer at the same index.
+   */
+  selectEach(reference: ReferencePlan, parents: readonly (readonly Scalar[])[]): Promise<Answer[]>;
+  close(): void | Promise<void>;
+}
+
+/** Runs plans: over columns, over a stream of rows, or inside a database. */
+export interface Executor {
+  /** Opens a reader for `plan` and all its references. */
+  open(plan: Plan, run: Run): Promise<Reader>;
+  /**
+   * Every match from the page's start on, whatever its size, in order and in batches. No object
+   * comes twice, and the caller may write between batches.
+   */
+  iterate(plan: Plan, pace: Pace): AsyncIterable<readonly JsonObject[]>;
+}
+
+/** The refusal of a sorted page whose `page_id` names an object that is not in scope. */
+export function cursorGone(uuid: string): TrommelError {
+  const message =
+    `page_id ${shown(uuid)} is not in scope any more, so its place in the sort order is unknown. ` +
+    'Start again, or use page_token.';
+  return new TrommelError(Code.FAILED_PRECONDITION, 'CURSOR_GONE', message, { field: 'page_id' });
+}

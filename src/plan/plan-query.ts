@@ -1,0 +1,159 @@
+import { invalid } from '../errors.js';
+import { parseFilter } from '../filter/parse.js';
+import { EVERYTHING, type Filter } from '../filter/tree.js';
+import { pastLimit } from '../limits.js';
+import { parseMask } from '../mask/read-mask.js';
+import { parsePath } from '../value/path.js';
+import { shown } from '../wording.js';
+import { declaredOrder, listItems, type KindFacts, type PlanContext } from './context.js';
+import { Fields } from './fields.js';
+import { planGrouping } from './plan-grouping.js';
+import type { Page, Plan, ReferencePlan, SortTerm } from './plan.js';
+
+export const DEFAULT_PAGE_SIZE = 100;
+export const MAX_PAGE_SIZE = 500;
+
+const PARAMETERS = [
+  'filter',
+  'mask',
+  'traverse',
+  'count',
+  'sort',
+  'page_size',
+  'page_token',
+  'page_id',
+  'disable_pagination',
+  'group',
+  'group_by_time',
+  'ci_run_uuid',
+  'action',
+] as const;
+const SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
+const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;
+const ORDERS = ['UNSPECIFIED', 'ASC', 'DESC'].map((order) => `SORT_ENTRY_ORDER_${order}`);
+
+type Parameters = Fields<(typeof PARAMETERS)[number]>;
+type Spec = Fields<(typeof SPEC)[number]>;
+
+/** Where a list stands in its query. */
+interface Place {
+  readonly depth: number;
+  /** The parent's `traverse`. */
+  readonly traverse: boolean;
+  readonly seen: { references: number };
+}
+
+function filterOf(parameters: Parameters, { limits }: PlanContext): Filter {
+  const text = parameters.text('filter');
+  const filter = text === undefined ? EVERYTHING : parseFilter(text, { limits });
+  const run = parameters.text('ci_run_uuid');
+  if (run === undefined) return filter;
+  const value = { kind: 'quoted', text: run } as const;
+  const inRun: Filter = { kind: 'compare', path: ['context', 'id'], operator: '==', value };
+  return text === undefined ? inRun : { kind: 'and', operands: [filter, inRun] };
+}
+
+function sortOf(parameters: Parameters, kind: KindFacts, { limits }: PlanContext): SortTerm[] {
+  const sort = parameters.object('sort', ['path', 'order']);
+  const usual = sort.oneOf('order', ORDERS)?.endsWith('DESC') ?? false;
+  return listItems(sort, 'path', limits).map((item) => {
+    const word = /\s(asc|desc)$/i.exec(item);
+    const path = parsePath(item.slice(0, word?.index), sort.field('path'));
+    const descending = word ? word[1]!.toLowerCase() === 'desc' : usual;
+    return { path, descending, declared: declaredOrder(kind, path) };
+  });
+}
+
+function pageOf(parameters: Parameters, sort: SortTerm[], usualSize: number): Page {
+  const size = parameters.count('page_size');
+  const offset = parameters.count('page_token') ?? 0;
+  const after = parameters.text('page_id');
+  return {
+    sort,
+    size: size === undefined ? usualSize : Math.min(size, MAX_PAGE_SIZE),
+    offset: after === undefined ? offset : 0,
+    after,
+    cursors: !parameters.flag('disable_pagination'),
+  };
+}
+
+function listOf(
+  name: string,
+  parameters: Parameters,
+  context: PlanContext,
+  place: Place,
+  references: (traverse: boolean) => ReferencePlan[],
+): Plan {
+  const kind = context.kind(name);
+  const traverse = parameters.flag('traverse') ?? place.traverse;
+  const count = parameters.flag('count') ?? false;
+  const grouping = planGrouping(parameters, kind, context);
+  const usualSize = context.unpaged && place.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
+  const page = pageOf(parameters, sortOf(parameters, kind, context), usualSize);
+  parameters.text('action');
+  return {
+    kind: kind.kind,
+    type: `type.googleapis.com/${context.typePackage ?? 'trommel.v1'}.${kind.listType}`,
+    scope: context.scope(kind.kind, traverse),
+    filter: filterOf(parameters, context),
+    now: context.now,
+    count,
+    grouping,
+    page: count || grouping ? undefined : page,
+    mask: parseMask(parameters.text('mask') ?? '', parameters.field('mask')),
+    references: references(traverse),
+  };
+}
+
+function referencesOf(spec: Spec, context: PlanContext, place: Place): ReferencePlan[] {
+  const given = spec.raw('references') ?? [];
+  if (!Array.isArray(given)) throw spec.wrong('references', 'a list');
+  const { limits, lenient = false } = context;
+  const field = spec.field('references');
+  place.seen.references += given.length;
+  if (place.seen.references > limits.references) throw pastLimit(limits, 'references', { field });
+  if (given.length > 0 && place.depth > limits.referenceDepth) {
+    throw pastLimit(limits, 'referenceDepth', { field });
+  }
+  const keys = new Set<string>();
+  return Array.from(given, (item, index) => {
+    const reference = new Fields(item, REFERENCE, `${field}[${index}]`, lenient);
+    const child = reference.object('query_spec', SPEC);
+    const plan = specOf(child, context, place);
+    const key = child.text('return_as') ?? plan.kind;
+    if (keys.has(key)) {
+      const message = `Two references would go under ${shown(key)}. Give one a return_as of its own.`;
+      throw invalid('DUPLICATE_REFERENCE', message, { field: child.field('return_as') });
+    }
+    keys.add(key);
+    return {
+      key,
+      from: reference.path('connect_from') ?? ['uuid'],
+      to: reference.path('connect_to') ?? ['meta', 'parent_uuid'],
+      keep: reference.oneOf('keep', ['matched', 'unmatched']),
+      plan,
+    };
+  });
+}
+
+function specOf(spec: Spec, context: PlanContext, place: Place): Plan {
+  const kind = spec.text('kind');
+  if (kind === undefined) throw spec.wrong('kind', 'the name of a kind');
+  spec.text('return_as');
+  return listOf(kind, spec.object('list_parameters', PARAMETERS), context, place, (traverse) =>
+    referencesOf(spec, context, { ...place, depth: place.depth + 1, traverse }),
+  );
+}
+
+const outermost = (): Place => ({ depth: 0, traverse: false, seen: { references: 0 } });
+
+/** Checks list parameters whole, whatever the data and whether or not a part is used. */
+export function planList(kind: string, parameters: unknown, context: PlanContext): Plan {
+  const fields = new Fields(parameters, PARAMETERS, '', context.lenient ?? false);
+  return listOf(kind, fields, context, outermost(), () => []);
+}
+
+/** Checks a query spec whole, with all its references. */
+export function planQuery(spec: unknown, context: PlanContext): Plan {
+  return specOf(new Fields(spec, SPEC, '', context.lenient ?? false), context, outermost());
+}

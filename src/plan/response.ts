@@ -1,0 +1,20 @@
+import type { Group } from '../aggregate/totals.js';
+import type { JsonObject } from '../value/json.js';
+
+/** Where the next page starts. Empty on the last page. */
+export interface PageResponse {
+  next_page_id?: string;
+  next_page_token?: number;
+}
+
+/** The answer to a list. It holds only the members that were asked for. */
+export interface ListResponse<T = JsonObject> {
+  list?: { objects: T[]; response: PageResponse };
+  count_response?: { count: number };
+  group_response?: { groups: Record<string, Group> };
+}
+
+/** The answer to a query, or to one of its references. */
+export interface QueryResponse<T = JsonObject> extends ListResponse<T> {
+  '@type': string;
+}
