@@ -1,4 +1,6 @@
 import { RE2JS } from 're2js';
+import type { Limits } from '../limits.js';
+import { longerThan } from '../value/text.js';
 
 /** A compiled `matches` pattern. */
 export interface Regex {
@@ -16,4 +18,18 @@ export interface Regex {
 export function compileRegex(pattern: string): Regex {
   const program = RE2JS.compile(pattern);
   return { test: (text) => program.test(text), required: [] };
+}
+
+/** Why a pattern is refused, if it is. */
+export function regexFault(
+  pattern: string,
+  limits: Limits,
+): { limit: 'regexBytes' | 'regexProgram' } | { syntax: string } | undefined {
+  if (longerThan(pattern, limits.regexBytes)) return { limit: 'regexBytes' };
+  try {
+    const size = RE2JS.compile(pattern).programSize();
+    return size > limits.regexProgram ? { limit: 'regexProgram' } : undefined;
+  } catch (error) {
+    return { syntax: (error as Error).message };
+  }
 }

@@ -1,0 +1,26 @@
+import { invalid } from '../errors.js';
+import { instantOf, type Instant } from '../value/time.js';
+import { parseFilter, type ParseOptions } from './parse.js';
+import { predicateOf, type Predicate } from './predicate.js';
+import type { Filter } from './tree.js';
+
+export interface CompileOptions extends ParseOptions {
+  /** What `now()` means. It is read once, when the filter is compiled. */
+  readonly now?: (() => Date) | Date | undefined;
+}
+
+const KINDS: readonly unknown[] = ['and', 'or', 'not', 'compare', 'member', 'matches', 'exists'];
+
+function readClock(now: CompileOptions['now']): Instant {
+  const date = typeof now === 'function' ? now() : (now ?? new Date());
+  if (date instanceof Date && !Number.isNaN(date.getTime())) return instantOf(date);
+  const message = 'now must be a valid Date, or a function that gives one.';
+  throw invalid('INVALID_OPTION', message, { field: 'now' });
+}
+
+/** A test of any JSON value, from a filter's text or from the tree that `parseFilter` gave. */
+export function compileFilter(filter: string | Filter, options?: CompileOptions): Predicate {
+  const isTree = KINDS.includes((filter as Filter | undefined)?.kind);
+  const tree = isTree ? (filter as Filter) : parseFilter(filter as string, options);
+  return predicateOf(tree, readClock(options?.now));
+}

@@ -1,0 +1,32 @@
+import { printPath, quote } from '../value/path.js';
+import type { Condition, Filter, Literal } from './tree.js';
+
+function printLiteral({ kind, text }: Literal): string {
+  if (kind === 'bare') return text;
+  return kind === 'quoted' ? quote(text) : `${kind}(${text})`;
+}
+
+function printTest(condition: Condition): string {
+  if (condition.kind === 'matches') return `matches ${quote(condition.pattern)}`;
+  if (condition.kind === 'compare') return `${condition.operator} ${printLiteral(condition.value)}`;
+  const not = condition.negated ? 'not ' : '';
+  if (condition.kind === 'exists') return `${not}exists`;
+  const values = condition.values.map(printLiteral).join(', ');
+  const alone = condition.operator === 'contains' && condition.values.length === 1;
+  return `${not}${condition.operator} ${alone ? values : `[${values}]`}`;
+}
+
+function print(filter: Filter, within?: 'and' | 'or'): string {
+  if (filter.kind === 'not') return `not (${print(filter.operand)})`;
+  if (!('operands' in filter)) return `${printPath(filter.path)} ${printTest(filter)}`;
+  const { kind, operands } = filter;
+  // Only a tree that a program built has an empty part: "always" or "never".
+  if (operands.length === 0) return kind === 'and' ? 'uuid not in []' : 'uuid in []';
+  const text = operands.map((operand) => print(operand, kind)).join(` ${kind} `);
+  return within === 'and' || within === kind ? `(${text})` : text;
+}
+
+/** A filter as text. Parsing the text of a parsed filter gives the same tree again. */
+export function printFilter(filter: Filter): string {
+  return filter.kind === 'and' && filter.operands.length === 0 ? '' : print(filter);
+}

@@ -1,0 +1,97 @@
+import { tokenMatcher, type IToken } from 'chevrotain';
+import { invalid, type TrommelError } from '../errors.js';
+import { DEFAULT_LIMITS } from '../limits.js';
+import { isIntegerText } from '../value/number.js';
+import { quote } from '../value/path.js';
+import { FIRST_MS, LAST_MS } from '../value/time.js';
+import { shown } from '../wording.js';
+import { lexer } from './lexer.js';
+import { filterError, syntaxError } from './syntax-error.js';
+import type { Literal } from './tree.js';
+
+type Single = string | number | bigint | boolean | Date;
+
+/** What may stand in a `filter` template. */
+export type FilterValue = Single | readonly Single[];
+
+/** Where a hole stands: for a value, alone in `[…]`, or alone in `date(…)` or `now(…)`. */
+type Hole = 'value' | 'items' | 'argument';
+
+const MARK = '?';
+
+/** A template is checked once, without its values, so no value can sway the check. */
+const checked = new WeakMap<readonly string[], Hole[]>();
+
+const refusal = (message: string): TrommelError =>
+  invalid('INVALID_TEMPLATE', message, { field: 'filter' });
+
+function holeAt(offset: number, tokens: readonly IToken[]): Hole | undefined {
+  const index = tokens.findLastIndex(({ startOffset }) => startOffset <= offset);
+  const token = tokens[index];
+  if (!token || !tokenMatcher(token, lexer().terminals.Value)) return undefined;
+  const { kind, text } = token.payload as Literal;
+  if (token.image[offset - token.startOffset] !== MARK || text !== MARK) return undefined;
+  if (/["']/.test(token.image)) return undefined;
+  if (kind !== 'bare') return 'argument';
+  return tokens[index - 1]!.image === '[' && tokens[index + 1]?.image === ']' ? 'items' : 'value';
+}
+
+function holesOf(strings: readonly string[]): Hole[] {
+  if (!strings.every((piece) => typeof piece === 'string')) {
+    throw refusal('The filter template has an invalid escape. Write a backslash as \\\\.');
+  }
+  const outline = strings.join(MARK);
+  const { tokens, stuck = Infinity, expecting } = lexer().tokenize(outline, DEFAULT_LIMITS);
+  let offset = -1;
+  const holes = strings.slice(0, -1).map((piece, index) => {
+    offset += piece.length + 1;
+    if (offset > stuck) throw syntaxError(outline, stuck, expecting);
+    const hole = holeAt(offset, tokens);
+    if (hole) return hole;
+    const problem = `value ${index + 1} of the template does not stand in a value's place`;
+    const hint =
+      'It cannot be a path, an operator, or part of a word or of quoted text; the template adds the quotes.';
+    throw filterError('INVALID_TEMPLATE', outline, offset, problem, hint);
+  });
+  if (stuck < Infinity) throw syntaxError(outline, stuck, expecting);
+  return holes;
+}
+
+function spell(value: unknown, hole: Hole): string {
+  if (typeof value === 'string') return quote(value);
+  if (typeof value === 'boolean') return String(value);
+  if (typeof value === 'bigint' && isIntegerText(String(value))) return String(value);
+  if (typeof value === 'number' && Number.isFinite(value)) {
+    // More than 20 digits in a row would read as text.
+    return Math.abs(value) < 1e20 ? String(value) : value.toExponential();
+  }
+  if (value instanceof Date && value.getTime() >= FIRST_MS && value.getTime() <= LAST_MS) {
+    return hole === 'argument' ? value.toISOString() : `date(${value.toISOString()})`;
+  }
+  const found = value instanceof Date ? 'this Date' : shown(value);
+  const hint =
+    value === null || value === undefined ? ' Use "not exists" to find a missing value.' : '';
+  throw refusal(
+    `A filter template cannot hold ${found}. It takes text, finite numbers, integers of up to 20 ` +
+      `digits, booleans, Dates in the years 1 to 9999, and flat lists of these.${hint}`,
+  );
+}
+
+function fill(value: unknown, hole: Hole): string {
+  if (!Array.isArray(value) || hole === 'argument') return spell(value, hole);
+  const items = Array.from(value, (item) => spell(item, hole)).join(', ');
+  return hole === 'items' ? items : `[${items}]`;
+}
+
+/** Builds a filter's text in which each `${value}` stays a value, whatever it holds. */
+export function filter(strings: TemplateStringsArray, ...values: readonly FilterValue[]): string {
+  if (!Array.isArray(strings) || strings.length !== values.length + 1) {
+    throw refusal('filter is a template tag: write filter`…`, without parentheses.');
+  }
+  const holes = checked.get(strings) ?? holesOf(strings);
+  if (Object.isFrozen(strings)) checked.set(strings, holes);
+  return holes.reduce(
+    (text, hole, i) => text + fill(values[i], hole) + strings[i + 1],
+    strings[0]!,
+  );
+}
