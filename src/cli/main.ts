@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { exitStatusOf, messageOf } from './failure.js';
+import { isClosedPipe, note, showStatus } from './output/streams.js';
+
+async function run(): Promise<number> {
+  const program = new Command('trommel')
+    .description('Filter, sort, group and join JSON resources, in exported files or in a store.')
+    .version(manifest.version)
+    .exitOverride();
+  try {
+    await program.parseAsync();
+    return 0;
+  } catch (error) {
+    // Commander has printed its own message, or the help that was asked for.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    if (isClosedPipe(error)) return 0;
+    note(`error: ${messageOf(error)}`);
+    return exitStatusOf(error);
+  } finally {
+    showStatus('');
+  }
+}
+
+// A failed write of the answer rejects where it was made, and a lost note harms nothing.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+process.exitCode = await run();

@@ -1,0 +1,51 @@
+import { isEmptyObject, isObject, type Json, type JsonObject } from '../../value/json.js';
+import { printPath } from '../../value/path.js';
+
+/** One row of a table or CSV file: its values by column name. */
+export type Cells = Map<string, Json>;
+
+export type Batches<T> = AsyncIterable<readonly T[]> | Iterable<readonly T[]>;
+
+/** Names the paths below one object, each once however many rows have it. */
+interface Names {
+  readonly name: string;
+  readonly below: Map<string, Names>;
+}
+
+function addCells(cells: Cells, object: JsonObject, parent: Names): Cells {
+  for (const key of Object.keys(object)) {
+    let names = parent.below.get(key);
+    if (!names) {
+      const name = (parent.name && `${parent.name}.`) + printPath([key]);
+      parent.below.set(key, (names = { name, below: new Map() }));
+    }
+    const value = object[key]!;
+    if (isObject(value) && !isEmptyObject(value)) addCells(cells, value, names);
+    else cells.set(names.name, value);
+  }
+  return cells;
+}
+
+/** Gives a function that spreads an object over columns named by dotted paths. Lists stay whole. */
+export function flattener(): (object: JsonObject) => Cells {
+  const root: Names = { name: '', below: new Map() };
+  return (object) => addCells(new Map(), object, root);
+}
+
+export async function* mapBatches<T, U>(
+  batches: Batches<T>,
+  change: (item: T) => U,
+): AsyncGenerator<U[]> {
+  for await (const batch of batches) yield batch.map(change);
+}
+
+/** Gathers single items into batches. */
+export async function* inBatches<T>(items: AsyncIterable<T>, size = 500): AsyncGenerator<T[]> {
+  let batch: T[] = [];
+  for await (const item of items) {
+    if (batch.push(item) < size) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
+}

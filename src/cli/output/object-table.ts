@@ -1,0 +1,160 @@
+// Objects and groups as tables. An object has more paths than a terminal has room, so this chooses.
+import type { Group } from '../../aggregate/totals.js';
+import type { ListResponse } from '../../plan/response.js';
+import { isObject, type Json, type JsonObject } from '../../value/json.js';
+import { splitList } from '../../value/path.js';
+import { counted } from './figures.js';
+import { flattener, mapBatches, type Batches, type Cells } from './flatten.js';
+import { groupCells, isBucket, keyCells } from './group-rows.js';
+import { note, outputWidth, write } from './streams.js';
+import {
+  headerOf,
+  leastWidth,
+  measure,
+  printTable,
+  rowOf,
+  shrink,
+  spanOf,
+  textOf,
+  type Column,
+} from './table.js';
+
+/** The first rows settle the columns, so that the rest can stream. */
+const SAMPLE = 1000;
+/** The least room for a column of text: whole uuids if the choice is ours, less if it is the user's. */
+const READABLE = { chosen: 24, asked: 10 };
+const USUAL_ORDER = ['uuid', 'meta.name', 'spec.level', 'spec', 'meta.description', 'meta'];
+
+const keyText = (key: string): string => textOf([...keyCells(key).values()]);
+
+/** A reference in a few cells: its count, its groups, or the values of its objects side by side. */
+function referenceCells(name: string, response: ListResponse, cellsOf: CellsOf): Cells {
+  const cells: Cells = new Map();
+  if (response.count_response) cells.set(name, response.count_response.count);
+  const groups = Object.entries(response.group_response?.groups ?? {});
+  const sizes = groups.map(([key, group]) => `${keyText(key)}: ${group.aggregation_count.count}`);
+  if (sizes.length > 0) cells.set(response.count_response ? `${name}.groups` : name, sizes);
+  for (const child of response.list?.objects ?? []) {
+    for (const [path, value] of cellsOf(child)) {
+      const column = `${name}.${path}`;
+      cells.set(column, cells.has(column) ? [cells.get(column)!, value] : value);
+    }
+  }
+  return cells;
+}
+
+type CellsOf = (object: JsonObject) => Cells;
+
+/** Whether a value under `meta.references` is an answer, and not some other data stored there. */
+function isAnswer(value: Json): boolean {
+  return isObject(value) && String(value['@type']).startsWith('type.googleapis.com/');
+}
+
+/** Spreads objects over columns, and adds the name of each reference that it meets to `names`. */
+function objectCells(names: Set<string>): CellsOf {
+  const flatten = flattener();
+  return function cellsOf(object) {
+    const { references, ...meta } = isObject(object.meta) ? object.meta : ({} as JsonObject);
+    if (!isObject(references) || !Object.values(references).every(isAnswer)) return flatten(object);
+    const cells = flatten({ ...object, meta });
+    cells.delete('meta');
+    for (const [name, response] of Object.entries(references)) {
+      names.add(name);
+      for (const cell of referenceCells(name, response as ListResponse, cellsOf))
+        cells.set(...cell);
+    }
+    return cells;
+  };
+}
+
+/** The index of the first path that holds a column, or one past the last. */
+function placeIn(paths: readonly string[], { name }: Column): number {
+  const index = paths.findIndex((path) => name === path || name.startsWith(`${path}.`));
+  return index < 0 ? paths.length : index;
+}
+
+/** The columns that fit, most wanted first: those asked for, else those that tell rows apart. */
+function choose(rows: readonly Cells[], mask: string[], references: string[], room: number) {
+  const masked = mask.length > 0 && !mask.includes('*');
+  const order = masked ? [...mask, ...references] : USUAL_ORDER.toSpliced(2, 0, ...references);
+  const all = measure(rows).sort((a, b) => placeIn(order, a) - placeIn(order, b));
+  const varies = ({ name }: Column): boolean =>
+    rows.length === 1 || rows.some((row) => textOf(row.get(name)) !== textOf(rows[0]!.get(name)));
+  // A mask always keeps uuids, which only get the room that the paths asked for leave.
+  const isWanted = (column: Column): boolean =>
+    masked
+      ? !/(^|\.)uuid$/.test(column.name) || mask.includes(column.name)
+      : column.name === 'meta.name' ||
+        placeIn(references, column) < references.length ||
+        varies(column);
+  const wanted = all.filter(isWanted);
+  const shown = new Set<Column>();
+  const widths: number[] = [];
+  for (const column of new Set([...wanted, ...all])) {
+    if (shown.size === wanted.length)
+      widths.splice(0, Infinity, ...wanted.map((c) => leastWidth(c, Infinity)));
+    const width = leastWidth(column, masked && isWanted(column) ? READABLE.asked : READABLE.chosen);
+    if (shown.size > 0 && spanOf([...widths, width]) > room) break;
+    shown.add(column);
+    widths.push(width);
+  }
+  const columns = all.filter((column) => shown.has(column));
+  shrink(columns, room);
+  return columns;
+}
+
+/** Gathers the first batches into one of at least `size` items. */
+async function* withSample<T>(batches: Batches<T>, size: number): AsyncGenerator<readonly T[]> {
+  let sample: readonly T[] | undefined = [];
+  for await (const batch of batches) {
+    if (!sample) yield batch;
+    else if ((sample = sample.concat(batch)).length >= size) {
+      yield sample;
+      sample = undefined;
+    }
+  }
+  if (sample?.length) yield sample;
+}
+
+export async function printObjectTable(batches: Batches<JsonObject>, mask = ''): Promise<void> {
+  const room = outputWidth();
+  const references = new Set<string>();
+  const names = new Set<string>();
+  let columns: Column[] | undefined;
+  for await (const rows of withSample(mapBatches(batches, objectCells(references)), SAMPLE)) {
+    if (!columns) {
+      columns = choose(rows, splitList(mask), [...references], room);
+      await write(headerOf(columns));
+    }
+    for (const row of rows) for (const name of row.keys()) names.add(name);
+    await write(rows.map((row) => rowOf(columns!, row, room)).join(''));
+  }
+  if (!columns) return write('No rows.\n');
+  for (const { name } of columns) names.delete(name);
+  const hidden = [...names].filter((name) => !mask || !/(^|\.)uuid$/.test(name)).length;
+  if (hidden > 0) {
+    note(`${counted(hidden, 'more column')}: choose with --field-mask, or use -o yaml.`);
+  }
+}
+
+/** One object, a path to a line. */
+export function printPaths(object: JsonObject): Promise<void> {
+  const cells = [...objectCells(new Set())(object)];
+  if (cells.length === 0) return write('{}\n');
+  return printTable(cells.map(([path, value]) => new Map(Object.entries({ path, value }))));
+}
+
+/** Groups go largest first, and time buckets oldest first, without a clock that is always midnight. */
+export function printGroupTable(groups: Readonly<Record<string, Group>>): Promise<void> {
+  const entries = Object.entries(groups);
+  if (entries.length === 0) return write('No groups.\n');
+  const sizeOf = ([, group]: [string, Group]): number => group.aggregation_count.count;
+  if (!isBucket(entries[0]![0])) entries.sort((a, b) => sizeOf(b) - sizeOf(a));
+  const days = entries.every(([key]) => key.endsWith('T00:00:00Z"'));
+  const rows = entries.map(([key, group]) => {
+    const cells = groupCells(days ? `${key.slice(0, 11)}"` : key, group);
+    for (const [name, value] of cells) if (value === null) cells.set(name, '(none)');
+    return cells;
+  });
+  return printTable(rows, entries.map(sizeOf));
+}
