@@ -37,6 +37,22 @@ export class Pace {
     throwIfAborted(this.signal);
   }
 
+  /** Waits for work that is not this request's own, but only until the request is aborted. */
+  async wait<T>(promise: Promise<T>): Promise<T> {
+    const { signal } = this;
+    if (!signal) return promise;
+    let stop = (): void => {};
+    const aborted = new Promise<void>((resolve) => (stop = resolve));
+    signal.addEventListener('abort', stop);
+    try {
+      await Promise.race([promise, signal.aborted || aborted]);
+    } finally {
+      signal.removeEventListener('abort', stop);
+    }
+    throwIfAborted(signal);
+    return promise;
+  }
+
   /** Runs `work` to its end, resting between slices. */
   async run<T>(work: Work<T>): Promise<T> {
     for (;;) {

@@ -4,11 +4,9 @@ type Counted = 'responseItems' | 'groups';
 
 /** What one response may still hold, over all its references. */
 export class Allowance {
-  readonly #limits: Limits;
   readonly #left: Record<Counted, number>;
 
-  constructor(limits: Limits) {
-    this.#limits = limits;
+  constructor(readonly limits: Limits) {
     this.#left = { responseItems: limits.responseItems, groups: limits.groups };
   }
 
@@ -18,11 +16,24 @@ export class Allowance {
 
   /** Refuses the request if `count` more would not fit. Call it while gathering, to stop early. */
   check(what: Counted, count: number): void {
-    if (count > this.#left[what]) throw pastLimit(this.#limits, what);
+    if (count > this.#left[what]) throw pastLimit(this.limits, what);
   }
 
   spend(what: Counted, count: number): void {
     this.check(what, count);
     this.#left[what] -= count;
+  }
+
+  /** Starts measuring. Calling the result ends that, and gives a way to spend as much again. */
+  meter(): () => () => void {
+    const { responseItems, groups } = this.#left;
+    return () => {
+      const spentItems = responseItems - this.#left.responseItems || 0;
+      const spentGroups = groups - this.#left.groups || 0;
+      return () => {
+        this.spend('responseItems', spentItems);
+        this.spend('groups', spentGroups);
+      };
+    };
   }
 }

@@ -38,6 +38,13 @@ export interface Reader {
   close(): void | Promise<void>;
 }
 
+/** Where one part of a plan runs, and why not in the database if it does not. */
+export interface Placement {
+  readonly part: string;
+  readonly where: 'database' | 'process';
+  readonly reason?: string;
+}
+
 /** Runs plans: over columns, over a stream of rows, or inside a database. */
 export interface Executor {
   /** Opens a reader for `plan` and all its references. */
@@ -47,6 +54,8 @@ export interface Executor {
    * comes twice, and the caller may write between batches.
    */
   iterate(plan: Plan, pace: Pace): AsyncIterable<readonly JsonObject[]>;
+  /** For explain, where an executor shares the work with a database. */
+  placement?(plan: Plan, run: Run): Promise<Placement[]>;
 }
 
 /** The refusal of a sorted page whose `page_id` names an object that is not in scope. */

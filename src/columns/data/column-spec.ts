@@ -1,0 +1,83 @@
+import { groupValue } from '../../aggregate/group-key.js';
+import { canonicalJson, type Json, type JsonObject } from '../../value/json.js';
+import type { Path } from '../../value/path.js';
+import { isPresent, someReached, type Reached } from '../../value/reach.js';
+
+/**
+ * What a column holds of each object:
+ * - `reached`: the values that its path reaches, for filters, sorts, times and joins;
+ * - `whole`: its one group value;
+ * - `distinct`: its distinct reached values, for unique values and groups by element.
+ */
+export type View = 'reached' | 'whole' | 'distinct';
+
+export interface ColumnSpec {
+  readonly view: View;
+  readonly path: Path;
+  readonly key: string;
+}
+
+/** A value in a column; `undefined` stands for none. */
+export type Entry = Reached | undefined;
+
+export function columnSpec(view: View, path: Path): ColumnSpec {
+  return { view, path, key: view + JSON.stringify(path) };
+}
+
+export const UUID = columnSpec('reached', ['uuid']);
+
+/** Stands for every map that is not empty, since no condition tells two of them apart. */
+export const SOME_MAP: JsonObject = Object.freeze({ some: true });
+
+/** Starts an entry that is JSON text. Most scalars stand for themselves, which saves writing them. */
+const AS_JSON = '\0';
+
+function identityOf(value: Exclude<Json, null>): Reached {
+  const plain = typeof value === 'string' ? value[0] !== AS_JSON : typeof value !== 'object';
+  return plain ? (value as Reached) : AS_JSON + canonicalJson(value);
+}
+
+export function isJsonEntry(entry: Entry): entry is string {
+  return typeof entry === 'string' && entry[0] === AS_JSON;
+}
+
+/** The canonical JSON of an entry of a `whole` or `distinct` column. */
+export function jsonOf(entry: Reached): string {
+  return isJsonEntry(entry) ? entry.slice(1) : JSON.stringify(entry);
+}
+
+/** A function that passes each of an object's entries to `emit`. */
+export function extractor(
+  { view, path }: ColumnSpec,
+  emit: (entry: Reached) => void,
+): (object: JsonObject) => void {
+  if (view === 'whole') {
+    return (object) => {
+      const value = groupValue(object, path);
+      if (value !== undefined) emit(identityOf(value));
+    };
+  }
+  if (view === 'reached') {
+    const visit = (value: Reached): boolean => {
+      if (typeof value !== 'object') emit(value);
+      else if (isPresent(value)) emit(SOME_MAP);
+      return false;
+    };
+    return (object) => void someReached(object, path, visit);
+  }
+  // Most objects reach one value, and need no set to tell a repeat.
+  let first: Entry;
+  let others: Set<Reached> | undefined;
+  const visit = (value: Reached): boolean => {
+    const entry = isPresent(value) ? identityOf(value) : first;
+    if (entry === undefined || entry === first || others?.has(entry)) return false;
+    if (first === undefined) first = entry;
+    else (others ??= new Set()).add(entry);
+    emit(entry);
+    return false;
+  };
+  return (object) => {
+    first = others = undefined;
+    someReached(object, path, visit);
+  };
+}

@@ -1,0 +1,159 @@
+import type { JsonObject } from '../../value/json.js';
+import type { Reached } from '../../value/reach.js';
+import { extractor, isJsonEntry, type ColumnSpec, type Entry } from './column-spec.js';
+import { grown } from './grow.js';
+
+export type Codes = Uint8Array | Uint16Array | Uint32Array;
+
+/** Something derived from a column when a query first needs it. It keeps up with the column itself. */
+export interface Index {
+  readonly bytes: number;
+}
+
+/** The codes of every column that holds no value yet, so that a mistyped path costs no memory. */
+let zeros = new Uint8Array(0);
+
+const MAP_ENTRY_BYTES = 40;
+const STRING_BYTES = 20;
+
+/**
+ * What one path holds in each row of a table. It only grows, so a query that knows its own number of
+ * rows reads a steady state while others append.
+ *
+ * A row is one or more cells; a cell names an entry of `values`. With a dictionary, `codes` gives each
+ * cell's entry, and entry 0 is "none". Without one, cell and entry are the same number.
+ */
+export class Column {
+  rows = 0;
+  cells = 0;
+  /** Rows that hold no value. */
+  empty = 0;
+  readonly values: Entry[];
+  readonly dictionary: Map<Reached, number> | undefined;
+  codes: Codes | undefined;
+  /** Each row's first cell, then the end. Absent while every row is one cell. */
+  offsets: Uint32Array | undefined;
+
+  readonly #indexes = new Map<unknown, Index>();
+  readonly #extract: (object: JsonObject) => void;
+  #rowStart = 0;
+  #textBytes = 0;
+  #nextReview = 8192;
+
+  /** `sharesText` says that the objects stay in memory, so that their strings cost nothing here. */
+  constructor(
+    readonly spec: ColumnSpec,
+    readonly sharesText: boolean,
+    withDictionary = true,
+  ) {
+    this.values = withDictionary ? [undefined] : [];
+    this.dictionary = withDictionary ? new Map() : undefined;
+    this.codes = withDictionary ? zeros : undefined;
+    this.#extract = extractor(spec, (entry) => this.add(entry));
+  }
+
+  firstCell(row: number): number {
+    return this.offsets ? this.offsets[row]! : row;
+  }
+
+  entryOf(cell: number): number {
+    return this.codes ? this.codes[cell]! : cell;
+  }
+
+  valueAt(cell: number): Entry {
+    return this.values[this.entryOf(cell)];
+  }
+
+  /** Adds a cell to the row that `endRow` will finish. */
+  add(value: Entry): void {
+    if (!this.dictionary) this.#keep(value);
+    else if (value === undefined) this.#write(0);
+    else this.#write(this.dictionary.get(value) ?? this.#newCode(value));
+    this.cells++;
+  }
+
+  endRow(): void {
+    if (this.cells === this.#rowStart) this.add(undefined);
+    if (this.valueAt(this.#rowStart) === undefined) this.empty++;
+    this.rows++;
+    if (this.cells !== this.rows) {
+      this.offsets ??= new Uint32Array(this.rows).map((_, row) => row);
+      if (this.rows >= this.offsets.length) this.offsets = grown(this.offsets, this.rows + 1);
+      this.offsets[this.rows] = this.cells;
+    }
+    this.#rowStart = this.cells;
+  }
+
+  append(object: JsonObject): void {
+    this.#extract(object);
+    this.endRow();
+  }
+
+  appendRowOf(source: Column, row: number): void {
+    const end = source.firstCell(row + 1);
+    for (let cell = source.firstCell(row); cell < end; cell++) this.add(source.valueAt(cell));
+    this.endRow();
+  }
+
+  /** Fills the place of a deleted row. Repeating a neighbour keeps an ordered column in order. */
+  appendUnused(): void {
+    if (this.rows > 0) this.add(this.valueAt(this.cells - 1));
+    this.endRow();
+  }
+
+  /** This column, or a copy without the dictionary once its values prove mostly distinct. */
+  reviewed(): Column {
+    if (this.cells < this.#nextReview || !this.dictionary || this.spec.view !== 'reached')
+      return this;
+    const share = this.cells < 65_536 ? 0.9 : 0.5;
+    this.#nextReview = this.cells * 2;
+    if (this.values.length < share * this.cells) return this;
+    const copy = new Column(this.spec, this.sharesText, false);
+    for (let row = 0; row < this.rows; row++) copy.appendRowOf(this, row);
+    return copy;
+  }
+
+  /** The column's one index of a class. */
+  index<T extends Index>(Kind: new (column: Column) => T): T {
+    let index = this.#indexes.get(Kind);
+    if (!index) this.#indexes.set(Kind, (index = new Kind(this)));
+    return index as T;
+  }
+
+  /** An estimate of the memory that dropping the column would free. */
+  get bytes(): number {
+    let bytes = this.#textBytes + this.values.length * 8 + (this.offsets?.byteLength ?? 0);
+    if (this.dictionary?.size) {
+      bytes += this.dictionary.size * MAP_ENTRY_BYTES + this.codes!.byteLength;
+    }
+    for (const index of this.#indexes.values()) bytes += index.bytes;
+    return bytes;
+  }
+
+  #keep(value: Entry): number {
+    const made = this.spec.view !== 'reached' && isJsonEntry(value);
+    if (typeof value === 'string' && (made || !this.sharesText)) {
+      this.#textBytes += STRING_BYTES + value.length;
+    }
+    return this.values.push(value) - 1;
+  }
+
+  #newCode(value: Reached): number {
+    const code = this.#keep(value);
+    this.dictionary!.set(value, code);
+    if (code === 1) this.codes = new Uint8Array(this.cells);
+    else if (code === 0x100) this.codes = new Uint16Array(this.codes!);
+    else if (code === 0x10000) this.codes = new Uint32Array(this.codes!);
+    return code;
+  }
+
+  #write(code: number): void {
+    if (this.cells >= this.codes!.length) {
+      const shared = this.values.length === 1;
+      this.codes = shared
+        ? (zeros = grown(zeros, this.cells + 1))
+        : grown(this.codes!, this.cells + 1);
+    }
+    this.codes![this.cells] = code;
+  }
+}

@@ -1,0 +1,128 @@
+import type { Allowance } from '../../aggregate/allowance.js';
+import type { Group } from '../../aggregate/totals.js';
+import type { Work } from '../../pace.js';
+import { cursorGone } from '../../plan/executor.js';
+import type { Plan, ReferencePlan } from '../../plan/plan.js';
+import { copy, type JsonObject, type Scalar } from '../../value/json.js';
+import { intersect, nth, size, type Bits } from '../data/bits.js';
+import { UUID } from '../data/column-spec.js';
+import { RowLists } from '../indexes/row-lists.js';
+import type { Frame } from '../tables/frame.js';
+import { Children, keysIn } from './join.js';
+import { costOf, narrow, narrowByTest, rowsWith } from './narrow.js';
+import { pageOf, type PageRows } from './page.js';
+import type { Program } from './program.js';
+import { RowOrder } from './row-order.js';
+import { selectionOfBits, selectionOfRows, type Selection } from './selection.js';
+import { fromSpec, oneOf, scopeStep, toSpec } from './steps.js';
+import { timeGroups } from './time-groups.js';
+import { valueGroups } from './value-groups.js';
+
+/** An answer whose page is still row numbers. */
+export interface RowAnswer {
+  count?: number;
+  groups?: Record<string, Group>;
+  page?: PageRows;
+}
+
+type Answerer = (selection: Selection) => Work<RowAnswer>;
+
+/** Works out a program's answers from its columns alone. */
+export class Evaluation {
+  constructor(
+    readonly program: Program,
+    readonly frameOf: (plan: Plan) => Frame,
+    readonly allowance: Allowance,
+  ) {}
+
+  *answer(plan: Plan): Work<RowAnswer> {
+    const selection = selectionOfBits(yield* this.#matching(plan));
+    return yield* (yield* this.#answerer(plan, selection.size))(selection);
+  }
+
+  *answerEach(
+    reference: ReferencePlan,
+    parents: readonly (readonly Scalar[])[],
+  ): Work<RowAnswer[]> {
+    const { plan } = reference;
+    const frame = this.frameOf(plan);
+    const column = frame.column(toSpec(reference));
+    const bits = frame.live.slice();
+    if (costOf(frame, this.program.stepOf(plan)) >= 1) {
+      intersect(bits, yield* rowsWith(column, new Set(parents.flat()), bits.length));
+    }
+    const lists = column.index(RowLists);
+    yield* lists.update();
+    const children = new Children(lists, yield* this.#matching(plan, bits));
+    const answerer = yield* this.#answerer(plan, frame.rows);
+
+    // Many parents may share one key, such as a level; its children are then visited once.
+    const known = new Map<Scalar, () => RowAnswer>();
+    const answers: RowAnswer[] = [];
+    for (const keys of parents) {
+      const again = keys.length === 1 ? known.get(keys[0]!) : undefined;
+      if (again) answers.push(again());
+      else {
+        const spent = this.allowance.meter();
+        const answer = yield* answerer(selectionOfRows(children.of(keys)));
+        if (keys.length === 1) known.set(keys[0]!, repeater(answer, spent()));
+        answers.push(answer);
+      }
+      yield;
+    }
+    return answers;
+  }
+
+  /** Leaves in `bits` the rows that are in a plan's scope and pass its filter and `keep`. */
+  *#matching(plan: Plan, bits: Bits = this.frameOf(plan).live.slice()): Work<Bits> {
+    const frame = this.frameOf(plan);
+    yield* narrow(frame, this.program.stepOf(plan), bits);
+    for (const reference of plan.references) {
+      if (!reference.keep) continue;
+      const children = this.frameOf(reference.plan).column(toSpec(reference));
+      const keys = yield* keysIn(children, yield* this.#matching(reference.plan));
+      const test = { holds: keys.has.bind(keys), negated: reference.keep === 'unmatched' };
+      yield* narrowByTest(frame.column(fromSpec(reference)), test, bits);
+    }
+    return bits;
+  }
+
+  /** Prepares what every answer to a plan shares. `count` is about how many rows they will cover. */
+  *#answerer(plan: Plan, count: number): Work<Answerer> {
+    const { allowance } = this;
+    const { page, grouping } = plan;
+    const frame = this.frameOf(plan);
+    const order = page && (yield* RowOrder.of(frame, page.sort, count));
+    const sortedAfter = page?.sort.length ? page.after : undefined;
+    const cursor =
+      sortedAfter === undefined ? undefined : yield* rowInScope(frame, plan, sortedAfter);
+    return function* (selection) {
+      const answer: RowAnswer = plan.count ? { count: selection.size } : {};
+      if (grouping?.by === 'time')
+        answer.groups = yield* timeGroups(frame, grouping, selection, allowance);
+      else if (grouping) answer.groups = yield* valueGroups(frame, grouping, selection, allowance);
+      if (page) {
+        answer.page = yield* pageOf(selection, order!, page, cursor);
+        allowance.spend('responseItems', answer.page.rows.length);
+      }
+      return answer;
+    };
+  }
+}
+
+function* rowInScope(frame: Frame, { scope }: Plan, uuid: string): Work<number> {
+  const bits = frame.live.slice();
+  yield* narrow(frame, { kind: 'and', steps: [oneOf(UUID, [uuid]), scopeStep(scope)] }, bits);
+  if (size(bits) === 0) throw cursorGone(uuid);
+  return nth(bits, 0);
+}
+
+/** Gives an answer again, for another parent, at the same cost to the response's allowance. */
+function repeater(answer: RowAnswer, spendAgain: () => void): () => RowAnswer {
+  return () => {
+    spendAgain();
+    if (!answer.groups) return answer;
+    const groups = copy(answer.groups as unknown as JsonObject) as unknown as RowAnswer['groups'];
+    return { ...answer, groups };
+  };
+}

@@ -1,0 +1,164 @@
+import type { ValueTest } from '../../filter/value-test.js';
+import { STEP, type Work } from '../../pace.js';
+import type { Scalar } from '../../value/json.js';
+import { add, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
+import type { Column } from '../data/column.js';
+import { RowLists } from '../indexes/row-lists.js';
+import { Times } from '../indexes/times.js';
+import { Trigrams } from '../indexes/trigrams.js';
+import { isFewValued, ValueBits } from '../indexes/value-bits.js';
+import type { Frame } from '../tables/frame.js';
+import { scanCodes, scanEntries, scanTimes } from './scans.js';
+import type { Step } from './steps.js';
+
+/** Past this many bitsets to combine, a pass over the codes is faster. */
+const MOST_BITSETS = 24;
+
+/** Runs a scan over all the words, `words` of them between yields. */
+function* inWords(bits: Bits, words: number, scan: (from: number, to: number) => void): Work<void> {
+  for (let from = 0; from < bits.length; from += words) {
+    while (from < bits.length && bits[from] === 0) from++;
+    yield scan(from, Math.min(bits.length, from + words));
+  }
+}
+
+/** Decides an entry of a column, from its milliseconds where those settle it. */
+function* judge(column: Column, test: ValueTest): Work<(entry: number) => boolean> {
+  const { values } = column;
+  const { holds, time } = test;
+  const byValue = (entry: number): boolean => values[entry] !== undefined && holds(values[entry]);
+  if (!time) return byValue;
+  const times = yield* column.index(Times).update();
+  return (entry) => {
+    const ms = times[entry]!;
+    return ms > time.ms ? time.later : ms < time.ms ? !time.later : byValue(entry);
+  };
+}
+
+/** The codes, of the first `entries` in a dictionary, that pass. */
+function* passingCodes(column: Column, test: ValueTest, entries: number): Work<number[]> {
+  if (test.candidates)
+    return test.candidates.flatMap((value) => column.dictionary!.get(value) ?? []);
+  const holds = yield* judge(column, test);
+  const codes: number[] = [];
+  for (let code = 1; code < entries; code++) {
+    if (holds(code)) codes.push(code);
+    if (code % (test.regex ? 32 : STEP) === 0) yield;
+  }
+  return codes;
+}
+
+/** Combines the bitsets of some codes with `bits`: by `intersect` or by `subtract`. */
+function* combine(column: Column, codes: number[], bits: Bits, by: typeof intersect): Work<void> {
+  const index = column.index(ValueBits);
+  if (codes.length === 1) return by(bits, index.of(codes[0]!));
+  const any = new Int32Array(bits.length);
+  for (const code of codes) yield unite(any, index.of(code));
+  by(bits, any);
+}
+
+function* byDictionary(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  const entries = column.values.length;
+  const few = isFewValued(column);
+  const codes = yield* passingCodes(column, test, entries);
+  if (few && !column.offsets && codes.length * 2 > entries) {
+    const failing = [];
+    for (let code = column.empty > 0 ? 0 : 1; code < entries; code++) {
+      if (!codes.includes(code)) failing.push(code);
+    }
+    if (failing.length > 0) yield* combine(column, failing, bits, subtract);
+  } else if (codes.length === 0) {
+    bits.fill(0);
+  } else if (few && codes.length <= MOST_BITSETS) {
+    yield* combine(column, codes, bits, intersect);
+  } else {
+    const verdicts = new Uint8Array(column.values.length);
+    for (const code of codes) verdicts[code] = 1;
+    yield* inWords(bits, STEP, (from, to) => {
+      if (column.offsets) scanEntries(column, (code) => verdicts[code] === 1, bits, from, to);
+      else scanCodes(column.codes!, verdicts, bits, from, to);
+    });
+  }
+}
+
+/** The rows, of those that `words` words can hold, that have one of the values. */
+export function* rowsWith(column: Column, values: Iterable<Scalar>, words: number): Work<Bits> {
+  const lists = column.index(RowLists);
+  yield* lists.update();
+  const found = new Int32Array(words);
+  let work = 0;
+  for (const value of values) {
+    const rows = lists.rowsOf(value);
+    for (let i = 0; i < rows.length && rows[i]! < words * 32; i++) add(found, rows[i]!);
+    if ((work += rows.length + 32) < 32 * STEP) continue;
+    work = 0;
+    yield;
+  }
+  return found;
+}
+
+/** Asks about the rows that are still in, one by one. */
+function* byRow(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  const { regex, time } = test;
+  if (regex && !column.dictionary) yield* column.index(Trigrams).narrow(regex, bits, size(bits));
+  const holds = yield* judge(column, test);
+  if (time && !column.codes && !column.offsets) {
+    const times = yield* column.index(Times).update();
+    yield* inWords(bits, STEP, (from, to) => scanTimes(times, time, holds, bits, from, to));
+  } else {
+    yield* inWords(bits, regex ? 1 : 64, (from, to) => scanEntries(column, holds, bits, from, to));
+  }
+}
+
+/** Leaves in `bits` the rows in which some value passes. */
+function* keepPassing(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  const entries = column.values.length;
+  if (isFewValued(column)) yield* byDictionary(column, test, bits);
+  else if (test.candidates && test.candidates.length * 16 < entries) {
+    intersect(bits, yield* rowsWith(column, test.candidates, bits.length));
+  } else if (column.dictionary && entries < size(bits)) yield* byDictionary(column, test, bits);
+  else yield* byRow(column, test, bits);
+}
+
+/** Leaves in `bits` the rows that meet a condition. */
+export function* narrowByTest(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  if (!test.negated) return yield* keepPassing(column, test, bits);
+  const passing = bits.slice();
+  yield* keepPassing(column, test, passing);
+  subtract(bits, passing);
+}
+
+/** Roughly how much work a step is for each row that it meets; below 1, rows do not matter. */
+export function costOf(frame: Frame, step: Step): number {
+  if (step.kind === 'not') return costOf(frame, step.step);
+  if (step.kind !== 'test') return step.steps.reduce((sum, part) => sum + costOf(frame, part), 0);
+  const column = frame.column(step.spec);
+  const { candidates, regex, time } = step.test;
+  if (candidates || isFewValued(column)) return 0.01;
+  return (regex ? 100 : time ? 1 : 10) * (column.dictionary ? 0.5 : 1);
+}
+
+/** Leaves in `bits` the rows that pass a step. Cheap parts go first, so costly ones meet fewer rows. */
+export function* narrow(frame: Frame, step: Step, bits: Bits): Work<void> {
+  if (step.kind === 'test') return yield* narrowByTest(frame.column(step.spec), step.test, bits);
+  if (step.kind === 'not') {
+    const passing = bits.slice();
+    yield* narrow(frame, step.step, passing);
+    return subtract(bits, passing);
+  }
+  const parts = step.steps
+    .map((part) => ({ part, cost: costOf(frame, part) }))
+    .sort((a, b) => a.cost - b.cost);
+  if (step.kind === 'and') {
+    for (const { part } of parts) yield yield* narrow(frame, part, bits);
+    return;
+  }
+  const failing = bits.slice();
+  const passing = new Int32Array(bits.length);
+  for (const { part } of parts) {
+    passing.set(failing);
+    yield* narrow(frame, part, passing);
+    yield subtract(failing, passing);
+  }
+  subtract(bits, failing);
+}

@@ -1,0 +1,84 @@
+// Each of these looks at the words of `bits` from `from` up to `to`, skips the empty ones, and leaves
+// in each the rows that pass.
+import { lowest, type Bits } from '../data/bits.js';
+import type { Codes, Column } from '../data/column.js';
+
+/** Rows in a word below which visiting them one by one beats a pass over all 32. */
+const isSparse = (word: number): boolean => {
+  for (let i = 0; i < 4; i++) word &= word - 1;
+  return word === 0;
+};
+
+/** Any column: asks `holds` about each entry of each row that is still in. */
+export function scanEntries(
+  column: Column,
+  holds: (entry: number) => boolean,
+  bits: Bits,
+  from: number,
+  to: number,
+): void {
+  for (let i = from; i < to; i++) {
+    let kept = 0;
+    for (let word = bits[i]!; word !== 0; word &= word - 1) {
+      const row = (i << 5) + lowest(word);
+      const end = column.firstCell(row + 1);
+      let cell = column.firstCell(row);
+      while (cell < end && !holds(column.entryOf(cell))) cell++;
+      if (cell < end) kept |= word & -word;
+    }
+    bits[i] = kept;
+  }
+}
+
+/** One code a row: looks up each verdict with no branch, since matches fall at random. */
+export function scanCodes(
+  codes: Codes,
+  verdicts: Uint8Array,
+  bits: Bits,
+  from: number,
+  to: number,
+): void {
+  for (let i = from; i < to; i++) {
+    const word = bits[i]!;
+    const base = i << 5;
+    let kept = 0;
+    if (isSparse(word)) {
+      for (let rest = word; rest !== 0; rest &= rest - 1) {
+        kept |= verdicts[codes[base + lowest(rest)]!]! << lowest(rest);
+      }
+    } else {
+      const end = 32 - Math.clz32(word);
+      for (let bit = 0; bit < end; bit++) kept |= verdicts[codes[base + bit]!]! << bit;
+    }
+    bits[i] = word & kept;
+  }
+}
+
+/** One time a row: compares numbers with no branch, and asks `holds` only about ties and non-times. */
+export function scanTimes(
+  times: Float64Array,
+  { ms, later }: { readonly ms: number; readonly later: boolean },
+  holds: (row: number) => boolean,
+  bits: Bits,
+  from: number,
+  to: number,
+): void {
+  for (let i = from; i < to; i++) {
+    const word = bits[i]!;
+    if (word === 0) continue;
+    const base = i << 5;
+    const end = 32 - Math.clz32(word);
+    let before = 0;
+    let after = 0;
+    for (let bit = lowest(word); bit < end; bit++) {
+      const time = times[base + bit]!;
+      before |= +(time < ms) << bit;
+      after |= +(time > ms) << bit;
+    }
+    let kept = word & (later ? after : before);
+    for (let unsure = word & ~(before | after); unsure !== 0; unsure &= unsure - 1) {
+      if (holds(base + lowest(unsure))) kept |= unsure & -unsure;
+    }
+    bits[i] = kept;
+  }
+}

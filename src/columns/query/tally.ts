@@ -1,0 +1,134 @@
+import type { Allowance } from '../../aggregate/allowance.js';
+import type { Grouping } from '../../aggregate/grouping.js';
+import type { Totals } from '../../aggregate/totals.js';
+import { addValue, emptyTotal, type ValueTotal } from '../../aggregate/value-total.js';
+import { STEP, type Work } from '../../pace.js';
+import { numberOf } from '../../value/number.js';
+import type { Rows } from '../data/bits.js';
+import { jsonOf } from '../data/column-spec.js';
+import type { Column } from '../data/column.js';
+import { grown } from '../data/grow.js';
+import { PairTable } from '../data/pair-table.js';
+import type { Frame } from '../tables/frame.js';
+import { groupingSpecs } from './steps.js';
+
+function addCounts(counts: Float64Array, groups: Int32Array, length: number): void {
+  for (let i = 0; i < length; i++) counts[groups[i]!]!++;
+}
+
+function addPairs(column: Column, pairs: PairTable, rows: Rows, groups: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    const end = column.firstCell(rows[i]! + 1);
+    for (let cell = column.firstCell(rows[i]!); cell < end; cell++) {
+      const code = column.codes![cell]!;
+      if (code !== 0) pairs.idOf(groups[i]!, code);
+    }
+  }
+}
+
+function addValues(column: Column, totals: ValueTotal[], rows: Rows, groups: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    const total = (totals[groups[i]!] ??= emptyTotal());
+    const end = column.firstCell(rows[i]! + 1);
+    for (let cell = column.firstCell(rows[i]!); cell < end; cell++) {
+      addValue(total, numberOf(column.valueAt(cell)));
+    }
+  }
+}
+
+/** What each group reports, gathered by group number. */
+export class Tally {
+  /** The columns whose values make the groups. */
+  readonly keys: Column[];
+  #counts = new Float64Array(0);
+  #members = 0;
+  readonly #uuids: { column: Column; lists: string[][] } | undefined;
+  readonly #uniques: { column: Column; pairs: PairTable }[];
+  readonly #values: { column: Column; totals: ValueTotal[] } | undefined;
+
+  constructor(
+    frame: Frame,
+    readonly grouping: Grouping,
+    readonly allowance: Allowance,
+  ) {
+    const { keys, uuids, uniques, value } = groupingSpecs(grouping);
+    this.keys = keys.map((spec) => frame.column(spec));
+    this.#uuids = uuids && { column: frame.column(uuids), lists: [] };
+    this.#uniques = uniques.map((spec) => ({ column: frame.column(spec), pairs: new PairTable() }));
+    this.#values = value && { column: frame.column(value), totals: [] };
+  }
+
+  /** Counts each row in the group at the same index. There are `groupCount` groups so far. */
+  add(rows: Rows, groups: Int32Array, groupCount: number): void {
+    this.allowance.check('groups', groupCount);
+    this.#counts = grown(this.#counts, groupCount);
+    addCounts(this.#counts, groups, rows.length);
+    for (const { column, pairs } of this.#uniques) addPairs(column, pairs, rows, groups);
+    if (this.#values) addValues(this.#values.column, this.#values.totals, rows, groups);
+    if (!this.#uuids) return;
+    const { column, lists } = this.#uuids;
+    const allShown = this.grouping.by === 'time' || this.grouping.limit === undefined;
+    if (allShown) this.allowance.check('responseItems', (this.#members += rows.length));
+    rows.forEach((row, i) => (lists[groups[i]!] ??= []).push(column.valueAt(row) as string));
+  }
+
+  /** The totals of some groups, in the order given. */
+  *totals<Key>(groups: readonly number[], keyOf: (group: number) => Key): Work<Totals<Key>[]> {
+    const uniques: ArrayLike<string[] | number>[] = [];
+    for (let i = 0; i < this.#uniques.length; i++) uniques.push(yield* this.#uniquesOf(i));
+    const totals: Totals<Key>[] = [];
+    for (const group of groups) {
+      totals.push({
+        key: keyOf(group),
+        count: this.#counts[group]!,
+        uuids: this.#uuids?.lists[group],
+        uniques: uniques.map((found) => found[group]!),
+        value: this.#values?.totals[group],
+      });
+      if (totals.length % STEP === 0) yield;
+    }
+    return totals;
+  }
+
+  *#uniquesOf(index: number): Work<ArrayLike<string[] | number>> {
+    const { column, pairs } = this.#uniques[index]!;
+    if (!this.grouping.uniques[index]!.values) {
+      const counts = new Int32Array(this.#counts.length);
+      for (let id = 0; id < pairs.size; id++) counts[pairs.first(id)]!++;
+      return counts;
+    }
+    const lists = Array.from(this.#counts, (): string[] => []);
+    for (let id = 0; id < pairs.size; id++) {
+      lists[pairs.first(id)]!.push(jsonOf(column.values[pairs.second(id)]!));
+      if (id % STEP === 0) yield;
+    }
+    return lists;
+  }
+}
+
+/** Collects members one at a time, for rows that may fall in several groups. */
+export class Members {
+  #length = 0;
+  readonly #rows = new Int32Array(256);
+  readonly #groups = new Int32Array(256);
+
+  /** `groups` numbers the groups. */
+  constructor(
+    readonly tally: Tally,
+    readonly groups: { readonly size: number },
+  ) {}
+
+  /** Gives true when it has passed a batch on, which is a good moment to yield. */
+  add(row: number, group: number): boolean {
+    this.#rows[this.#length] = row;
+    this.#groups[this.#length++] = group;
+    if (this.#length < this.#rows.length) return false;
+    this.flush();
+    return true;
+  }
+
+  flush(): void {
+    this.tally.add(this.#rows.subarray(0, this.#length), this.#groups, this.groups.size);
+    this.#length = 0;
+  }
+}

@@ -1,0 +1,106 @@
+import type { Allowance } from '../../aggregate/allowance.js';
+import { bucketsOf, inWindow, type Buckets } from '../../aggregate/buckets.js';
+import type { TimeGrouping } from '../../aggregate/grouping.js';
+import { bucketResponse, type Group } from '../../aggregate/totals.js';
+import type { Work } from '../../pace.js';
+import { BATCH, type Rows } from '../data/bits.js';
+import type { Column } from '../data/column.js';
+import { PairTable } from '../data/pair-table.js';
+import { Times } from '../indexes/times.js';
+import type { Frame } from '../tables/frame.js';
+import type { Selection } from './selection.js';
+import { Members, Tally } from './tally.js';
+
+/** Seconds outnumber 32 bits, so a bucket's index is kept as a pair: its high and low words. */
+const WORD = 2 ** 32;
+
+/** Puts the times of one column into numbered groups. */
+class Bucketer {
+  readonly #buckets: Buckets;
+
+  constructor(
+    readonly column: Column,
+    readonly times: Float64Array,
+    readonly grouping: TimeGrouping,
+    readonly groups: PairTable,
+  ) {
+    this.#buckets = bucketsOf(grouping);
+  }
+
+  /** The group of a cell, or -1 if it is no time in the window. */
+  groupOf(cell: number): number {
+    const entry = this.column.entryOf(cell);
+    const ms = this.times[entry]!;
+    const { start, end } = this.grouping;
+    if (!(ms > start.ms && ms < end.ms)) {
+      const onEdge = ms === start.ms || ms === end.ms;
+      if (!onEdge || !inWindow(this.column.values[entry], this.grouping)) return -1;
+    }
+    const index = this.#buckets.indexOf(ms);
+    return this.groups.idOf(Math.floor(index / WORD), index | 0);
+  }
+
+  /** For one cell a row: writes the rows that have a group, and their groups. Gives how many. */
+  place(rows: Rows, members: Rows, groups: Int32Array): number {
+    let count = 0;
+    for (let i = 0; i < rows.length; i++) {
+      const group = this.groupOf(rows[i]!);
+      members[count] = rows[i]!;
+      groups[count] = group;
+      if (group >= 0) count++;
+    }
+    return count;
+  }
+}
+
+function* tallyRows(tally: Tally, bucketer: Bucketer, selection: Selection): Work<void> {
+  const members = new Int32Array(Math.min(BATCH, selection.size));
+  const groups = new Int32Array(members.length);
+  for (const rows of selection.batches()) {
+    const count = bucketer.place(rows, members, groups);
+    yield tally.add(members.subarray(0, count), groups, bucketer.groups.size);
+  }
+}
+
+/** Counts a row once in each bucket into which any of its times falls. */
+function* tallyPooled(tally: Tally, bucketers: Bucketer[], selection: Selection): Work<void> {
+  const members = new Members(tally, bucketers[0]!.groups);
+  const lastRowOf: number[] = [];
+  for (const rows of selection.batches()) {
+    for (const row of rows) {
+      for (const bucketer of bucketers) {
+        const end = bucketer.column.firstCell(row + 1);
+        for (let cell = bucketer.column.firstCell(row); cell < end; cell++) {
+          const group = bucketer.groupOf(cell);
+          if (group < 0 || lastRowOf[group] === row) continue;
+          lastRowOf[group] = row;
+          members.add(row, group);
+        }
+      }
+    }
+    yield;
+  }
+  members.flush();
+}
+
+export function* timeGroups(
+  frame: Frame,
+  grouping: TimeGrouping,
+  selection: Selection,
+  allowance: Allowance,
+): Work<Record<string, Group>> {
+  const tally = new Tally(frame, grouping, allowance);
+  const groups = new PairTable();
+  const bucketers: Bucketer[] = [];
+  for (const column of tally.keys) {
+    bucketers.push(new Bucketer(column, yield* column.index(Times).update(), grouping, groups));
+  }
+  if (bucketers.length > 1 || tally.keys[0]!.offsets)
+    yield* tallyPooled(tally, bucketers, selection);
+  else yield* tallyRows(tally, bucketers[0]!, selection);
+  const totals = yield* tally.totals(
+    Array.from({ length: groups.size }, (_, group) => group),
+    (group) => groups.first(group) * WORD + (groups.second(group) >>> 0),
+  );
+  return yield* bucketResponse(grouping, totals, allowance);
+}

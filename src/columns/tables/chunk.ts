@@ -1,0 +1,125 @@
+// A chunk is one column's cells for the objects whose versions lie in one range. A version names one
+// object for good, so a chunk cannot go stale: it can only hold rows that are gone, or lack new ones.
+//
+//   4 bytes   checksum of the rest, seeded with what the chunk is for
+//   4 bytes   length of the entries
+//   entries   a JSON list of the distinct values
+//   rows      for each: its version's place in the range, its number of cells, each cell's entry;
+//             all as base-128 numbers, low digits first
+import type { Reached } from '../../value/reach.js';
+import { SOME_MAP, type Entry } from '../data/column-spec.js';
+import type { Column } from '../data/column.js';
+
+/** Versions in one chunk's range. */
+export const CHUNK_VERSIONS = 8192;
+
+/** Raise it with any change to the layout or to what a column holds: older chunks are then rebuilt. */
+const FORMAT = 1;
+const HEAD = 8;
+
+/** Each step can be undone, so no change to a single word goes unnoticed. */
+function checksum(bytes: Uint8Array, seed: number): number {
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let hash = seed ^ bytes.length;
+  for (let at = 0; at < bytes.length;) {
+    const whole = at + 4 <= bytes.length;
+    hash = Math.imul(hash ^ (whole ? words.getInt32(at, true) : bytes[at]!), 0x9e3779b1);
+    hash ^= hash >>> 15;
+    at += whole ? 4 : 1;
+  }
+  return hash;
+}
+
+function sealOf(chunk: Uint8Array, purpose: string): number {
+  return checksum(chunk.subarray(4), checksum(new TextEncoder().encode(purpose), FORMAT));
+}
+
+/** The chunk of some rows of a column. `purpose` names the store, the column and the range. */
+export function encodeChunk(
+  column: Column,
+  rows: readonly number[],
+  versions: readonly number[],
+  purpose: string,
+): Uint8Array {
+  const entries = new Map<Reached, number>();
+  const body: number[] = [];
+  const write = (number: number): void => {
+    for (; number > 0x7f; number >>>= 7) body.push((number & 0x7f) | 0x80);
+    body.push(number);
+  };
+  for (const row of rows) {
+    const first = column.firstCell(row);
+    const end = column.valueAt(first) === undefined ? first : column.firstCell(row + 1);
+    write(versions[row]! % CHUNK_VERSIONS);
+    write(end - first);
+    for (let cell = first; cell < end; cell++) {
+      const value = column.valueAt(cell)!;
+      let entry = entries.get(value);
+      if (entry === undefined) entries.set(value, (entry = entries.size));
+      write(entry);
+    }
+  }
+  const json = new TextEncoder().encode(JSON.stringify([...entries.keys()]));
+  const chunk = new Uint8Array(HEAD + json.length + body.length);
+  const head = new DataView(chunk.buffer);
+  head.setUint32(4, json.length, true);
+  chunk.set(json, HEAD);
+  chunk.set(body, HEAD + json.length);
+  head.setInt32(0, sealOf(chunk, purpose), true);
+  return chunk;
+}
+
+/** Reads a chunk's rows, in the order of their versions. */
+export class ChunkReader {
+  /** Rows passed over because they are gone. */
+  skipped = 0;
+  readonly #entries: Entry[];
+  readonly #bytes: Uint8Array;
+  #at: number;
+
+  private constructor(chunk: Uint8Array, jsonLength: number) {
+    const json = new TextDecoder().decode(chunk.subarray(HEAD, HEAD + jsonLength));
+    const entries = JSON.parse(json) as Reached[];
+    this.#entries = entries.map((entry) => (typeof entry === 'object' ? SOME_MAP : entry));
+    this.#bytes = chunk;
+    this.#at = HEAD + jsonLength;
+  }
+
+  /** Nothing if the bytes are damaged, or were saved for another purpose. */
+  static open(chunk: Uint8Array, purpose: string): ChunkReader | undefined {
+    if (chunk.length < HEAD) return undefined;
+    const head = new DataView(chunk.buffer, chunk.byteOffset, HEAD);
+    const sound = head.getInt32(0, true) === sealOf(chunk, purpose);
+    return sound ? new ChunkReader(chunk, head.getUint32(4, true)) : undefined;
+  }
+
+  /** Appends the row of a version to a column, if the chunk has it. Ask in ascending order. */
+  appendTo(column: Column, version: number): boolean {
+    const wanted = version % CHUNK_VERSIONS;
+    for (let start = this.#at; start < this.#bytes.length; start = this.#at, this.skipped++) {
+      const place = this.#number();
+      if (place > wanted) {
+        this.#at = start;
+        break;
+      }
+      for (let cells = this.#number(); cells > 0; cells--) {
+        const entry = this.#entries[this.#number()];
+        if (place === wanted) column.add(entry);
+      }
+      if (place === wanted) {
+        column.endRow();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  #number(): number {
+    let number = 0;
+    for (let shift = 0; ; shift += 7) {
+      const byte = this.#bytes[this.#at++]!;
+      number |= (byte & 0x7f) << shift;
+      if (!(byte & 0x80)) return number;
+    }
+  }
+}
