@@ -1,0 +1,145 @@
+import type { RootDatabase, Transaction } from 'lmdb';
+import { damaged } from '../store-errors.js';
+import type { Head, View, Writer } from '../tables.js';
+import { END, Table, type Key } from './keys.js';
+
+export type Database = RootDatabase<string | Uint8Array, Key>;
+
+const ID: Key = [Table.HEAD, 'id'];
+const HEAD: Key = [Table.HEAD, 'head'];
+const APPEND = { append: true };
+const IF_ABSENT = { noOverwrite: true };
+
+const pair = (text: string): [number, number] => text.split(' ').map(Number) as [number, number];
+
+/** The tables, through a read transaction or, without one, the write transaction in progress. */
+export class Access implements View, Writer {
+  readonly #database: Database;
+  readonly #options: { transaction?: Transaction };
+
+  constructor(database: Database, transaction?: Transaction) {
+    this.#database = database;
+    this.#options = transaction ? { transaction } : {};
+  }
+
+  #text(key: Key): string | undefined {
+    return this.#database.get(key, this.#options) as string | undefined;
+  }
+
+  #bytes(key: Key): Uint8Array | undefined {
+    // lmdb's types leave out the options that this takes.
+    const getBinary: (key: Key, options: object) => Buffer | undefined = this.#database.getBinary;
+    const bytes = getBinary.call(this.#database, key, this.#options);
+    return bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** The last parts of the keys that have a prefix, from `first` up to but not including `end`. */
+  #numbers(prefix: Key, first: number, end = END): number[] {
+    const range = { ...this.#options, start: [...prefix, first], end: [...prefix, end] };
+    return [...this.#database.getKeys(range)] as unknown as number[];
+  }
+
+  #set(key: Key, value: string | Uint8Array | null): void {
+    if (value === null) this.#database.removeSync(key);
+    else this.#database.putSync(key, value);
+  }
+
+  release(): void {
+    this.#options.transaction?.done();
+  }
+
+  id(): string | undefined {
+    return this.#text(ID);
+  }
+
+  initialise(): string {
+    const id = crypto.randomUUID();
+    this.#set(ID, id);
+    this.setHead({ commit: 0, forgotten: 0 });
+    return id;
+  }
+
+  head(): Head {
+    const text = this.#text(HEAD);
+    if (!text) throw damaged('its head is missing');
+    const [commit, forgotten] = pair(text);
+    return { commit, forgotten };
+  }
+
+  find(collection: number, key: string): number | undefined {
+    const text = this.#text([Table.KEYS, collection, key]);
+    return text === undefined ? undefined : Number(text);
+  }
+
+  texts(versions: ArrayLike<number>): (string | undefined)[] {
+    return Array.from(versions, (version) => this.record(version)?.[1]);
+  }
+
+  record(version: number): [string, string] | undefined {
+    const text = this.#text([Table.RECORDS, version]);
+    if (text === undefined) return undefined;
+    const split = text.indexOf('\n');
+    return [text.slice(0, split), text.slice(split + 1)];
+  }
+
+  blocks(collection: number, first: number): number[] {
+    return this.#numbers([Table.BITMAPS, collection], first);
+  }
+
+  bitmap(collection: number, block: number): Uint8Array | undefined {
+    return this.#bytes([Table.BITMAPS, collection, block]);
+  }
+
+  removals(collection: number, since: number): number[] {
+    return this.#numbers([Table.REMOVALS], since + 1)
+      .map((at) => pair(this.#text([Table.REMOVALS, at])!))
+      .filter((entry) => entry[0] === collection)
+      .map((entry) => entry[1]);
+  }
+
+  chunk(column: string, index: number): Uint8Array | undefined {
+    return this.#bytes([Table.CHUNKS, column, index]);
+  }
+
+  setHead({ commit, forgotten }: Head): void {
+    this.#set(HEAD, `${commit} ${forgotten}`);
+  }
+
+  insert(collection: number, key: string, version: number, json: string): boolean {
+    const database = this.#database;
+    // lmdb's types say that putSync gives nothing; it says whether it stored the value.
+    const free: unknown = database.putSync([Table.KEYS, collection, key], `${version}`, IF_ABSENT);
+    if (!free) return false;
+    const added: unknown = database.putSync([Table.RECORDS, version], `${key}\n${json}`, APPEND);
+    if (!added) throw damaged(`it holds a record past version ${version - 1}`);
+    return true;
+  }
+
+  remove(collection: number, key: string, version: number): void {
+    this.#set([Table.KEYS, collection, key], null);
+    this.#set([Table.RECORDS, version], null);
+  }
+
+  setBitmap(collection: number, block: number, bitmap: Uint8Array | null): void {
+    this.#set([Table.BITMAPS, collection, block], bitmap);
+  }
+
+  logRemoval(at: number, collection: number, version: number): void {
+    this.#set([Table.REMOVALS, at], `${collection} ${version}`);
+  }
+
+  forget(at: number): number | undefined {
+    const old = at > 0 ? this.#numbers([Table.REMOVALS], 0, at + 1) : [];
+    for (const entry of old) this.#set([Table.REMOVALS, entry], null);
+    return old.at(-1);
+  }
+
+  setChunk(column: string, index: number, bytes: Uint8Array | null): void {
+    this.#set([Table.CHUNKS, column, index], bytes);
+  }
+
+  dropChunks(column: string): void {
+    for (const index of this.#numbers([Table.CHUNKS, column], 0))
+      this.setChunk(column, index, null);
+  }
+}

@@ -1,0 +1,10 @@
+import { diskStore, type DiskStore } from '../disk-store.js';
+import { resolveSettings, type StoreOptions } from '../store-options.js';
+import { openTables } from './open-tables.js';
+
+export type { DiskStore, StoreOptions };
+
+/** A store in a folder of LMDB files, which several processes may share. It needs `lmdb`. */
+export function lmdb(directory: string | URL, options: StoreOptions = {}): DiskStore {
+  return diskStore(resolveSettings(directory, options), openTables);
+}

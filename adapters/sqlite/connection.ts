@@ -1,0 +1,150 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { damaged } from '../store-errors.js';
+import type { Head, Writer } from '../tables.js';
+
+export const SCHEMA = `
+  CREATE TABLE head (id TEXT NOT NULL, last INTEGER NOT NULL, forgotten INTEGER NOT NULL);
+  CREATE TABLE records (
+    version INTEGER PRIMARY KEY, collection INTEGER NOT NULL, key TEXT NOT NULL, json TEXT NOT NULL
+  );
+  CREATE UNIQUE INDEX records_by_key ON records (collection, key);
+  CREATE TABLE bitmaps (
+    collection INTEGER, block INTEGER, bits BLOB NOT NULL, PRIMARY KEY (collection, block)
+  ) WITHOUT ROWID;
+  CREATE TABLE removals (
+    at INTEGER PRIMARY KEY, collection INTEGER NOT NULL, version INTEGER NOT NULL
+  );
+  CREATE TABLE chunks (name TEXT, number INTEGER, bytes BLOB NOT NULL, PRIMARY KEY (name, number));
+`;
+
+function isRun(versions: ArrayLike<number>): boolean {
+  for (let i = 1; i < versions.length; i++) if (versions[i] !== versions[0]! + i) return false;
+  return versions.length > 1;
+}
+
+/** The tables, through one connection. */
+export class Connection implements Writer {
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(readonly database: Database) {}
+
+  /** Prepared on first use. A row of one column comes as its value, any other as a list. */
+  #statement(sql: string): Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.database.prepare(sql);
+      if (statement.reader && statement.columns().length === 1) statement.pluck();
+      else if (statement.reader) statement.raw();
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  /** Gives the number of rows changed. */
+  run(sql: string, ...values: unknown[]): number {
+    return this.#statement(sql).run(...values).changes;
+  }
+
+  one<T>(sql: string, ...values: unknown[]): T | undefined {
+    return this.#statement(sql).get(...values) as T | undefined;
+  }
+
+  #all<T>(sql: string, ...values: unknown[]): T[] {
+    return this.#statement(sql).all(...values) as T[];
+  }
+
+  /** Some failures end the transaction themselves. */
+  rollBack(): void {
+    if (this.database.inTransaction) this.run('ROLLBACK');
+  }
+
+  head(): Head {
+    const row = this.one<[number, number]>('SELECT last, forgotten FROM head');
+    if (!row) throw damaged('its head is missing');
+    return { commit: row[0], forgotten: row[1] };
+  }
+
+  find(collection: number, key: string): number | undefined {
+    return this.one(
+      'SELECT version FROM records WHERE collection = ? AND key = ?',
+      collection,
+      key,
+    );
+  }
+
+  texts(versions: ArrayLike<number>): (string | undefined)[] {
+    if (isRun(versions)) {
+      const sql = 'SELECT json FROM records WHERE version BETWEEN ? AND ? ORDER BY version';
+      const texts = this.#all<string>(sql, versions[0], versions[versions.length - 1]);
+      if (texts.length === versions.length) return texts;
+    }
+    const byVersion = this.#statement('SELECT json FROM records WHERE version = ?');
+    return Array.from(versions, (version) => byVersion.get(version) as string | undefined);
+  }
+
+  record(version: number): [string, string] | undefined {
+    return this.one('SELECT key, json FROM records WHERE version = ?', version);
+  }
+
+  blocks(collection: number, first: number): number[] {
+    const sql = 'SELECT block FROM bitmaps WHERE collection = ? AND block >= ? ORDER BY block';
+    return this.#all(sql, collection, first);
+  }
+
+  bitmap(collection: number, block: number): Uint8Array | undefined {
+    return this.one(
+      'SELECT bits FROM bitmaps WHERE collection = ? AND block = ?',
+      collection,
+      block,
+    );
+  }
+
+  removals(collection: number, since: number): number[] {
+    return this.#all(
+      'SELECT version FROM removals WHERE at > ? AND collection = ?',
+      since,
+      collection,
+    );
+  }
+
+  chunk(column: string, index: number): Uint8Array | undefined {
+    return this.one('SELECT bytes FROM chunks WHERE name = ? AND number = ?', column, index);
+  }
+
+  setHead({ commit, forgotten }: Head): void {
+    this.run('UPDATE head SET last = ?, forgotten = ?', commit, forgotten);
+  }
+
+  insert(collection: number, key: string, version: number, json: string): boolean {
+    const sql = 'INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT (collection, key) DO NOTHING';
+    return this.run(sql, version, collection, key, json) === 1;
+  }
+
+  remove(_collection: number, _key: string, version: number): void {
+    this.run('DELETE FROM records WHERE version = ?', version);
+  }
+
+  setBitmap(collection: number, block: number, bitmap: Uint8Array | null): void {
+    if (bitmap) this.run('REPLACE INTO bitmaps VALUES (?, ?, ?)', collection, block, bitmap);
+    else this.run('DELETE FROM bitmaps WHERE collection = ? AND block = ?', collection, block);
+  }
+
+  logRemoval(at: number, collection: number, version: number): void {
+    this.run('INSERT INTO removals VALUES (?, ?, ?)', at, collection, version);
+  }
+
+  forget(at: number): number | undefined {
+    const last = this.one<number>('SELECT at FROM removals WHERE at <= ? ORDER BY at DESC', at);
+    if (last !== undefined) this.run('DELETE FROM removals WHERE at <= ?', last);
+    return last;
+  }
+
+  setChunk(column: string, index: number, bytes: Uint8Array | null): void {
+    if (bytes) this.run('REPLACE INTO chunks VALUES (?, ?, ?)', column, index, bytes);
+    else this.run('DELETE FROM chunks WHERE name = ? AND number = ?', column, index);
+  }
+
+  dropChunks(column: string): void {
+    this.run('DELETE FROM chunks WHERE name = ?', column);
+  }
+}

@@ -1,0 +1,169 @@
+import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type Library from 'better-sqlite3';
+import { busy, checkFormat, codeOf, damaged, missingPackage } from '../store-errors.js';
+import { notAStore, notFound } from '../store-errors.js';
+import type { Settings } from '../store-options.js';
+import { FORMAT, type Tables } from '../tables.js';
+import { Connection, SCHEMA } from './connection.js';
+import { hasLog, mayWriteBeside, Readers } from './readers.js';
+
+/** "Trml", in the file's header. */
+const APPLICATION_ID = 0x54726d6c;
+
+const WRITE_WAIT_MS = 60_000;
+const CACHE_WAIT_MS = 200;
+
+async function loadLibrary(): Promise<typeof Library> {
+  try {
+    const { default: Database } = await import('better-sqlite3');
+    // The native part loads with the first connection.
+    new Database(':memory:').close();
+    return Database;
+  } catch (error) {
+    throw missingPackage('better-sqlite3', error);
+  }
+}
+
+/** SQLite's own wait for a lock would block the thread, so writers have none and try again. */
+async function whenUnlocked<T>(attempt: () => T, patience = WRITE_WAIT_MS): Promise<T> {
+  const deadline = performance.now() + patience;
+  for (let pause = 1; ; pause = Math.min(pause + 1, 8)) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!String(codeOf(error)).startsWith('SQLITE_BUSY')) throw error;
+      if (performance.now() > deadline) throw busy(patience / 1000);
+    }
+    await sleep(1 + Math.random() * pause);
+  }
+}
+
+function transact<T>(writer: Connection, work: (writer: Connection) => T): T {
+  writer.run('BEGIN IMMEDIATE');
+  try {
+    const result = work(writer);
+    writer.run('COMMIT');
+    return result;
+  } catch (error) {
+    writer.rollBack();
+    throw error;
+  }
+}
+
+/** The store's id, or nothing if the database is still empty. Refuses any other file. */
+function identify(connection: Connection, path: string): string | undefined {
+  let application: number | undefined;
+  try {
+    application = connection.one('PRAGMA application_id');
+  } catch (error) {
+    throw codeOf(error) === 'SQLITE_NOTADB' ? notAStore(path, 'it is not a SQLite file') : error;
+  }
+  if (application === 0 && !connection.one('SELECT count(*) FROM sqlite_schema')) return undefined;
+  if (application !== APPLICATION_ID) throw notAStore(path, "it is another program's database");
+  checkFormat(path, connection.one('PRAGMA user_version'));
+  const id = connection.one<string>('SELECT id FROM head');
+  if (id === undefined) throw damaged('its head is missing');
+  return id;
+}
+
+/** Closing a connection that may write would fold a left-over log into a file that is not ours. */
+function checkBeforeTouching(Database: typeof Library, path: string): void {
+  if (!hasLog(path)) return;
+  const database = new Database(path, { readonly: true });
+  try {
+    database.transaction(() => identify(new Connection(database), path))();
+  } finally {
+    database.close();
+  }
+}
+
+function initialise(writer: Connection, path: string): string {
+  writer.database.pragma('page_size = 8192');
+  writer.database.pragma('journal_mode = WAL');
+  return transact(writer, () => {
+    const madeMeanwhile = identify(writer, path);
+    if (madeMeanwhile) return madeMeanwhile;
+    const id = crypto.randomUUID();
+    writer.database.exec(SCHEMA);
+    writer.database.pragma(`application_id = ${APPLICATION_ID}`);
+    writer.database.pragma(`user_version = ${FORMAT}`);
+    writer.run('INSERT INTO head VALUES (?, 0, 0)', id);
+    return id;
+  });
+}
+
+/** The real path of the file, which is made, empty, if that is allowed. */
+function locate({ path, create }: Settings): string {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory()) throw notAStore(path, 'it is a folder, and a SQLite store is a file');
+  if (found && !found.isFile()) throw notAStore(path, 'it is not a plain file');
+  if (!found) {
+    if (!create) throw notFound(path);
+    mkdirSync(dirname(path), { recursive: true });
+    closeSync(openSync(path, 'a', 0o644));
+  }
+  return realpathSync(path);
+}
+
+export async function openTables(settings: Settings): Promise<Tables> {
+  const Database = await loadLibrary();
+  const path = locate(settings);
+  const readOnly = settings.readOnly || !mayWriteBeside(path);
+  const synchronous = settings.flush ? 'FULL' : 'NORMAL';
+  const readers = new Readers(Database, path);
+  let connection: Connection | undefined;
+
+  /** Connected on the first write, which a process that only asks never makes. */
+  function writer(): Connection {
+    connection ??= new Connection(new Database(path, { fileMustExist: true, timeout: 0 }));
+    return connection;
+  }
+
+  let level: string | undefined;
+  function writeAt<T>(wanted: string, work: (writer: Connection) => T): T {
+    const { database } = writer();
+    if (level === undefined) {
+      // A copy made by VACUUM INTO is not in WAL mode. On macOS only fullfsync reaches the disk.
+      database.exec('PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON');
+      database.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
+    }
+    if (level !== wanted) database.pragma(`synchronous = ${wanted}`);
+    level = wanted;
+    return transact(writer(), work);
+  }
+
+  function close(): void {
+    readers.close();
+    connection?.database.close();
+  }
+
+  function findId(): string {
+    checkBeforeTouching(Database, path);
+    const view = readers.view();
+    let id: string | undefined;
+    try {
+      id = identify(view, settings.path);
+    } finally {
+      view.release();
+    }
+    if (id) return id;
+    if (!settings.create || readOnly) throw notAStore(settings.path, 'it is empty');
+    return initialise(writer(), settings.path);
+  }
+
+  try {
+    return {
+      id: await whenUnlocked(findId),
+      readOnly,
+      view: () => readers.view(),
+      write: (work) => whenUnlocked(() => writeAt(synchronous, work)),
+      writeCache: (work) => whenUnlocked(() => writeAt('NORMAL', work), CACHE_WAIT_MS),
+      close,
+    };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
