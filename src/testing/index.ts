@@ -1,0 +1,2 @@
+export { conformance, type ConformanceTest } from './conformance.js';
+export { findings, projects } from './findings.js';
