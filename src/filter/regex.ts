@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
-import type { Limits } from '../limits.js';
-import { longerThan } from '../value/text.js';
+import { outlineOf, type Outline } from './regex-outline.js';
+import { spellCharacter, type Required } from './regex-piece.js';
 
 /** A compiled `matches` pattern. */
 export interface Regex {
@@ -11,25 +11,96 @@ export interface Regex {
    * lower-case ASCII, and the text may hold them in any case, U+212A for `k` and U+017F for `s`
    * included. Empty when nothing is known.
    */
-  readonly required: readonly (readonly string[])[];
+  readonly required: Required;
+}
+
+/** A pattern that has been read, and is compiled when first needed. */
+export class Pattern {
+  readonly outline: Outline;
+  #program: RE2JS | undefined;
+  #regex: Regex | undefined;
+
+  constructor(readonly text: string) {
+    this.outline = outlineOf(text);
+  }
+
+  /** Throws re2js's error if the syntax is wrong. */
+  get program(): RE2JS {
+    return (this.#program ??= RE2JS.compile(this.text));
+  }
+
+  get regex(): Regex {
+    return (this.#regex ??= { test: this.#search(), required: this.outline.required });
+  }
+
+  #search(): Regex['test'] {
+    const { native, required } = this.outline;
+    if (native !== undefined) {
+      const search = new RegExp(native, 'u');
+      return (text) => search.test(text);
+    }
+    const search = meteredSearch(this.program, bytesOf(this));
+    // A literal of one character rules out too little to pay for looking.
+    const literals = required.find((list) => list.every((literal) => literal.length > 1));
+    if (!literals) return search;
+    const spell = (literal: string): string =>
+      [...literal.slice(0, 16)].map((character) => spellCharacter(character, true)).join('');
+    const gate = new RegExp(literals.map(spell).join('|'), 'u');
+    return (text) => gate.test(text) && search(text);
+  }
+}
+
+/**
+ * Patterns are remembered, so that parsing and running a filter compile each once. re2js also lets
+ * the automaton of each grow to 8 MiB as it searches. Both are dropped when they pass this, together.
+ */
+const MOST_BYTES = 48 * 1024 * 1024;
+
+const patterns = new Map<string, Pattern>();
+const grown = new Set<RE2JS>();
+let heldBytes = 0;
+
+const bytesOf = ({ text, outline }: Pattern): number =>
+  4096 + 200 * Math.min(outline.cost, 1e6) + 16 * text.length;
+
+function hold(bytes: number): void {
+  heldBytes += bytes;
+  if (heldBytes <= MOST_BYTES) return;
+  for (const program of grown) program.re2().lazyDFA.clearCache();
+  grown.clear();
+  patterns.clear();
+  heldBytes = 0;
+}
+
+function meteredSearch(program: RE2JS, programBytes: number): Regex['test'] {
+  const engine = program.re2();
+  return (text) => {
+    const before = engine.lazyDFA?.memBudget;
+    const found = program.test(text);
+    const automaton = engine.lazyDFA;
+    if (automaton?.memBudget !== before) {
+      // More room than before means that it filled up and began again.
+      const used = (before ?? automaton.maxMem) - automaton.memBudget;
+      const fresh = grown.has(program) ? 0 : programBytes;
+      grown.add(program);
+      hold(fresh + (used > 0 ? used : automaton.maxMem - automaton.memBudget));
+    }
+    return found;
+  };
+}
+
+/** Reads any text as a pattern, without judging it. */
+export function patternOf(text: string): Pattern {
+  let pattern = patterns.get(text);
+  if (pattern) return pattern;
+  // A slice would keep the whole text of its filter alive.
+  pattern = new Pattern([...text].join(''));
+  hold(bytesOf(pattern));
+  patterns.set(pattern.text, pattern);
+  return pattern;
 }
 
 /** Compiles a pattern that the parser has accepted. */
 export function compileRegex(pattern: string): Regex {
-  const program = RE2JS.compile(pattern);
-  return { test: (text) => program.test(text), required: [] };
-}
-
-/** Why a pattern is refused, if it is. */
-export function regexFault(
-  pattern: string,
-  limits: Limits,
-): { limit: 'regexBytes' | 'regexProgram' } | { syntax: string } | undefined {
-  if (longerThan(pattern, limits.regexBytes)) return { limit: 'regexBytes' };
-  try {
-    const size = RE2JS.compile(pattern).programSize();
-    return size > limits.regexProgram ? { limit: 'regexProgram' } : undefined;
-  } catch (error) {
-    return { syntax: (error as Error).message };
-  }
+  return patternOf(pattern).regex;
 }
