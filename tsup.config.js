@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
@@ -17,6 +18,8 @@ const library = present({
 });
 const programs = present({ cli: 'src/cli/main.ts', 'scan-worker': 'src/files/scan-worker.ts' });
 
+const head = existsSync('.git') && spawnSync('git', ['rev-parse', 'HEAD'], { encoding: 'utf8' });
+
 // Chevrotain takes about a second to import as it is published, and 30 ms bundled.
 const shared = {
   target: 'node20',
@@ -24,6 +27,7 @@ const shared = {
   removeNodeProtocol: false,
   shims: false,
   silent: true,
+  define: { BUILT_FROM_COMMIT: JSON.stringify(head?.status === 0 ? head.stdout.trim() : '') },
 };
 
 /** `--env.QUICK 1` builds only the ES modules: enough to run the command and the benchmarks. */
