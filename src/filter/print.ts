@@ -1,7 +1,7 @@
 import { printPath, quote } from '../value/path.js';
 import type { Condition, Filter, Literal } from './tree.js';
 
-function printLiteral({ kind, text }: Literal): string {
+export function printLiteral({ kind, text }: Literal): string {
   if (kind === 'bare') return text;
   return kind === 'quoted' ? quote(text) : `${kind}(${text})`;
 }

@@ -1,0 +1,170 @@
+import { printFilter, printLiteral } from '../filter/print.js';
+import type { Condition, Literal } from '../filter/tree.js';
+import { valueTest } from '../filter/value-test.js';
+import { isIntegerText, parseDecimal } from '../value/number.js';
+import { printPath, quote } from '../value/path.js';
+import type { Reached } from '../value/reach.js';
+import { compareText } from '../value/text.js';
+import type { Instant } from '../value/time.js';
+import { nearest, shown } from '../wording.js';
+import type { Hint } from './explanation.js';
+import {
+  asPattern,
+  equals,
+  isOrdering,
+  literalsOf,
+  MOST_MISSING,
+  type Evidence,
+} from './inquiry.js';
+
+const ENUM = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
+const MOST_ENUM_VALUES = 100;
+
+const textsIn = (values: readonly Reached[]): string[] =>
+  values.filter((value) => typeof value === 'string').sort(compareText);
+
+const isText = ({ kind }: Literal): boolean => kind === 'quoted' || kind === 'bare';
+
+const short = (text: string): string => (text.length > 120 ? `${text.slice(0, 120)}…` : text);
+
+function some(values: readonly unknown[], most: number): string {
+  const all = [...new Set(values.map(shown))].sort(compareText);
+  return all.slice(0, most).join(', ') + (all.length > most ? ', …' : '');
+}
+
+function whatItHolds(values: readonly Reached[]): string {
+  const scalars = values.filter((value) => typeof value !== 'object');
+  return scalars.length > 0
+    ? `It holds ${some(scalars, 5)}.`
+    : 'It holds objects: add one of their keys to the path.';
+}
+
+/** A quoted number or boolean never equals a stored one, and orders integer texts as text. */
+function quotedHint(
+  condition: Condition,
+  literal: Literal,
+  values: readonly Reached[],
+): Hint | undefined {
+  const { text } = literal;
+  const path = printPath(condition.path);
+  const isNumber = parseDecimal(text) !== undefined;
+  const fits = (value: Reached): boolean =>
+    typeof value === 'string'
+      ? isNumber && isOrdering(condition) && isIntegerText(value)
+      : typeof value === (isNumber ? 'number' : 'boolean');
+  if (!values.some(fits)) return undefined;
+  const message = `${quote(text)} is text, but ${path} holds ${isNumber ? 'numbers' : 'booleans'}. Write ${text} without quotes.`;
+  return { reason: isNumber ? 'QUOTED_NUMBER' : 'QUOTED_BOOLEAN', message, path, suggestion: text };
+}
+
+function enumHint(
+  condition: Condition,
+  values: readonly Reached[],
+  now: Instant,
+): Hint | undefined {
+  const texts = textsIn(values);
+  const isEnum =
+    texts.length > 0 && texts.length <= MOST_ENUM_VALUES && texts.every((text) => ENUM.test(text));
+  if (!isEnum && !literalsOf(condition)[0]!.text.includes('_')) return undefined;
+  if (!texts.some((text) => ENUM.test(text))) return undefined;
+  const path = printPath(condition.path);
+  const chosen = texts.filter(valueTest(condition, now).holds);
+  const message =
+    `${short(printFilter(condition))} compares the enum's names alphabetically, not by rank, so it selects ` +
+    `${some(chosen, 8) || 'none of them'}. List the values that you want: ${path} in […].`;
+  return { reason: 'ENUM_ORDER', message, path };
+}
+
+function substringHint(
+  condition: Condition,
+  { text }: Literal,
+  values: readonly Reached[],
+): Hint | undefined {
+  if (condition.kind !== 'member' || condition.operator !== 'contains' || text === '')
+    return undefined;
+  const texts = textsIn(values).filter((value) => value.length > text.length);
+  const exact = texts.find((value) => value.includes(text));
+  const example = exact ?? texts.find((value) => value.toLowerCase().includes(text.toLowerCase()));
+  if (example === undefined) return undefined;
+  const pattern = (exact === undefined ? '(?i)' : '') + asPattern(text);
+  const matches: Condition = { kind: 'matches', path: condition.path, pattern };
+  const suggestion = printFilter(condition.negated ? { kind: 'not', operand: matches } : matches);
+  const message = `contains compares whole values, and ${shown(text)} is only part of ${shown(example)}. To search inside text, write ${short(suggestion)}.`;
+  return { reason: 'SUBSTRING', message, path: printPath(condition.path), suggestion };
+}
+
+function nearestValue({ text }: Literal, values: readonly Reached[]): string | undefined {
+  const texts = textsIn(values);
+  // `HIGH` stands for `FINDING_LEVEL_HIGH`, and so does `HIHG`.
+  const tails = new Map(
+    texts
+      .filter((value) => ENUM.test(value))
+      .map((value) => [value.slice(value.lastIndexOf('_') + 1), value]),
+  );
+  const found = nearest(text, texts) ?? tails.get(nearest(text, tails.keys()) ?? '');
+  if (found !== undefined) return quote(found);
+  const wanted = parseDecimal(text)?.value;
+  if (wanted === undefined) return undefined;
+  const numbers = values.filter((value) => typeof value === 'number');
+  numbers.sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted) || a - b);
+  return numbers[0]?.toString();
+}
+
+function valueHint(condition: Condition, literal: Literal, values: readonly Reached[]): Hint {
+  const path = printPath(condition.path);
+  const suggestion = isText(literal) ? nearestValue(literal, values) : undefined;
+  const advice =
+    suggestion === undefined ? whatItHolds(values) : `The nearest value is ${suggestion}.`;
+  const message = `${path} is never ${short(printLiteral(literal))}. ${advice}`;
+  return {
+    reason: 'UNKNOWN_VALUE',
+    message,
+    path,
+    ...(suggestion !== undefined && { suggestion }),
+  };
+}
+
+const looksUnquoted = ({ kind, text }: Literal): boolean =>
+  kind === 'quoted' && (parseDecimal(text) !== undefined || /^(?:true|false)$/i.test(text));
+
+/** The hints for one condition, whose path some object has. Values are fetched only when needed. */
+export async function conditionHints(
+  condition: Condition,
+  sought: readonly Literal[],
+  evidence: Evidence,
+  now: Instant,
+): Promise<Hint[]> {
+  let fetched: Promise<readonly Reached[]> | undefined;
+  const values = (): Promise<readonly Reached[]> => (fetched ??= evidence.valuesFor(condition));
+  const found: (Hint | undefined)[] = [];
+  const ordering = isOrdering(condition);
+  let missing = 0;
+  for (const literal of ordering ? literalsOf(condition) : sought) {
+    const quoted = looksUnquoted(literal)
+      ? quotedHint(condition, literal, await values())
+      : undefined;
+    if (quoted) found.push(quoted);
+    else if (ordering) {
+      if (isText(literal) && /^[a-z]/i.test(literal.text))
+        found.push(enumHint(condition, await values(), now));
+    } else if ((await evidence.count(equals(condition.path, literal))) === 0) {
+      found.push(
+        substringHint(condition, literal, await values()),
+        valueHint(condition, literal, await values()),
+      );
+    } else continue;
+    if (++missing === MOST_MISSING) break;
+  }
+  const hints = found.filter((hint) => hint !== undefined);
+  if (hints.length > 0 || (await evidence.count(condition)) > 0) return hints;
+  const path = printPath(condition.path);
+  const holds =
+    condition.kind === 'exists' ? '' : ` ${whatItHolds(await values()).replace('It', () => path)}`;
+  return [
+    {
+      reason: 'NO_MATCH',
+      message: `No object in scope matches ${short(printFilter(condition))}.${holds}`,
+      path,
+    },
+  ];
+}

@@ -1,0 +1,178 @@
+import { Allowance } from '../aggregate/allowance.js';
+import type { ValueGrouping } from '../aggregate/grouping.js';
+import { printFilter } from '../filter/print.js';
+import { EVERYTHING, type Condition, type Filter } from '../filter/tree.js';
+import type { Limits } from '../limits.js';
+import { Pace } from '../pace.js';
+import type { Executor } from '../plan/executor.js';
+import type { Plan } from '../plan/plan.js';
+import { respond } from '../plan/respond.js';
+import type { ListResponse } from '../plan/response.js';
+import type { Scope } from '../plan/scope.js';
+import { put, type JsonObject } from '../value/json.js';
+import { printPath, type Path } from '../value/path.js';
+import { someReached, type Reached } from '../value/reach.js';
+import type { Explanation } from './explanation.js';
+import { explanationOf } from './hints.js';
+import {
+  equals,
+  exists,
+  inquiryOf,
+  MOST_MISSING,
+  probesOf,
+  SAMPLE_VALUES,
+  type Evidence,
+  type Inquiry,
+} from './inquiry.js';
+import { Survey } from './survey.js';
+import { ValueSample } from './value-sample.js';
+
+export interface ExplainOptions {
+  readonly limits: Limits;
+  readonly signal?: AbortSignal | undefined;
+  /** The scope that this caller's list of a kind would have with `traverse`. */
+  readonly traversed?: ((kind: string) => Scope | undefined) | undefined;
+}
+
+const SAMPLE_ROWS = 500;
+const PROBE_ROWS = 100;
+
+/** Asks an executor only for counts, top groups and short pages, all within the plan's scope. */
+class Questioner implements Evidence {
+  readonly #answers = new Map<string, Promise<unknown>>();
+
+  constructor(
+    readonly plan: Plan,
+    readonly inquiry: Inquiry,
+    readonly ask: (plan: Plan) => Promise<ListResponse>,
+  ) {}
+
+  #once<T>(question: string, find: () => Promise<T>): Promise<T> {
+    if (!this.#answers.has(question)) this.#answers.set(question, find());
+    return this.#answers.get(question) as Promise<T>;
+  }
+
+  #answer(changes: Partial<Plan>): Promise<ListResponse> {
+    const bare = {
+      count: false,
+      grouping: undefined,
+      page: undefined,
+      mask: undefined,
+      references: [],
+    };
+    return this.ask({ ...this.plan, ...bare, ...changes });
+  }
+
+  async #rows(filter: Filter, size: number, mask?: Path[]): Promise<JsonObject[]> {
+    const page = { sort: [], size, offset: 0, after: undefined, cursors: false };
+    return (await this.#answer({ filter, page, mask })).list!.objects;
+  }
+
+  async countWith(changes: Partial<Plan>): Promise<number> {
+    return (await this.#answer({ ...changes, count: true })).count_response!.count;
+  }
+
+  count(filter: Filter): Promise<number> {
+    return this.#once(`count ${printFilter(filter)}`, () => this.countWith({ filter }));
+  }
+
+  #pathsWhere(filter: Filter): Promise<Path[]> {
+    return this.#once(`paths ${printFilter(filter)}`, async () => {
+      const survey = new Survey(false);
+      for (const row of await this.#rows(filter, SAMPLE_ROWS)) survey.add(row);
+      return survey.paths();
+    });
+  }
+
+  /** A rare branch may be missing from the first rows, so rows that have the path's parent are added. */
+  async pathsNear(path: Path): Promise<readonly Path[]> {
+    const common = await this.#pathsWhere(EVERYTHING);
+    for (let length = Math.min(path.length - 1, 8); length > 0; length--) {
+      const below = await this.#pathsWhere(exists(path.slice(0, length)));
+      if (below.length > 0) return [...common, ...below];
+    }
+    return common;
+  }
+
+  async #sample(condition: Condition, size: number, test?: Condition): Promise<Reached[]> {
+    const { path } = condition;
+    const sample = new ValueSample(test, this.plan.now);
+    for (const row of await this.#rows(condition, size, [path])) someReached(row, path, sample.add);
+    return sample.values();
+  }
+
+  /** Grouping finds rare values too, but would be slow where nearly every row has its own. */
+  #valuesAt(path: Path): Promise<{ values: Reached[]; all: boolean }> {
+    return this.#once(`values ${printPath(path)}`, async () => {
+      const values = await this.#sample(exists(path), SAMPLE_ROWS);
+      const maps = values.some((value) => typeof value === 'object');
+      if (maps || values.length > SAMPLE_ROWS / 2) return { values, all: false };
+      const grouping: ValueGrouping = {
+        by: 'value',
+        paths: [{ name: 'value', path, list: false }],
+        unwind: true,
+        limit: SAMPLE_VALUES,
+        uuids: false,
+        uniques: [],
+        value: undefined,
+      };
+      const keys = Object.keys(
+        (await this.#answer({ filter: exists(path), grouping })).group_response!.groups,
+      );
+      const grouped = keys.map((key) => (JSON.parse(key) as [{ value: Reached }])[0].value);
+      return { values: grouped, all: keys.length < SAMPLE_VALUES };
+    });
+  }
+
+  async valuesFor(condition: Condition): Promise<readonly Reached[]> {
+    const { path } = condition;
+    const { values, all } = await this.#valuesAt(path);
+    if (all) return values;
+    const found = [...values];
+    let missing = 0;
+    for (const literal of this.inquiry.sought.get(condition)!) {
+      if ((await this.count(equals(path, literal))) > 0) continue;
+      for (const probe of probesOf(path, literal))
+        found.push(...(await this.#sample(probe, PROBE_ROWS, probe)));
+      if (++missing === MOST_MISSING) break;
+    }
+    return [...new Set(found)];
+  }
+}
+
+/** Explains a plan and its references on any executor. Nothing outside their scopes is read. */
+export async function explain(
+  plan: Plan,
+  executor: Executor,
+  options: ExplainOptions,
+): Promise<Explanation> {
+  const { signal, traversed } = options;
+  const pace = new Pace(signal);
+  // These answers are bounded by their own sizes, and are no part of the response.
+  const limits = { ...options.limits, responseItems: Infinity, groups: Infinity };
+  const ask = async (question: Plan): Promise<ListResponse> => {
+    await pace.rest();
+    return respond(question, executor, { limits, signal, borrow: true });
+  };
+
+  async function explainList(list: Plan, joinedAt?: Path): Promise<Explanation> {
+    const inquiry = inquiryOf(list, joinedAt);
+    const questioner = new Questioner(list, inquiry, ask);
+    const scope = list.scope && traversed?.(list.kind);
+    const wider = scope && JSON.stringify(scope) !== JSON.stringify(list.scope);
+    const keeping = list.references.filter(({ keep }) => keep);
+    const beyond = {
+      traversed: wider ? await questioner.countWith({ scope }) : undefined,
+      kept: keeping.length > 0 ? await questioner.countWith({ references: keeping }) : undefined,
+    };
+    const explanation = await explanationOf(list, inquiry, questioner, beyond, pace);
+    for (const { key, plan: child, to } of list.references) {
+      put((explanation.references ??= {}), key, await explainList(child, to));
+    }
+    return explanation;
+  }
+
+  const explanation = await explainList(plan);
+  const placement = await executor.placement?.(plan, { pace, allowance: new Allowance(limits) });
+  return placement ? { ...explanation, placement } : explanation;
+}

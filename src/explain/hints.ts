@@ -1,0 +1,146 @@
+import { printFilter } from '../filter/print.js';
+import { EVERYTHING } from '../filter/tree.js';
+import type { Pace } from '../pace.js';
+import type { Plan } from '../plan/plan.js';
+import { printPath, type Path } from '../value/path.js';
+import { compareText } from '../value/text.js';
+import { nearest } from '../wording.js';
+import { conditionHints } from './condition-hints.js';
+import type { Explanation, Hint } from './explanation.js';
+import { exists, type Evidence, type Inquiry } from './inquiry.js';
+import { summaryOf, timeText } from './summary.js';
+
+/** Counts that reach beyond the plan's own filter or scope. */
+export interface Beyond {
+  /** Matches of the filter with `traverse`. */
+  readonly traversed?: number | undefined;
+  readonly kept?: number | undefined;
+}
+
+/** Hints past this many would not be read, and each may cost a look at the data. */
+const MOST_HINTS = 50;
+
+const objects = (count: number): string =>
+  `${count.toLocaleString('en-US')} ${count === 1 ? 'object' : 'objects'}`;
+
+/** A slip in spelling, else the same last key in another place, else a slip in that key. */
+function nearestPath(path: Path, known: readonly Path[]): string | undefined {
+  const wanted = printPath(path);
+  const texts = new Map(known.map((other) => [printPath(other), other.at(-1)!]));
+  texts.delete(wanted);
+  const all = [...texts.keys()].sort((a, b) => a.length - b.length || compareText(a, b));
+  const key = nearest(path.at(-1)!, new Set(all.map((text) => texts.get(text)!)));
+  const alike = all.filter((text) => texts.get(text) === key);
+  const parent = `${printPath(path.slice(0, -1))}.`;
+  const siblings = all
+    .filter((text) => text.startsWith(parent))
+    .map((text) => text.slice(parent.length));
+  const sibling = key === path.at(-1) ? undefined : nearest(wanted.slice(parent.length), siblings);
+  if (sibling !== undefined) return parent + sibling;
+  // A key after a list is no index, and a scalar has no keys.
+  const indexless = printPath(path.filter((part) => !/^\d+$/.test(part)));
+  if (texts.has(indexless)) return indexless;
+  return nearest(wanted, alike) ?? alike[0] ?? nearest(wanted, all);
+}
+
+async function pathHint(path: Path, evidence: Evidence): Promise<Hint> {
+  const text = printPath(path);
+  const suggestion = nearestPath(path, await evidence.pathsNear(path));
+  const message = `No object in scope has a value at ${text}.`;
+  if (suggestion === undefined) return { reason: 'UNKNOWN_PATH', message, path: text };
+  return {
+    reason: 'UNKNOWN_PATH',
+    message: `${message} The nearest path is ${suggestion}.`,
+    path: text,
+    suggestion,
+  };
+}
+
+async function dataHints(
+  plan: Plan,
+  inquiry: Inquiry,
+  evidence: Evidence,
+  pace: Pace,
+): Promise<Hint[]> {
+  const hints = new Map<string, Hint>();
+  const add = (hint: Hint): unknown => hints.set(hint.message, hint);
+  for (const path of inquiry.paths) {
+    await pace.rest();
+    if (hints.size < MOST_HINTS && (await evidence.count(exists(path))) === 0)
+      add(await pathHint(path, evidence));
+  }
+  for (const [condition, sought] of inquiry.sought) {
+    await pace.rest();
+    if (hints.size >= MOST_HINTS || (await evidence.count(exists(condition.path))) === 0) continue;
+    (await conditionHints(condition, sought, evidence, plan.now)).forEach(add);
+  }
+  return [...hints.values()];
+}
+
+/** Why matches may still make an empty answer. */
+async function* afterFilter(
+  { grouping, page }: Plan,
+  { windowed }: Inquiry,
+  evidence: Evidence,
+  left: number,
+): AsyncGenerator<Hint> {
+  if (left === 0) {
+    yield {
+      reason: 'NONE_KEPT',
+      message: 'Objects match the filter, but the references with keep leave none.',
+    };
+  } else if (grouping?.by === 'time' && (await evidence.count(windowed!)) === 0) {
+    const window = `from ${timeText(grouping.start)} to ${timeText(grouping.end)}`;
+    const message = `No match has a time at ${grouping.paths.map(printPath).join(' or ')} ${window}.`;
+    yield { reason: 'EMPTY_WINDOW', message };
+  } else if (page && page.offset >= left) {
+    const message = `page_token ${page.offset} is past the end: the list holds ${objects(left)}.`;
+    yield { reason: 'PAST_THE_END', message };
+  }
+}
+
+/** The explanation of one list. An empty answer always gets a hint. */
+export async function explanationOf(
+  plan: Plan,
+  inquiry: Inquiry,
+  evidence: Evidence,
+  { traversed = 0, kept }: Beyond,
+  pace: Pace,
+): Promise<Explanation> {
+  const inScope = await evidence.count(EVERYTHING);
+  const matched = await evidence.count(plan.filter);
+  const conditions: Explanation['conditions'] = [];
+  for (const condition of inquiry.conditions) {
+    conditions.push({
+      condition: printFilter(condition),
+      matched: await evidence.count(condition),
+    });
+  }
+  const hints: Hint[] = [];
+  if (traversed > matched) {
+    const message = `With traverse, the filter matches ${objects(traversed - matched)} more, in the namespaces below.`;
+    hints.push({ reason: 'TRAVERSE', message });
+  }
+  if (inScope === 0)
+    hints.push({
+      reason: 'EMPTY_SCOPE',
+      message: 'There is no object in scope, whatever the filter.',
+    });
+  else hints.push(...(await dataHints(plan, inquiry, evidence, pace)));
+  if (matched > 0)
+    for await (const hint of afterFilter(plan, inquiry, evidence, kept ?? matched))
+      hints.push(hint);
+  else if (inScope > 0 && conditions.every((condition) => condition.matched > 0)) {
+    const message =
+      'Each condition matches some object in scope, but none matches the filter as a whole.';
+    hints.push({ reason: 'NO_OVERLAP', message });
+  }
+  return {
+    plan: summaryOf(plan),
+    in_scope: inScope,
+    matched,
+    ...(kept !== undefined && { kept }),
+    conditions,
+    hints,
+  };
+}
