@@ -1,0 +1,44 @@
+// References that only count, which is what a dashboard asks for, several at a time.
+import type { Document } from 'mongodb';
+import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
+import type { Scalar } from '../../src/value/json.js';
+import { sharesOf } from '../../src/stream/executor.js';
+import { reaches } from './conditions.js';
+import { firstOf } from './fields.js';
+import { each, type Matches } from './matches.js';
+import { expressionOf } from './narrowing.js';
+import { originalScalar } from './scalars.js';
+
+/** For each reference that can share a pass with others, all that share it. */
+export function siblingsIn(plan: Plan, found = new Map<ReferencePlan, ReferencePlan[]>()): Map<ReferencePlan, ReferencePlan[]> {
+  const passes = new Map<string, ReferencePlan[]>();
+  for (const reference of plan.references) {
+    const { from, to, plan: child } = reference;
+    siblingsIn(child, found);
+    if (child.page || child.grouping || child.references.length > 0) continue;
+    if (expressionOf(child.filter, child.now) === undefined) continue;
+    const pass = JSON.stringify([child.kind, child.scope, from, to]);
+    if (!passes.get(pass)?.push(reference)) passes.set(pass, [reference]);
+    found.set(reference, passes.get(pass)!);
+  }
+  return found;
+}
+
+/** For each test, how many of each parent's children pass it. A test is an expression. */
+export async function countChildren(
+  matches: Matches,
+  { to }: ReferencePlan,
+  parents: readonly (readonly Scalar[])[],
+  tests: readonly unknown[],
+): Promise<number[][]> {
+  const { shares, byKey } = sharesOf(parents);
+  const counts = tests.map(() => new Float64Array(parents.length));
+  const group: Document = { _id: firstOf(to, 'scalars') };
+  tests.forEach((test, i) => (group[`n${i}`] = { $sum: test === true ? 1 : { $cond: [test, 1, 0] } }));
+  const stages = [{ $match: reaches(to, byKey.keys()) }, ...matches.stages];
+  await each({ ...matches, stages }, [{ $group: group }], (children) => {
+    const owners = [children._id].flat().flatMap((key) => byKey.get(originalScalar(key)) ?? []);
+    for (const share of new Set(owners)) counts.forEach((of, i) => (of[share]! += children[`n${i}`]));
+  });
+  return counts.map((of) => shares.map((share) => of[share]!));
+}

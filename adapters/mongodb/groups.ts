@@ -1,0 +1,207 @@
+// Groups and time buckets. One pass counts them; each measure that needs more takes a pass of its own.
+import type { Document } from 'mongodb';
+import type { Grouping, Measures } from '../../src/aggregate/grouping.js';
+import { bucketResponse, groupResponse, type Group, type Totals } from '../../src/aggregate/totals.js';
+import { emptyTotal, mergeTotal, type ValueTotal } from '../../src/aggregate/value-total.js';
+import type { Work } from '../../src/pace.js';
+import { canonicalJson } from '../../src/value/json.js';
+import { isFailure } from './failures.js';
+import { asArray, firstOf } from './fields.js';
+import { unfaithful, valueOf } from './form.js';
+import { ListMet, timeKeys, valueAt, valueKeys, type GroupKeys } from './group-keys.js';
+import { each, SHARE, type Matches } from './matches.js';
+import { originalText } from './scalars.js';
+
+/** Integers up to this size are summed in 64 bits, which takes two thousand million to overflow. */
+const SMALL = 2 ** 32;
+
+/** `times` × `value` exactly, as doubles. */
+function multiples(value: number, times: number): number[] {
+  const parts: number[] = [];
+  for (let left = times, part = value; left > 0; left = Math.floor(left / 2), part *= 2) {
+    if (left % 2 === 1) parts.push(part);
+  }
+  return parts;
+}
+
+function splitLong(long: unknown): number[] {
+  const whole = BigInt(String(long));
+  return [Number(whole), Number(whole - BigInt(Number(whole)))];
+}
+
+class Tally<Key> {
+  readonly #shares = new Map<number, Map<Key, Totals<Key>>>();
+  /** The expression for a group's identity: its share and the parts of its key. */
+  readonly #id: unknown;
+  /** Groups with fewer matches than their share's bar are cut by `limit`, and need no lists. */
+  readonly #bars = new Map<number, number>();
+  #items = 0;
+
+  constructor(
+    readonly matches: Matches,
+    readonly grouping: Grouping,
+    readonly keys: GroupKeys<Key>,
+  ) {
+    const parts = Object.fromEntries(keys.parts.map((part, i) => [`k${i}`, part]));
+    this.#id = matches.shares ? { ...parts, share: `$${SHARE}` } : parts;
+  }
+
+  totalsOf(share: number): Totals<Key>[] {
+    return [...(this.#shares.get(share)?.values() ?? [])];
+  }
+
+  async gather(): Promise<this> {
+    const { uniques, uuids, value } = this.grouping;
+    const counted = await this.#count(uniques.flatMap(({ values }, i) => (values ? [] : [i]))).catch(
+      (error: unknown) => (isFailure(error, 'stageTooLarge') ? this.#count([]) : Promise.reject(error)),
+    );
+    if (this.#shares.size === 0) return this;
+    this.#setBars();
+    for (const [i, { values }] of uniques.entries()) {
+      if (values) await this.#listUniques(i);
+      else if (!counted.has(i)) await this.#countUniques(i);
+    }
+    if (uuids) await this.#listUuids();
+    if (value) await this.#addValues(value);
+    return this;
+  }
+
+  #each(stages: Document[], take: (result: Document) => void): Promise<void> {
+    return each(this.matches, [...this.keys.stages, ...stages], take);
+  }
+
+  #keyOf(id: Document): Key {
+    return this.keys.read(this.keys.parts.map((_, i) => id[`k${i}`]));
+  }
+
+  #find(id: Document): Totals<Key> {
+    return this.#shares.get(id.share ?? 0)!.get(this.#keyOf(id))!;
+  }
+
+  /** Counts the groups, and the values of those of `uniques` that hold no list. Says which those are. */
+  async #count(uniques: number[]): Promise<Set<number>> {
+    const { allowance } = this.matches.run;
+    const counted = new Set(uniques);
+    const sets: Document = {};
+    const sizes: Document = {};
+    for (const i of uniques) {
+      const { path } = this.grouping.uniques[i]!;
+      sets[`u${i}`] = { $addToSet: { $cond: [{ $isArray: [firstOf(path, 'scalars')] }, null, valueAt(path)] } };
+      sizes[`u${i}`] = { $cond: [{ $in: [null, `$u${i}`] }, null, { $size: `$u${i}` }] };
+    }
+    const stages: Document[] = [{ $group: { _id: this.#id, count: { $sum: 1 }, ...sets } }];
+    if (uniques.length > 0) stages.push({ $set: sizes });
+    let groups = 0;
+    this.#shares.clear();
+    await this.#each(stages, (group) => {
+      const [share = 0, key] = [group._id.share, this.#keyOf(group._id)];
+      allowance.check('groups', ++groups);
+      for (const i of counted) if (group[`u${i}`] === null) counted.delete(i);
+      const found = this.grouping.uniques.map(({ values }, i) => (values ? [] : (group[`u${i}`] ?? 0)));
+      if (!this.#shares.has(share)) this.#shares.set(share, new Map());
+      this.#shares.get(share)!.set(key, { key, count: group.count, uniques: found });
+    });
+    return counted;
+  }
+
+  #setBars(): void {
+    if (this.grouping.by === 'time' || this.grouping.limit === undefined) return;
+    for (const [share, groups] of this.#shares) {
+      const counts = Float64Array.from(groups.values(), ({ count }) => count).sort();
+      this.#bars.set(share, counts.at(-this.grouping.limit) ?? 0);
+    }
+  }
+
+  /** The totals that get one more item in a list, unless the group will not be shown. */
+  #listing(id: Document): Totals<Key> | undefined {
+    const totals = this.#find(id);
+    const bar = this.#bars.get(id.share ?? 0) ?? 0;
+    if (totals.count > bar) this.matches.run.allowance.check('responseItems', ++this.#items);
+    return totals.count < bar ? undefined : totals;
+  }
+
+  /** The stages that give each group's distinct values at a path, as `{ _id: { group, value } }`. */
+  #pairs(index: number): Document[] {
+    return [
+      { $project: { _id: 0, group: this.#id, value: valueAt(this.grouping.uniques[index]!.path) } },
+      { $unwind: '$value' },
+      { $group: { _id: { group: '$group', value: '$value' } } },
+    ];
+  }
+
+  #countUniques(index: number): Promise<void> {
+    const least = { $min: { $cond: [{ $eq: ['$_id.value', null] }, 0, 1] } };
+    const count = { $group: { _id: '$_id.group', count: { $sum: 1 }, faithful: least } };
+    return this.#each([...this.#pairs(index), count], ({ _id, count, faithful }) => {
+      if (!faithful) throw unfaithful();
+      this.#find(_id).uniques![index] = count;
+    });
+  }
+
+  #listUniques(index: number): Promise<void> {
+    return this.#each(this.#pairs(index), ({ _id: { group, value } }) => {
+      const json = canonicalJson(valueOf(value));
+      (this.#listing(group)?.uniques![index] as string[] | undefined)?.push(json);
+    });
+  }
+
+  #listUuids(): Promise<void> {
+    return this.#each([{ $project: { group: this.#id } }], ({ _id, group }) => {
+      const totals = this.#listing(group);
+      if (totals) (totals.uuids ??= []).push(originalText(_id));
+    });
+  }
+
+  /** MongoDB rounds as it sums fractions, so it only counts each one, and they are added here. */
+  #addValues({ path, operator }: NonNullable<Measures['value']>): Promise<void> {
+    const numbers = { $filter: { input: asArray(firstOf(path, 'scalars')), cond: { $isNumber: '$$this' } } };
+    const value = { $concatArrays: [numbers, asArray(firstOf(path, 'integers'))] };
+    const summing = operator === 'sum' || operator === 'avg';
+    const small = { $and: [{ $lte: [{ $abs: '$value' }, SMALL] }, { $eq: [{ $trunc: '$value' }, '$value'] }] };
+    const stages = [
+      { $project: { _id: 0, group: this.#id, value } },
+      { $unwind: '$value' },
+      { $set: { small: summing ? small : { $literal: true } } },
+      {
+        $group: {
+          _id: { group: '$group', value: { $cond: ['$small', null, '$value'] } },
+          count: { $sum: 1 },
+          min: { $min: '$value' },
+          max: { $max: '$value' },
+          sum: { $sum: summing ? { $toLong: { $cond: ['$small', '$value', 0] } } : 0 },
+        },
+      },
+    ];
+    return this.#each(stages, ({ _id, count, min, max, sum }) => {
+      const added: ValueTotal = { count, min: Number(String(min)), max: Number(String(max)), parts: [] };
+      added.parts = _id.value === null ? splitLong(sum) : multiples(added.min, count);
+      mergeTotal((this.#find(_id.group).value ??= emptyTotal()), added);
+    });
+  }
+}
+
+type Groups = Record<string, Group>;
+
+/** The groups of each answer that is wanted. */
+export async function groupsOf(matches: Matches, grouping: Grouping): Promise<Groups[]> {
+  const { pace, allowance } = matches.run;
+  let respond: (share: number) => Work<Groups>;
+  if (grouping.by === 'value') {
+    const keys = valueKeys(grouping, allowance.left('groups'));
+    const tally = await new Tally(matches, grouping, keys).gather();
+    respond = (share) => groupResponse(grouping, tally.totalsOf(share), allowance);
+  } else {
+    const gather = (lists: boolean): Promise<Tally<number>> =>
+      new Tally(matches, grouping, timeKeys(grouping, lists)).gather();
+    const tally = await gather(grouping.paths.length > 1).catch((error: unknown) =>
+      error instanceof ListMet ? gather(true) : Promise.reject(error),
+    );
+    respond = (share) => bucketResponse(grouping, tally.totalsOf(share), allowance);
+  }
+  const answers: Groups[] = [];
+  for (const share of matches.shares ?? [0]) {
+    answers.push(await pace.run(respond(share)));
+    if (pace.due) await pace.rest();
+  }
+  return answers;
+}

@@ -1,0 +1,69 @@
+import type { Records, Store } from '../../src/storage/store.js';
+import { closed, missingPackage } from '../store-errors.js';
+import type { OpenStore } from './open-store.js';
+import { settingsOf, type MongoOptions, type Settings } from './options.js';
+
+export type { MongoOptions };
+
+/** A store with every part of the contract that suits a database server. */
+export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks'>>;
+
+async function connect(settings: Settings): Promise<OpenStore> {
+  await import('mongodb').catch((cause: unknown) => {
+    throw missingPackage('mongodb', cause);
+  });
+  const { openStore } = await import('./open-store.js');
+  return openStore(settings);
+}
+
+/**
+ * A store in a MongoDB replica set or sharded cluster, which runs queries itself. The URL names the
+ * database; without one it is `trommel`.
+ */
+export function mongodb(url: string | URL, options: MongoOptions = {}): MongoStore {
+  const settings = settingsOf(url, options);
+  let store: OpenStore | undefined;
+  let lifecycle: Promise<unknown> = Promise.resolve();
+
+  /** Opening and closing take turns, however their calls overlap. */
+  function inTurn(step: () => Promise<void>): Promise<void> {
+    const done = lifecycle.then(step);
+    lifecycle = done.catch(() => undefined);
+    return done;
+  }
+
+  function current(): OpenStore {
+    if (!store) throw closed();
+    return store;
+  }
+
+  return {
+    open: () =>
+      inTurn(async () => {
+        store ??= await connect(settings);
+      }),
+
+    close: () =>
+      inTurn(async () => {
+        const ending = store;
+        store = undefined;
+        await ending?.close();
+      }),
+
+    get: async (collection, keys) => current().get(collection, keys),
+    async *scan(collection) {
+      yield* current().scan(collection);
+    },
+    collections: async () => current().collections(),
+    commit: async (writes) => current().commit(writes),
+    consistent: async <T>(read: (records: Records) => Promise<T>) => current().consistent(read),
+
+    executor: {
+      open: async (plan, run) => current().executor.open(plan, run),
+      async *iterate(plan, pace) {
+        yield* current().executor.iterate(plan, pace);
+      },
+      placement: async (plan, run) => current().executor.placement(plan, run),
+    },
+  };
+}

@@ -1,0 +1,118 @@
+// What a store needs of the database: a deployment with transactions, its format, shards and indexes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Document, IndexDescription } from 'mongodb';
+import { Code, TrommelError } from '../../src/errors.js';
+import type { Path } from '../../src/value/path.js';
+import { notAStore, notFound } from '../store-errors.js';
+import { catalogueOf, isRegistered, register } from './catalogue.js';
+import type { Connection } from './connection.js';
+import { isFailure } from './failures.js';
+import { fieldOf, INDEXED_NAMESPACE, type Part } from './fields.js';
+import { Session, within } from './session.js';
+
+/** The version of the layout that this release writes, and the newest that it reads. */
+const FORMAT = 1;
+/** MongoDB 8.0 */
+const OLDEST_WIRE_VERSION = 25;
+const JOIN_KEYS: readonly Path[] = [
+  ['meta', 'parent_uuid'],
+  ['spec', 'project_uuid'],
+];
+const SET_UP_ATTEMPTS = 20;
+
+const unfit = (reason: string, message: string): TrommelError =>
+  new TrommelError(Code.FAILED_PRECONDITION, reason, message);
+
+/** Refuses a deployment that cannot keep the store's promises, and notes whether it is sharded. */
+export async function checkDeployment(connection: Connection): Promise<void> {
+  const { place } = connection.settings;
+  const hello = await connection.watch(connection.db.command({ hello: 1 }));
+  connection.sharded = hello.msg === 'isdbgrid';
+  if (!connection.sharded && !hello.setName) {
+    const message =
+      `${place} is not a replica set or a sharded cluster, so it has no transactions. ` +
+      'A replica set of one will do: start mongod with --replSet, and run rs.initiate().';
+    throw unfit('UNSUPPORTED_DEPLOYMENT', message);
+  }
+  if ((hello.maxWireVersion as number) < OLDEST_WIRE_VERSION) {
+    throw unfit('UNSUPPORTED_DEPLOYMENT', `${place} is older than MongoDB 8.0.`);
+  }
+}
+
+/** Checks the store's format, and makes the store first if it is missing and that is allowed. */
+export async function checkFormat(connection: Connection): Promise<void> {
+  const { place, create } = connection.settings;
+  const catalogue = catalogueOf(connection);
+  const id = { _id: 'format' };
+  let found = await connection.watch(catalogue.findOne(id));
+  if (!found) {
+    if (!create) throw notFound(place);
+    const fresh = { $setOnInsert: { version: FORMAT } };
+    const options = { upsert: true, returnDocument: 'after' } as const;
+    found = await connection.watch(catalogue.findOneAndUpdate(id, fresh, options));
+  }
+  const version = found?.version;
+  if (version === FORMAT) return;
+  if (typeof version !== 'number' || version < FORMAT) throw notAStore(place, 'it names no format');
+  const message = `${place} has store format ${version}, and this release reads up to ${FORMAT}. Upgrade Trommel to open it.`;
+  throw unfit('STORE_TOO_NEW', message);
+}
+
+/** With `_id` last, equal values come in uuid order, and a shard can tell its own from the index. */
+function indexOn(field: string): IndexDescription {
+  const key = new Map([field, '_id'].map((name) => [name, 1]));
+  return { key, partialFilterExpression: { [field]: { $exists: true } } };
+}
+
+function indexesOn(paths: readonly Path[], parts: readonly Part[]): IndexDescription[] {
+  const fields = paths.flatMap((path) => parts.map((part) => fieldOf(path, part)));
+  return [...new Set(fields)].filter((field) => field !== '_id').map(indexOn);
+}
+
+/** Makes each collection ready before its first write. */
+export class Layout {
+  readonly #ready = new Map<string, Promise<void>>();
+
+  constructor(readonly connection: Connection) {}
+
+  prepare(name: string): Promise<void> {
+    let ready = this.#ready.get(name);
+    if (!ready) {
+      ready = within(new Session(this.connection), (session) => this.#setUp(session, name));
+      ready.catch(() => this.#ready.delete(name));
+      this.#ready.set(name, ready);
+    }
+    return ready;
+  }
+
+  async #setUp(session: Session, name: string): Promise<void> {
+    const { db, client, sharded, settings } = this.connection;
+    const collection = session.collection(name);
+    const index = (indexes: IndexDescription[]): Promise<unknown> =>
+      this.#patiently(() => collection.createIndexes(indexes));
+    if (!(await isRegistered(session, name))) {
+      // Private collections are small and read by key, and shards and indexes would only slow them.
+      if (name.startsWith('_')) await this.#patiently(() => db.createCollection(collection.collectionName));
+      else {
+        const shard: Document = { shardCollection: collection.namespace, key: { _id: 'hashed' } };
+        if (sharded) await this.#patiently(() => client.db('admin').command(shard));
+        await index([indexOn(INDEXED_NAMESPACE), ...indexesOn(JOIN_KEYS, ['scalars'])]);
+      }
+      await register(session, name);
+    }
+    const more = indexesOn(settings.indexes.get(name) ?? [], ['scalars', 'times', 'integers']);
+    if (more.length > 0) await index(more);
+  }
+
+  /** Each step may be repeated, and several servers may start on a new store at once. */
+  async #patiently(step: () => Promise<unknown>): Promise<unknown> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.connection.watch(step());
+      } catch (error) {
+        if (!isFailure(error, 'busy') || attempt === SET_UP_ATTEMPTS) throw error;
+        await sleep(100 * attempt);
+      }
+    }
+  }
+}

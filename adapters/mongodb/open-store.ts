@@ -1,0 +1,65 @@
+// Everything that needs the driver, which `index.ts` loads only on opening.
+import type { Executor } from '../../src/plan/executor.js';
+import type { Records, Write } from '../../src/storage/store.js';
+import { readOnly } from '../store-errors.js';
+import { registeredNames } from './catalogue.js';
+import { commit } from './commit.js';
+import { Connection } from './connection.js';
+import { executorOf } from './executor.js';
+import { checkDeployment, checkFormat, Layout } from './layout.js';
+import type { Settings } from './options.js';
+import { recordsOf, type SessionRecords } from './records.js';
+import { Session, within } from './session.js';
+
+export interface OpenStore extends SessionRecords {
+  readonly executor: Required<Executor>;
+  commit(writes: readonly Write[]): Promise<boolean>;
+  consistent<T>(read: (records: Records) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+export async function openStore(settings: Settings): Promise<OpenStore> {
+  const connection = new Connection(settings);
+  const layout = new Layout(connection);
+  try {
+    await checkDeployment(connection);
+    await checkFormat(connection);
+    if (!settings.readOnly) for (const kind of settings.indexes.keys()) await layout.prepare(kind);
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+  const latest = <T>(read: (session: Session) => Promise<T>): Promise<T> => within(new Session(connection), read);
+
+  return {
+    get: (collection, keys) => latest((session) => recordsOf(session).get(collection, keys)),
+    collections: () => latest((session) => recordsOf(session).collections()),
+
+    async *scan(collection) {
+      const session = new Session(connection);
+      try {
+        yield* recordsOf(session).scan(collection);
+      } finally {
+        session.close();
+      }
+    },
+
+    async commit(writes) {
+      if (writes.length === 0) return true;
+      if (settings.readOnly) throw readOnly();
+      return connection.track(commit(layout, writes));
+    },
+
+    async consistent(read) {
+      const snapshot = await Session.ofLatest(connection, await latest(registeredNames));
+      return within(snapshot, async (session) => {
+        // The first read fixes the state, and `read` may start several at once.
+        await registeredNames(session);
+        return read(recordsOf(session));
+      });
+    },
+
+    executor: executorOf(connection),
+    close: () => connection.close(),
+  };
+}

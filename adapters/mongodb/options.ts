@@ -1,0 +1,80 @@
+import { invalid } from '../../src/errors.js';
+import { isObject } from '../../src/value/json.js';
+import { parsePath, type Path } from '../../src/value/path.js';
+import { didYouMean, shown } from '../../src/wording.js';
+
+export interface MongoOptions {
+  /** `false` makes a missing store an error. The default is to make it. */
+  readonly create?: boolean | undefined;
+  /** Refuses writes, and makes no store and no index. */
+  readonly readOnly?: boolean | undefined;
+  /** More paths to index, by kind, such as `{ Finding: ['spec.level'] }`. */
+  readonly indexes?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** How long the database may be silent before work fails as `UNAVAILABLE`. The default is 5,000. */
+  readonly unavailableAfterMs?: number | undefined;
+}
+
+export interface Settings {
+  readonly url: string;
+  readonly database: string;
+  /** The hosts and the database, without credentials, for messages. */
+  readonly place: string;
+  readonly create: boolean;
+  readonly readOnly: boolean;
+  readonly indexes: ReadonlyMap<string, readonly Path[]>;
+  readonly unavailableAfterMs: number;
+}
+
+const NAMES = ['create', 'readOnly', 'indexes', 'unavailableAfterMs'];
+const URL_PARTS = /^(mongodb(?:\+srv)?:\/\/)(?:[^/@]*@)?([^/?@]+)(?:\/([\w-]{0,63}))?(?:\?.*)?$/;
+/** A collection has at most 64 indexes. It starts with five, and a path takes three. */
+const MOST_PATHS = 19;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function refuse(field: string, message: string): never {
+  throw invalid('INVALID_OPTION', message, { field });
+}
+
+function indexesOf(given: unknown): Settings['indexes'] {
+  if (!isObject(given)) refuse('indexes', `indexes must be an object, not ${shown(given)}.`);
+  return new Map(
+    Object.entries(given).map(([kind, paths]) => {
+      const field = `indexes.${kind}`;
+      const listed = Array.isArray(paths) && paths.every((path) => typeof path === 'string');
+      if (listed && paths.length <= MOST_PATHS) {
+        return [kind, paths.map((path) => parsePath(path, field))];
+      }
+      refuse(field, `${field} must be a list of at most ${MOST_PATHS} paths.`);
+    }),
+  );
+}
+
+export function settingsOf(given: string | URL, options: MongoOptions): Settings {
+  const url = String(given);
+  const [, scheme, hosts, named] = URL_PARTS.exec(url) ?? [];
+  if (!scheme) {
+    // The URL may hold a password, so no message repeats it.
+    const message =
+      'A MongoDB URL looks like mongodb://user:password@host:27017/database. The user and password ' +
+      'are percent-encoded, and the database is letters, digits, _ and -.';
+    refuse('url', message);
+  }
+  if (typeof options !== 'object' || options === null) {
+    refuse('options', `A store's options must be an object, not ${shown(options)}.`);
+  }
+  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
+  if (unknown !== undefined) {
+    refuse(unknown, `A store has no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`);
+  }
+  const { create = true, readOnly = false, indexes = {}, unavailableAfterMs = 5000 } = options;
+  for (const [name, value] of Object.entries({ create, readOnly })) {
+    if (typeof value !== 'boolean') refuse(name, `${name} must be true or false, not ${shown(value)}.`);
+  }
+  if (!Number.isInteger(unavailableAfterMs) || unavailableAfterMs < 1 || unavailableAfterMs > LONGEST_TIMER_MS) {
+    const message = `unavailableAfterMs must be a whole number from 1 to ${LONGEST_TIMER_MS}, not ${shown(unavailableAfterMs)}.`;
+    refuse('unavailableAfterMs', message);
+  }
+  const database = named || 'trommel';
+  const place = `${scheme}${hosts}/${database}`;
+  return { url, database, place, create: create && !readOnly, readOnly, indexes: indexesOf(indexes), unavailableAfterMs };
+}

@@ -1,0 +1,121 @@
+import type { Document } from 'mongodb';
+import { cursorGone, type Answer } from '../../src/plan/executor.js';
+import type { Page, SortTerm } from '../../src/plan/plan.js';
+import type { JsonObject } from '../../src/value/json.js';
+import { ALL, allOf, not } from './conditions.js';
+import { objectOf } from './documents.js';
+import { asArray, firstOf, TEXT } from './fields.js';
+import { countsOf, each, SHARE, type Matches } from './matches.js';
+import { NotPushable } from './placements.js';
+import { byKeys } from './records.js';
+import { declaredKey, storedText } from './scalars.js';
+
+/** MongoDB sorts by at most 32 keys, and the uuid is one. */
+const MOST_TERMS = 31;
+
+/** The expression for a document's sort key: `null` where it has none, which MongoDB puts first. */
+function keyOf({ path, descending, declared }: SortTerm): Document {
+  const extreme = descending ? '$max' : '$min';
+  const keys = firstOf(path, 'keys', 'times', 'integers', 'scalars');
+  if (declared.length === 0) return { [extreme]: keys };
+  const pairs = { $zip: { inputs: [asArray(firstOf(path, 'scalars')), asArray(keys)] } };
+  const place = { $indexOfArray: [{ $literal: declared.map(storedText) }, { $first: '$$this' }] };
+  // A value that is not declared has the place -1, which picks its own key at the end.
+  const choices = [...declared.map((_, i) => declaredKey(i)), { $last: '$$this' }];
+  return { [extreme]: { $map: { input: pairs, in: { $arrayElemAt: [choices, place] } } } };
+}
+
+/** A page's order, as stages. */
+interface Order {
+  /** Leaves of a document its sort keys, its key, its share and the fields in `kept`. */
+  readonly keyed: (kept?: Document) => Document[];
+  readonly sort: Document;
+  /** Holds for a keyed document that comes after the page's cursor. */
+  readonly after: Document;
+}
+
+async function orderOf({ session, kind, scope }: Matches, { sort, after }: Page): Promise<Order> {
+  if (sort.length > MOST_TERMS) throw new NotPushable(`MongoDB sorts by at most ${MOST_TERMS} paths.`);
+  const _id = after === undefined ? undefined : storedText(after);
+  if (sort.length === 0) {
+    return { keyed: () => [], sort: { _id: 1 }, after: _id === undefined ? ALL : { _id: { $gt: _id } } };
+  }
+  const keys = Object.fromEntries(sort.map((term, i) => [`s${i}`, keyOf(term)]));
+  const order: Order = {
+    keyed: (kept) => [{ $project: { [SHARE]: 1, ...kept, ...keys } }],
+    sort: { ...Object.fromEntries(sort.map((term, i) => [`s${i}`, term.descending ? -1 : 1])), _id: 1 },
+    after: ALL,
+  };
+  if (after === undefined) return order;
+  const [cursor] = await session.all(kind, [{ $match: allOf([{ _id }, scope]) }, ...order.keyed()]);
+  if (!cursor) throw cursorGone(after);
+  const branches = Object.entries(order.sort).map(([field, direction]) => {
+    const sides = [`$${field}`, { $literal: cursor[field] }];
+    return { case: { $ne: sides }, then: { [direction === 1 ? '$gt' : '$lt']: sides } };
+  });
+  return { ...order, after: { $expr: { $switch: { branches, default: false } } } };
+}
+
+function fromStart(order: Order, { offset }: Page, kept?: Document): Document[] {
+  const skip = offset > 0 ? [{ $skip: offset }] : [];
+  return [...order.keyed(kept), { $match: order.after }, { $sort: order.sort }, ...skip];
+}
+
+/** The keys of each share's page, with one more where a next page exists. */
+async function firstKeys(matches: Matches, page: Page, order: Order, most: number): Promise<Map<number, Document[]>> {
+  const firsts = new Map<number, Document[]>();
+  if (!matches.shares) {
+    // An index gives uuid order, so only the page is read. A sort would carry every object along.
+    const shown = { $project: page.sort.length > 0 ? { _id: 1 } : { [TEXT]: 1 } };
+    const stages = [...matches.stages, ...fromStart(order, page), { $limit: most }, shown];
+    return firsts.set(0, await matches.session.all(matches.kind, stages));
+  }
+  const top = { $topN: { n: page.offset + most, sortBy: order.sort, output: { _id: '$_id' } } };
+  const stages = [
+    ...order.keyed(),
+    { $match: order.after },
+    { $group: { _id: `$${SHARE}`, top } },
+    { $project: { top: { $slice: ['$top', page.offset, most] } } },
+  ];
+  let held = 0;
+  await each(matches, stages, (share) => {
+    firsts.set(share._id, share.top);
+    matches.run.allowance.check('responseItems', (held += Math.min(share.top.length, page.size)));
+  });
+  return firsts;
+}
+
+/** The page of each answer that is wanted. */
+export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
+  const { session, kind, run, shares = [0] } = matches;
+  const order = await orderOf(matches, page);
+  const most = Math.min(page.size, run.allowance.left('responseItems'), 2 ** 31 - 2) + 1;
+  const firsts = await firstKeys(matches, page, order, most);
+  const more = [...firsts.values()].some(({ length }) => length > page.size);
+  // `next_page_token` counts from the very start, wherever the cursor stands.
+  const counting = more && page.cursors && page.after !== undefined;
+  const passed = counting ? await countsOf(matches, [...order.keyed(), { $match: not(order.after) }]) : undefined;
+
+  const shown = shares.map((share) => firsts.get(share)?.slice(0, page.size) ?? []);
+  const documents = shown.flat();
+  run.allowance.spend('responseItems', documents.length);
+  const unread = new Set(documents.filter((one) => !one[TEXT]).map(({ _id }) => _id as string));
+  const read = await byKeys(session, kind, [...unread], { [TEXT]: 1 });
+  const objects = new Map<string, JsonObject>();
+  for (const document of documents) {
+    const { _id } = document;
+    if (!objects.has(_id)) objects.set(_id, objectOf(read.get(_id) ?? document));
+    if (objects.size % 128 === 0) await run.pace.rest();
+  }
+  return shares.map((share, i) => {
+    const last = (firsts.get(share)?.length ?? 0) <= page.size;
+    const next = last ? undefined : (passed?.get(share) ?? 0) + page.offset + page.size;
+    return { page: { objects: shown[i]!.map(({ _id }) => objects.get(_id)!), next } };
+  });
+}
+
+/** The pipeline for every match from a page's start on. */
+export async function everyMatch(matches: Matches, page: Page): Promise<Document[]> {
+  const kept = { [TEXT]: 1 };
+  return [...matches.stages, ...fromStart(await orderOf(matches, page), page, kept), { $project: kept }];
+}

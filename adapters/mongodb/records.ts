@@ -1,0 +1,48 @@
+import type { Document } from 'mongodb';
+import type { Records, StoredRecord } from '../../src/storage/store.js';
+import { registeredNames } from './catalogue.js';
+import { inCommands, RECORD, recordOf } from './documents.js';
+import { storedText } from './scalars.js';
+import type { Session } from './session.js';
+
+/** The documents that have these stored keys, by key. */
+export async function byKeys(session: Session, name: string, ids: readonly string[], projection: Document): Promise<Map<string, Document>> {
+  const found = new Map<string, Document>();
+  for (const some of inCommands(ids, (id) => [id])) {
+    const pipeline = [{ $match: { _id: { $in: some } } }, { $project: projection }];
+    for await (const batch of session.batches(name, pipeline)) {
+      for (const document of batch) found.set(document._id as string, document);
+    }
+  }
+  return found;
+}
+
+export interface SessionRecords extends Records {
+  get(collection: string, keys: readonly string[]): Promise<(StoredRecord | undefined)[]>;
+  scan(collection: string): AsyncIterable<StoredRecord[]>;
+  collections(): Promise<string[]>;
+}
+
+/** The records as a session sees them. */
+export function recordsOf(session: Session): SessionRecords {
+  return {
+    async get(collection, keys) {
+      const ids = keys.map(storedText);
+      const found = await byKeys(session, collection, ids, RECORD);
+      return ids.map((id) => (found.has(id) ? recordOf(found.get(id)!) : undefined));
+    },
+
+    async *scan(collection) {
+      for await (const batch of session.batches(collection, [{ $project: RECORD }])) yield batch.map(recordOf);
+    },
+
+    async collections() {
+      const names: string[] = [];
+      for (const name of await registeredNames(session)) {
+        const some = await session.all(name, [{ $limit: 1 }, { $project: { _id: 1 } }]);
+        if (some.length > 0) names.push(name);
+      }
+      return names;
+    },
+  };
+}

@@ -1,0 +1,58 @@
+// The rows for whatever MongoDB cannot answer exactly. It narrows them; the stream executor does the rest.
+import type { Document } from 'mongodb';
+import type { Pace } from '../../src/pace.js';
+import { selectorOf, type Selection } from '../../src/stream/pass.js';
+import type { RowSource } from '../../src/stream/source.js';
+import type { JsonObject, Scalar } from '../../src/value/json.js';
+import type { Path } from '../../src/value/path.js';
+import { OBJECT, objectOf } from './documents.js';
+import { firstOf } from './fields.js';
+import type { Narrowing } from './narrowing.js';
+import { originalScalar } from './scalars.js';
+import type { Session } from './session.js';
+
+/** Adds to `keys` the distinct scalars that the documents of a query reach at a path. */
+export async function addKeys(session: Session, kind: string, query: Document, path: Path, keys: Set<Scalar>): Promise<void> {
+  const pipeline = [
+    { $match: query },
+    { $group: { _id: firstOf(path, 'scalars') } },
+    { $unwind: '$_id' },
+    { $group: { _id: '$_id' } },
+  ];
+  for await (const batch of session.batches(kind, pipeline)) {
+    for (const { _id } of batch) if (_id !== null) keys.add(originalScalar(_id));
+  }
+}
+
+export function rowsOf(session: Session, narrow: (selection: Selection) => Promise<Narrowing>): RowSource {
+  async function* read(kind: string, query: Document, ordered: boolean, pace: Pace): AsyncGenerator<JsonObject[]> {
+    const order = ordered ? [{ $sort: { _id: 1 } }] : [];
+    for await (const batch of session.batches(kind, [{ $match: query }, ...order, { $project: OBJECT }])) {
+      yield batch.map(objectOf);
+      await pace.rest();
+    }
+  }
+
+  return {
+    byUuid: true,
+
+    async *batches(selection, pace) {
+      const { query } = await narrow(selection);
+      for await (const rows of read(selection.kind, query, true, pace)) yield { rows };
+    },
+
+    async gather(gatherer, pace) {
+      const { pass, gathered } = gatherer;
+      const { query, doubt } = await narrow(pass);
+      if (pass.keysAt && !doubt) return addKeys(session, pass.kind, query, pass.keysAt, gathered.keys);
+      const selects = selectorOf(pass);
+      let position = 0;
+      for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {
+        for (const row of rows) {
+          if (selects(row)) gatherer.add(row, position++);
+          if (pace.due) await pace.rest();
+        }
+      }
+    },
+  };
+}

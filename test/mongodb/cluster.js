@@ -1,0 +1,170 @@
+// Starts real MongoDB servers on loopback, for the tests and the benchmark.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MongoClient } from 'mongodb';
+
+const HOST = '127.0.0.1';
+const START_MS = 90_000;
+
+function program(name) {
+  const folders = [process.env.TROMMEL_MONGODB_BIN, ...(process.env.PATH ?? '').split(delimiter)];
+  const file = process.platform === 'win32' ? `${name}.exe` : name;
+  return folders
+    .filter(Boolean)
+    .map((folder) => join(folder, file))
+    .find(existsSync);
+}
+
+/** Why no server can start here, if none can. */
+export const missing =
+  program('mongod') && program('mongos')
+    ? undefined
+    : 'mongod and mongos are neither on PATH nor in the folder that TROMMEL_MONGODB_BIN names';
+
+export async function freePort() {
+  const server = createServer().listen(0, HOST);
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+class Server {
+  #child;
+
+  constructor(name, port, log, args) {
+    Object.assign(this, { name, port, log, args, address: `${HOST}:${port}` });
+  }
+
+  get running() {
+    return this.#child?.exitCode === null && this.#child.signalCode === null;
+  }
+
+  async command(command) {
+    const options = { directConnection: true, serverSelectionTimeoutMS: 500 };
+    const client = new MongoClient(`mongodb://${this.address}`, options);
+    try {
+      return await client.db('admin').command(command);
+    } finally {
+      await client.close();
+    }
+  }
+
+  async until(ready) {
+    for (const end = Date.now() + START_MS; this.running && Date.now() < end; await sleep(50)) {
+      if (await this.command({ hello: 1 }).then(ready, () => false)) return;
+    }
+    const log = existsSync(this.log) ? readFileSync(this.log, 'utf8').slice(-2000) : '';
+    throw new Error(`${this.name} on ${this.address} did not start.\n${log}`);
+  }
+
+  async start() {
+    const common = ['--bind_ip', HOST, '--port', this.port, '--logpath', this.log, '--logappend'];
+    const quiet = ['--setParameter', 'diagnosticDataCollectionEnabled=false'];
+    const socket = process.platform === 'win32' ? [] : ['--nounixsocket'];
+    const args = [...common, ...quiet, ...socket, ...this.args].map(String);
+    this.#child = spawn(program(this.name), args, { stdio: 'ignore' });
+    await this.until(() => true);
+  }
+
+  /** Starts a killed member of a replica set, and waits until it takes writes again. */
+  async restart() {
+    await this.start();
+    await this.until((hello) => hello.isWritablePrimary);
+  }
+
+  signal(name) {
+    this.#child?.kill(name);
+  }
+
+  async kill() {
+    if (!this.running) return;
+    this.signal('SIGKILL');
+    await once(this.#child, 'exit');
+  }
+}
+
+/** Runs `build`, and gives what it gives with a `stop` that ends its servers and removes their files. */
+async function deploy(cacheGb, build) {
+  const root = mkdtempSync(join(tmpdir(), 'trommel-mongodb-'));
+  const servers = [];
+  const abandon = () => {
+    for (const server of servers) server.signal('SIGKILL');
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  };
+  const interrupted = () => process.exit(130);
+  process.on('exit', abandon).on('SIGINT', interrupted).on('SIGTERM', interrupted);
+  const stop = async () => {
+    await Promise.all(servers.map((server) => server.kill()));
+    process.off('exit', abandon).off('SIGINT', interrupted).off('SIGTERM', interrupted);
+    abandon();
+  };
+
+  const launch = async (name, args) => {
+    const port = await freePort();
+    const server = new Server(name, port, join(root, `${port}.log`), args);
+    servers.push(server);
+    await server.start();
+    return server;
+  };
+  const mongod = (name, args = []) => {
+    mkdirSync(join(root, name));
+    const storage = ['--dbpath', join(root, name), '--wiredTigerCacheSizeGB', cacheGb];
+    return launch('mongod', [...storage, ...args]);
+  };
+  const replicaSet = async (name, role = []) => {
+    const server = await mongod(name, ['--replSet', name, '--oplogSize', 256, ...role]);
+    const members = [{ _id: 0, host: server.address }];
+    await server.command({ replSetInitiate: { _id: name, members } });
+    await server.until((hello) => hello.isWritablePrimary);
+    return server;
+  };
+
+  try {
+    return { ...(await build({ launch, mongod, replicaSet })), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+const urlOf = (server) => (database) => `mongodb://${server.address}/${database}`;
+
+/** A `mongod` that is in no replica set. */
+export function startStandalone() {
+  return deploy(0.25, async ({ mongod }) => ({ url: urlOf(await mongod('alone')) }));
+}
+
+/** A replica set of one member. */
+export function startReplicaSet() {
+  return deploy(0.25, async ({ replicaSet }) => {
+    const server = await replicaSet('set');
+    return { server, url: urlOf(server) };
+  });
+}
+
+/** Two shards behind routers. `url` leads through the first router, and `urls` through each. */
+export function startCluster({ cacheGb = 0.25, routers = 1 } = {}) {
+  return deploy(cacheGb, async ({ launch, replicaSet }) => {
+    const started = await Promise.allSettled([
+      replicaSet('config', ['--configsvr']),
+      replicaSet('shard0', ['--shardsvr']),
+      replicaSet('shard1', ['--shardsvr']),
+    ]);
+    const failed = started.find(({ status }) => status === 'rejected');
+    if (failed) throw failed.reason;
+    const [config, ...shards] = started.map(({ value }) => value);
+    const route = () => launch('mongos', ['--configdb', `config/${config.address}`]);
+    const all = [await route()];
+    for (const [i, { address }] of shards.entries()) {
+      await all[0].command({ addShard: `shard${i}/${address}` });
+    }
+    while (all.length < routers) all.push(await route());
+    return { shards, url: urlOf(all[0]), urls: all.map(urlOf) };
+  });
+}
