@@ -10,7 +10,10 @@ import { expressionOf } from './narrowing.js';
 import { originalScalar } from './scalars.js';
 
 /** For each reference that can share a pass with others, all that share it. */
-export function siblingsIn(plan: Plan, found = new Map<ReferencePlan, ReferencePlan[]>()): Map<ReferencePlan, ReferencePlan[]> {
+export function siblingsIn(
+  plan: Plan,
+  found = new Map<ReferencePlan, ReferencePlan[]>(),
+): Map<ReferencePlan, ReferencePlan[]> {
   const passes = new Map<string, ReferencePlan[]>();
   for (const reference of plan.references) {
     const { from, to, plan: child } = reference;
@@ -34,11 +37,14 @@ export async function countChildren(
   const { shares, byKey } = sharesOf(parents);
   const counts = tests.map(() => new Float64Array(parents.length));
   const group: Document = { _id: firstOf(to, 'scalars') };
-  tests.forEach((test, i) => (group[`n${i}`] = { $sum: test === true ? 1 : { $cond: [test, 1, 0] } }));
+  tests.forEach(
+    (test, i) => (group[`n${i}`] = { $sum: test === true ? 1 : { $cond: [test, 1, 0] } }),
+  );
   const stages = [{ $match: reaches(to, byKey.keys()) }, ...matches.stages];
   await each({ ...matches, stages }, [{ $group: group }], (children) => {
     const owners = [children._id].flat().flatMap((key) => byKey.get(originalScalar(key)) ?? []);
-    for (const share of new Set(owners)) counts.forEach((of, i) => (of[share]! += children[`n${i}`]));
+    for (const share of new Set(owners))
+      counts.forEach((of, i) => (of[share]! += children[`n${i}`]));
   });
   return counts.map((of) => shares.map((share) => of[share]!));
 }

@@ -22,7 +22,10 @@ interface Change extends Pick<Write, 'collection' | 'expect'> {
 const CONTEND_MS = 90_000;
 
 /** A change of one document is atomic as it is. The driver's retry never applies it twice. */
-async function applyOne(session: Session, { collection, _id, document, expect }: Change): Promise<boolean> {
+async function applyOne(
+  session: Session,
+  { collection, _id, document, expect }: Change,
+): Promise<boolean> {
   const records = session.collection(collection);
   if (expect === 'absent') {
     if (!document) return (await byKeys(session, collection, [_id], { _id: 1 })).size === 0;
@@ -49,7 +52,12 @@ async function applyOne(session: Session, { collection, _id, document, expect }:
  * concurrent change of any of them is a conflict. Reading first lets new keys be plain inserts.
  */
 async function applyMany(session: Session, name: string, changes: Change[]): Promise<boolean> {
-  const stored = await byKeys(session, name, changes.map(({ _id }) => _id), { [VERSION]: 1 });
+  const stored = await byKeys(
+    session,
+    name,
+    changes.map(({ _id }) => _id),
+    { [VERSION]: 1 },
+  );
   const allowed = ({ _id, expect }: Change): boolean =>
     expect === undefined || expect === (stored.get(_id)?.[VERSION] ?? 'absent');
   if (!changes.every(allowed)) return false;
@@ -63,13 +71,17 @@ async function applyMany(session: Session, name: string, changes: Change[]): Pro
   }
   for (const operations of [puts, deletes].filter(({ length }) => length > 0)) {
     // In order, a router would send each run of keys for one shard separately.
-    await session.run((own) => session.collection(name).bulkWrite(operations, { session: own, ordered: false }));
+    await session.run((own) =>
+      session.collection(name).bulkWrite(operations, { session: own, ordered: false }),
+    );
   }
   return true;
 }
 
 async function transact(session: Session, byCollection: Map<string, Change[]>): Promise<boolean> {
-  await session.run(async (own) => own.startTransaction({ readConcern: { level: 'local' }, writeConcern: DURABLE }));
+  await session.run(async (own) =>
+    own.startTransaction({ readConcern: { level: 'local' }, writeConcern: DURABLE }),
+  );
   for (const [name, changes] of byCollection) {
     // Closing the session undoes the transaction.
     if (!(await applyMany(session, name, changes))) return false;
@@ -102,7 +114,9 @@ export async function commit(layout: Layout, writes: readonly Write[]): Promise<
   const end = Date.now() + CONTEND_MS;
   for (let attempt = 1; ; attempt++) {
     try {
-      return await within(new Session(layout.connection), (session) => transact(session, byCollection));
+      return await within(new Session(layout.connection), (session) =>
+        transact(session, byCollection),
+      );
     } catch (error) {
       if (!isWorthRetrying(error) || isFailure(error, 'batchTooLarge')) throw error;
       if (Date.now() > end) throw contended(error);

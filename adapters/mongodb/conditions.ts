@@ -2,7 +2,12 @@
 import type { Document } from 'mongodb';
 import { compileRegex } from '../../src/filter/regex.js';
 import type { Condition } from '../../src/filter/tree.js';
-import { equalValues, operandOf, type Operand, type Ordering } from '../../src/filter/value-test.js';
+import {
+  equalValues,
+  operandOf,
+  type Operand,
+  type Ordering,
+} from '../../src/filter/value-test.js';
 import type { Scalar } from '../../src/value/json.js';
 import type { Decimal } from '../../src/value/number.js';
 import type { Path } from '../../src/value/path.js';

@@ -11,7 +11,10 @@ const CHECK_EVERY_MS = 500;
 
 function clientOf({ url, unavailableAfterMs }: Settings): MongoClient {
   try {
-    return new MongoClient(url, { serverSelectionTimeoutMS: unavailableAfterMs, readPreference: 'primary' });
+    return new MongoClient(url, {
+      serverSelectionTimeoutMS: unavailableAfterMs,
+      readPreference: 'primary',
+    });
   } catch (cause) {
     const message = `The MongoDB URL is not valid: ${(cause as Error).message}`;
     throw invalid('INVALID_OPTION', message, { field: 'url' });
@@ -59,12 +62,16 @@ export class Connection {
 
   /** Ends whatever a session is running, on every shard that can be reached. */
   kill({ id }: ClientSession): Promise<unknown> {
-    return this.#inTime((signal) => this.#spare.db('admin').command({ killSessions: [id] }, { signal }));
+    return this.#inTime((signal) =>
+      this.#spare.db('admin').command({ killSessions: [id] }, { signal }),
+    );
   }
 
   /** Makes `close` wait for some work. */
   track<T>(work: Promise<T>): Promise<T> {
-    const done: Promise<unknown> = work.catch(() => undefined).finally(() => this.#unfinished.delete(done));
+    const done: Promise<unknown> = work
+      .catch(() => undefined)
+      .finally(() => this.#unfinished.delete(done));
     this.#unfinished.add(done);
     return work;
   }

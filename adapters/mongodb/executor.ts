@@ -13,7 +13,10 @@ import { NotPushable, placementsOf } from './placements.js';
 import { MongoReader } from './reader.js';
 import { Session } from './session.js';
 
-const kindsOf = (plan: Plan): string[] => [plan.kind, ...plan.references.flatMap((reference) => kindsOf(reference.plan))];
+const kindsOf = (plan: Plan): string[] => [
+  plan.kind,
+  ...plan.references.flatMap((reference) => kindsOf(reference.plan)),
+];
 
 export function executorOf(connection: Connection): Required<Executor> {
   const samples = new NamespaceSamples();
@@ -27,7 +30,8 @@ export function executorOf(connection: Connection): Required<Executor> {
     const reader = await open(plan, { pace, allowance: new Allowance(DEFAULT_LIMITS) });
     try {
       const pipeline = await everyMatch(await reader.matchesOf(plan), plan.page!);
-      for await (const batch of reader.session.batches(plan.kind, pipeline)) yield batch.map(objectOf);
+      for await (const batch of reader.session.batches(plan.kind, pipeline))
+        yield batch.map(objectOf);
     } catch (error) {
       if (!(error instanceof NotPushable)) throw error;
       yield* reader.stream.iterate(plan, pace);
@@ -41,7 +45,7 @@ export function executorOf(connection: Connection): Required<Executor> {
 
     /** A walk in uuid order that outlives its snapshot or its cursor goes on from a new one. */
     async *iterate(plan, pace) {
-      for (let page = plan.page!; ; ) {
+      for (let page = plan.page!; ;) {
         let after: string | undefined;
         try {
           for await (const objects of fromOneState({ ...plan, page }, pace)) {
@@ -50,7 +54,8 @@ export function executorOf(connection: Connection): Required<Executor> {
           }
           return;
         } catch (error) {
-          if (!isFailure(error, 'expired') || page.sort.length > 0 || after === undefined) throw error;
+          if (!isFailure(error, 'expired') || page.sort.length > 0 || after === undefined)
+            throw error;
           page = { ...page, offset: 0, after };
         }
       }

@@ -23,7 +23,10 @@ const CODES = {
 
 export function isFailure(error: unknown, what: keyof typeof CODES): boolean {
   const cause = error instanceof TrommelError ? error.cause : error;
-  if (what === 'unreachable' && (cause instanceof MongoNetworkError || cause instanceof MongoServerSelectionError)) {
+  if (
+    what === 'unreachable' &&
+    (cause instanceof MongoNetworkError || cause instanceof MongoServerSelectionError)
+  ) {
     return true;
   }
   return cause instanceof MongoError && CODES[what].includes(codeOf(cause) as number);
@@ -54,7 +57,8 @@ export function failureOf(cause: unknown): TrommelError {
     return failure(Code.FAILED_PRECONDITION, 'STORE_REFUSED', message);
   }
   if (isFailure(cause, 'batchTooLarge')) {
-    const message = 'The batch is too large for one MongoDB transaction. Write fewer objects at once.';
+    const message =
+      'The batch is too large for one MongoDB transaction. Write fewer objects at once.';
     return failure(Code.RESOURCE_EXHAUSTED, 'BATCH_TOO_LARGE', message);
   }
   if (isFailure(cause, 'diskFull')) {

@@ -2,7 +2,15 @@
 // MongoDB's own rules for matching, sorting and grouping give Trommel's answers.
 import type { Document } from 'mongodb';
 import { invalid } from '../../src/errors.js';
-import { isEmptyObject, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../src/value/json.js';
+import {
+  isEmptyObject,
+  isObject,
+  own,
+  put,
+  type Json,
+  type JsonObject,
+  type Scalar,
+} from '../../src/value/json.js';
 import { Band, sortKey } from '../../src/value/order.js';
 import { timeNs } from '../../src/value/time.js';
 import { DEEPEST, keyOf, nameOf, Part } from './fields.js';
@@ -20,7 +28,9 @@ function namesOf(key: string): Names {
   let names = known.get(key);
   if (!names) {
     const name = nameOf(key);
-    names = Object.fromEntries(Object.entries(Part).map(([part, end]) => [part, name + end])) as Names;
+    names = Object.fromEntries(
+      Object.entries(Part).map(([part, end]) => [part, name + end]),
+    ) as Names;
     if (known.size === MOST_NAMES) known.clear();
     if (key.length < 100) known.set(key, names);
   }

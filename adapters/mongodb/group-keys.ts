@@ -28,7 +28,10 @@ export function valueAt(path: Path, ...none: unknown[]): Document {
 }
 
 /** The stages that repeat a document for each combination of the elements of some arrays. */
-function unwound(arrays: readonly unknown[], most: number): Pick<GroupKeys<never>, 'stages' | 'parts'> {
+function unwound(
+  arrays: readonly unknown[],
+  most: number,
+): Pick<GroupKeys<never>, 'stages' | 'parts'> {
   const names = arrays.map((_, i) => `_k${i}`);
   const parts = names.map((name) => `$${name}`);
   const set = (values: readonly unknown[]): Document => ({
@@ -36,7 +39,8 @@ function unwound(arrays: readonly unknown[], most: number): Pick<GroupKeys<never
   });
   // A document with more combinations than a response may hold gives `null`s, and is not multiplied out.
   const tooMany = { $gt: [{ $multiply: parts.map((part) => ({ $size: part })) }, most] };
-  const guard = parts.length > 1 ? [set(parts.map((part) => ({ $cond: [tooMany, [null], part] })))] : [];
+  const guard =
+    parts.length > 1 ? [set(parts.map((part) => ({ $cond: [tooMany, [null], part] })))] : [];
   return { stages: [set(arrays), ...guard, ...parts.map((part) => ({ $unwind: part }))], parts };
 }
 
@@ -47,8 +51,11 @@ export function valueKeys(grouping: ValueGrouping, most: number): GroupKeys<stri
     Array.isArray(part) && part.length === 0 ? undefined : canonicalJson(valueOf(part));
   const read = (parts: readonly unknown[]): string =>
     groupKey(grouping.paths.map((at, i) => keyEntry(grouping, at, json(parts[i]))));
-  if (!grouping.unwind) return { stages: [], parts: grouping.paths.map(({ path }) => valueAt(path, [])), read };
-  const elements = grouping.paths.map(({ path }) => ({ $setUnion: [asArray(valueAt(path, [[]]))] }));
+  if (!grouping.unwind)
+    return { stages: [], parts: grouping.paths.map(({ path }) => valueAt(path, [])), read };
+  const elements = grouping.paths.map(({ path }) => ({
+    $setUnion: [asArray(valueAt(path, [[]]))],
+  }));
   return { ...unwound(elements, most), read };
 }
 
@@ -56,9 +63,16 @@ export function valueKeys(grouping: ValueGrouping, most: number): GroupKeys<stri
 export function timeKeys(grouping: TimeGrouping, lists: boolean): GroupKeys<number> {
   const [first, last] = [timeKey(grouping.start), timeKey(grouping.end)];
   const fields = grouping.paths.map((path) => fieldOf(path, 'times'));
-  const inWindow = { $match: someOf(fields.map((field) => ({ [field]: { $gte: first, $lte: last } }))) };
+  const inWindow = {
+    $match: someOf(fields.map((field) => ({ [field]: { $gte: first, $lte: last } }))),
+  };
   const bucket = (key: string): Document => ({
-    $dateTrunc: { date: dateOfKey(key), unit: grouping.interval, binSize: grouping.size, startOfWeek: 'sunday' },
+    $dateTrunc: {
+      date: dateOfKey(key),
+      unit: grouping.interval,
+      binSize: grouping.size,
+      startOfWeek: 'sunday',
+    },
   });
   const buckets = bucketsOf(grouping);
   const read = ([start]: readonly unknown[]): number => {
@@ -67,7 +81,11 @@ export function timeKeys(grouping: TimeGrouping, lists: boolean): GroupKeys<numb
   };
   if (!lists) {
     const time = `$${fields[0]}`;
-    return { stages: [inWindow], parts: [{ $cond: [{ $isArray: [time] }, null, bucket(time)] }], read };
+    return {
+      stages: [inWindow],
+      parts: [{ $cond: [{ $isArray: [time] }, null, bucket(time)] }],
+      read,
+    };
   }
   const times = {
     input: { $concatArrays: fields.map((field) => asArray(`$${field}`)) },

@@ -1,7 +1,12 @@
 // Groups and time buckets. One pass counts them; each measure that needs more takes a pass of its own.
 import type { Document } from 'mongodb';
 import type { Grouping, Measures } from '../../src/aggregate/grouping.js';
-import { bucketResponse, groupResponse, type Group, type Totals } from '../../src/aggregate/totals.js';
+import {
+  bucketResponse,
+  groupResponse,
+  type Group,
+  type Totals,
+} from '../../src/aggregate/totals.js';
 import { emptyTotal, mergeTotal, type ValueTotal } from '../../src/aggregate/value-total.js';
 import type { Work } from '../../src/pace.js';
 import { canonicalJson } from '../../src/value/json.js';
@@ -52,8 +57,10 @@ class Tally<Key> {
 
   async gather(): Promise<this> {
     const { uniques, uuids, value } = this.grouping;
-    const counted = await this.#count(uniques.flatMap(({ values }, i) => (values ? [] : [i]))).catch(
-      (error: unknown) => (isFailure(error, 'stageTooLarge') ? this.#count([]) : Promise.reject(error)),
+    const counted = await this.#count(
+      uniques.flatMap(({ values }, i) => (values ? [] : [i])),
+    ).catch((error: unknown) =>
+      isFailure(error, 'stageTooLarge') ? this.#count([]) : Promise.reject(error),
     );
     if (this.#shares.size === 0) return this;
     this.#setBars();
@@ -86,7 +93,9 @@ class Tally<Key> {
     const sizes: Document = {};
     for (const i of uniques) {
       const { path } = this.grouping.uniques[i]!;
-      sets[`u${i}`] = { $addToSet: { $cond: [{ $isArray: [firstOf(path, 'scalars')] }, null, valueAt(path)] } };
+      sets[`u${i}`] = {
+        $addToSet: { $cond: [{ $isArray: [firstOf(path, 'scalars')] }, null, valueAt(path)] },
+      };
       sizes[`u${i}`] = { $cond: [{ $in: [null, `$u${i}`] }, null, { $size: `$u${i}` }] };
     }
     const stages: Document[] = [{ $group: { _id: this.#id, count: { $sum: 1 }, ...sets } }];
@@ -97,7 +106,9 @@ class Tally<Key> {
       const [share = 0, key] = [group._id.share, this.#keyOf(group._id)];
       allowance.check('groups', ++groups);
       for (const i of counted) if (group[`u${i}`] === null) counted.delete(i);
-      const found = this.grouping.uniques.map(({ values }, i) => (values ? [] : (group[`u${i}`] ?? 0)));
+      const found = this.grouping.uniques.map(({ values }, i) =>
+        values ? [] : (group[`u${i}`] ?? 0),
+      );
       if (!this.#shares.has(share)) this.#shares.set(share, new Map());
       this.#shares.get(share)!.set(key, { key, count: group.count, uniques: found });
     });
@@ -154,10 +165,14 @@ class Tally<Key> {
 
   /** MongoDB rounds as it sums fractions, so it only counts each one, and they are added here. */
   #addValues({ path, operator }: NonNullable<Measures['value']>): Promise<void> {
-    const numbers = { $filter: { input: asArray(firstOf(path, 'scalars')), cond: { $isNumber: '$$this' } } };
+    const numbers = {
+      $filter: { input: asArray(firstOf(path, 'scalars')), cond: { $isNumber: '$$this' } },
+    };
     const value = { $concatArrays: [numbers, asArray(firstOf(path, 'integers'))] };
     const summing = operator === 'sum' || operator === 'avg';
-    const small = { $and: [{ $lte: [{ $abs: '$value' }, SMALL] }, { $eq: [{ $trunc: '$value' }, '$value'] }] };
+    const small = {
+      $and: [{ $lte: [{ $abs: '$value' }, SMALL] }, { $eq: [{ $trunc: '$value' }, '$value'] }],
+    };
     const stages = [
       { $project: { _id: 0, group: this.#id, value } },
       { $unwind: '$value' },
@@ -173,7 +188,12 @@ class Tally<Key> {
       },
     ];
     return this.#each(stages, ({ _id, count, min, max, sum }) => {
-      const added: ValueTotal = { count, min: Number(String(min)), max: Number(String(max)), parts: [] };
+      const added: ValueTotal = {
+        count,
+        min: Number(String(min)),
+        max: Number(String(max)),
+        parts: [],
+      };
       added.parts = _id.value === null ? splitLong(sum) : multiples(added.min, count);
       mergeTotal((this.#find(_id.group).value ??= emptyTotal()), added);
     });

@@ -92,7 +92,8 @@ export class Layout {
       this.#patiently(() => collection.createIndexes(indexes));
     if (!(await isRegistered(session, name))) {
       // Private collections are small and read by key, and shards and indexes would only slow them.
-      if (name.startsWith('_')) await this.#patiently(() => db.createCollection(collection.collectionName));
+      if (name.startsWith('_'))
+        await this.#patiently(() => db.createCollection(collection.collectionName));
       else {
         const shard: Document = { shardCollection: collection.namespace, key: { _id: 'hashed' } };
         if (sharded) await this.#patiently(() => client.db('admin').command(shard));

@@ -28,12 +28,20 @@ export interface Matches {
 }
 
 /** The matches that are children of some parents. */
-export function childrenOf(matches: Matches, to: Path, parents: readonly (readonly Scalar[])[]): Matches {
+export function childrenOf(
+  matches: Matches,
+  to: Path,
+  parents: readonly (readonly Scalar[])[],
+): Matches {
   const { shares, byKey } = sharesOf(parents);
   // MongoDB hashes a constant array. A key that is not in it gives -1, which picks the last list.
   const place = { $indexOfArray: [{ $literal: Array.from(byKey.keys(), storedScalar) }, '$$this'] };
   const owners = { $arrayElemAt: [{ $literal: [...byKey.values(), []] }, place] };
-  const all = { input: asArray(firstOf(to, 'scalars')), initialValue: [], in: { $setUnion: ['$$value', owners] } };
+  const all = {
+    input: asArray(firstOf(to, 'scalars')),
+    initialValue: [],
+    in: { $setUnion: ['$$value', owners] },
+  };
   const stages = [
     { $match: reaches(to, byKey.keys()) },
     ...matches.stages,
@@ -44,7 +52,11 @@ export function childrenOf(matches: Matches, to: Path, parents: readonly (readon
 }
 
 /** Runs more stages on the matches, and hands over each result. */
-export async function each(matches: Matches, stages: readonly Document[], take: (result: Document) => void): Promise<void> {
+export async function each(
+  matches: Matches,
+  stages: readonly Document[],
+  take: (result: Document) => void,
+): Promise<void> {
   const { session, run, kind } = matches;
   for await (const batch of session.batches(kind, [...matches.stages, ...stages])) {
     for (const result of batch) take(result);
@@ -53,7 +65,10 @@ export async function each(matches: Matches, stages: readonly Document[], take: 
 }
 
 /** How many matches each share has, of those that pass `stages`. */
-export async function countsOf(matches: Matches, stages: readonly Document[] = []): Promise<Map<number, number>> {
+export async function countsOf(
+  matches: Matches,
+  stages: readonly Document[] = [],
+): Promise<Map<number, number>> {
   const counts = new Map<number, number>();
   const group = { $group: { _id: matches.shares ? `$${SHARE}` : 0, count: { $sum: 1 } } };
   await each(matches, [...stages, group], ({ _id, count }) => counts.set(_id, count));

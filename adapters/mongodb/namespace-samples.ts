@@ -25,8 +25,13 @@ export class NamespaceSamples {
   async fieldFor({ connection, signal }: Session, name: string, scope: Scope): Promise<string> {
     let sample = this.#samples.get(name);
     if (!sample || sample.until < Date.now()) {
-      const pipeline = [{ $sample: { size: SIZE } }, { $project: { _id: 0, [SCANNED_NAMESPACE]: 1 } }];
-      const found = await within(new Session(connection, false, signal), (session) => session.all(name, pipeline));
+      const pipeline = [
+        { $sample: { size: SIZE } },
+        { $project: { _id: 0, [SCANNED_NAMESPACE]: 1 } },
+      ];
+      const found = await within(new Session(connection, false, signal), (session) =>
+        session.all(name, pipeline),
+      );
       const until = Date.now() + (found.length < SIZE ? SMALL_FRESH_MS : FRESH_MS);
       sample = { namespaces: found.map((document) => document[SCANNED_NAMESPACE]), until };
       this.#samples.set(name, sample);

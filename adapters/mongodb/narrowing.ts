@@ -35,7 +35,8 @@ export function together(...parts: Narrowing[]): Narrowing {
 function narrow(filter: Filter, now: Instant, negated: boolean, depth: number): Narrowing {
   if (filter.kind === 'not') return narrow(filter.operand, now, !negated, depth);
   if ('operands' in filter) {
-    if (depth === DEEPEST_FILTER) return { query: ALL, doubt: 'The filter nests too deep for MongoDB.' };
+    if (depth === DEEPEST_FILTER)
+      return { query: ALL, doubt: 'The filter nests too deep for MongoDB.' };
     const parts = filter.operands.map((operand) => narrow(operand, now, negated, depth + 1));
     return combined(parts, (filter.kind === 'and') === negated ? someOf : allOf);
   }
@@ -66,7 +67,8 @@ export function byJoins(joins: readonly Join[]): Narrowing {
   let room = 2 * KEY_BYTES;
   const parts = joins.map(({ path, keys, matched }): Narrowing => {
     const bytes = bytesOf(keys);
-    if (bytes > room) return { query: ALL, doubt: 'A reference has too many keys for one MongoDB command.' };
+    if (bytes > room)
+      return { query: ALL, doubt: 'A reference has too many keys for one MongoDB command.' };
     room -= bytes;
     return { query: matched ? reaches(path, keys) : not(reaches(path, keys)) };
   });

@@ -29,7 +29,8 @@ export async function openStore(settings: Settings): Promise<OpenStore> {
     await connection.close();
     throw error;
   }
-  const latest = <T>(read: (session: Session) => Promise<T>): Promise<T> => within(new Session(connection), read);
+  const latest = <T>(read: (session: Session) => Promise<T>): Promise<T> =>
+    within(new Session(connection), read);
 
   return {
     get: (collection, keys) => latest((session) => recordsOf(session).get(collection, keys)),

@@ -68,13 +68,26 @@ export function settingsOf(given: string | URL, options: MongoOptions): Settings
   }
   const { create = true, readOnly = false, indexes = {}, unavailableAfterMs = 5000 } = options;
   for (const [name, value] of Object.entries({ create, readOnly })) {
-    if (typeof value !== 'boolean') refuse(name, `${name} must be true or false, not ${shown(value)}.`);
+    if (typeof value !== 'boolean')
+      refuse(name, `${name} must be true or false, not ${shown(value)}.`);
   }
-  if (!Number.isInteger(unavailableAfterMs) || unavailableAfterMs < 1 || unavailableAfterMs > LONGEST_TIMER_MS) {
+  if (
+    !Number.isInteger(unavailableAfterMs) ||
+    unavailableAfterMs < 1 ||
+    unavailableAfterMs > LONGEST_TIMER_MS
+  ) {
     const message = `unavailableAfterMs must be a whole number from 1 to ${LONGEST_TIMER_MS}, not ${shown(unavailableAfterMs)}.`;
     refuse('unavailableAfterMs', message);
   }
   const database = named || 'trommel';
   const place = `${scheme}${hosts}/${database}`;
-  return { url, database, place, create: create && !readOnly, readOnly, indexes: indexesOf(indexes), unavailableAfterMs };
+  return {
+    url,
+    database,
+    place,
+    create: create && !readOnly,
+    readOnly,
+    indexes: indexesOf(indexes),
+    unavailableAfterMs,
+  };
 }

@@ -35,15 +35,23 @@ interface Order {
 }
 
 async function orderOf({ session, kind, scope }: Matches, { sort, after }: Page): Promise<Order> {
-  if (sort.length > MOST_TERMS) throw new NotPushable(`MongoDB sorts by at most ${MOST_TERMS} paths.`);
+  if (sort.length > MOST_TERMS)
+    throw new NotPushable(`MongoDB sorts by at most ${MOST_TERMS} paths.`);
   const _id = after === undefined ? undefined : storedText(after);
   if (sort.length === 0) {
-    return { keyed: () => [], sort: { _id: 1 }, after: _id === undefined ? ALL : { _id: { $gt: _id } } };
+    return {
+      keyed: () => [],
+      sort: { _id: 1 },
+      after: _id === undefined ? ALL : { _id: { $gt: _id } },
+    };
   }
   const keys = Object.fromEntries(sort.map((term, i) => [`s${i}`, keyOf(term)]));
   const order: Order = {
     keyed: (kept) => [{ $project: { [SHARE]: 1, ...kept, ...keys } }],
-    sort: { ...Object.fromEntries(sort.map((term, i) => [`s${i}`, term.descending ? -1 : 1])), _id: 1 },
+    sort: {
+      ...Object.fromEntries(sort.map((term, i) => [`s${i}`, term.descending ? -1 : 1])),
+      _id: 1,
+    },
     after: ALL,
   };
   if (after === undefined) return order;
@@ -62,7 +70,12 @@ function fromStart(order: Order, { offset }: Page, kept?: Document): Document[] 
 }
 
 /** The keys of each share's page, with one more where a next page exists. */
-async function firstKeys(matches: Matches, page: Page, order: Order, most: number): Promise<Map<number, Document[]>> {
+async function firstKeys(
+  matches: Matches,
+  page: Page,
+  order: Order,
+  most: number,
+): Promise<Map<number, Document[]>> {
   const firsts = new Map<number, Document[]>();
   if (!matches.shares) {
     // An index gives uuid order, so only the page is read. A sort would carry every object along.
@@ -94,7 +107,9 @@ export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
   const more = [...firsts.values()].some(({ length }) => length > page.size);
   // `next_page_token` counts from the very start, wherever the cursor stands.
   const counting = more && page.cursors && page.after !== undefined;
-  const passed = counting ? await countsOf(matches, [...order.keyed(), { $match: not(order.after) }]) : undefined;
+  const passed = counting
+    ? await countsOf(matches, [...order.keyed(), { $match: not(order.after) }])
+    : undefined;
 
   const shown = shares.map((share) => firsts.get(share)?.slice(0, page.size) ?? []);
   const documents = shown.flat();
@@ -117,5 +132,9 @@ export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
 /** The pipeline for every match from a page's start on. */
 export async function everyMatch(matches: Matches, page: Page): Promise<Document[]> {
   const kept = { [TEXT]: 1 };
-  return [...matches.stages, ...fromStart(await orderOf(matches, page), page, kept), { $project: kept }];
+  return [
+    ...matches.stages,
+    ...fromStart(await orderOf(matches, page), page, kept),
+    { $project: kept },
+  ];
 }

@@ -116,11 +116,24 @@ export class MongoReader implements Reader {
     const asked = JSON.stringify(parents);
     if (this.#counted.get(reference)?.parents !== asked) {
       const filters = siblings.map((sibling) => sibling.plan.filter);
-      const { query } = await this.#narrow({ ...plan, filter: { kind: 'or', operands: filters }, joins: [], shown: [] });
-      const matches = { session: this.session, run: this.run, kind: plan.kind, scope: ALL, stages: [{ $match: query }] };
+      const { query } = await this.#narrow({
+        ...plan,
+        filter: { kind: 'or', operands: filters },
+        joins: [],
+        shown: [],
+      });
+      const matches = {
+        session: this.session,
+        run: this.run,
+        kind: plan.kind,
+        scope: ALL,
+        stages: [{ $match: query }],
+      };
       const tests = filters.map((filter) => expressionOf(filter, plan.now));
       const counts = await countChildren(matches, reference, parents, tests);
-      siblings.forEach((sibling, i) => this.#counted.set(sibling, { parents: asked, counts: counts[i]! }));
+      siblings.forEach((sibling, i) =>
+        this.#counted.set(sibling, { parents: asked, counts: counts[i]! }),
+      );
     }
     return this.#counted.get(reference)!.counts;
   }

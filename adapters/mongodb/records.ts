@@ -6,7 +6,12 @@ import { storedText } from './scalars.js';
 import type { Session } from './session.js';
 
 /** The documents that have these stored keys, by key. */
-export async function byKeys(session: Session, name: string, ids: readonly string[], projection: Document): Promise<Map<string, Document>> {
+export async function byKeys(
+  session: Session,
+  name: string,
+  ids: readonly string[],
+  projection: Document,
+): Promise<Map<string, Document>> {
   const found = new Map<string, Document>();
   for (const some of inCommands(ids, (id) => [id])) {
     const pipeline = [{ $match: { _id: { $in: some } } }, { $project: projection }];
@@ -33,7 +38,8 @@ export function recordsOf(session: Session): SessionRecords {
     },
 
     async *scan(collection) {
-      for await (const batch of session.batches(collection, [{ $project: RECORD }])) yield batch.map(recordOf);
+      for await (const batch of session.batches(collection, [{ $project: RECORD }]))
+        yield batch.map(recordOf);
     },
 
     async collections() {

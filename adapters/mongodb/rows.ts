@@ -12,7 +12,13 @@ import { originalScalar } from './scalars.js';
 import type { Session } from './session.js';
 
 /** Adds to `keys` the distinct scalars that the documents of a query reach at a path. */
-export async function addKeys(session: Session, kind: string, query: Document, path: Path, keys: Set<Scalar>): Promise<void> {
+export async function addKeys(
+  session: Session,
+  kind: string,
+  query: Document,
+  path: Path,
+  keys: Set<Scalar>,
+): Promise<void> {
   const pipeline = [
     { $match: query },
     { $group: { _id: firstOf(path, 'scalars') } },
@@ -24,10 +30,22 @@ export async function addKeys(session: Session, kind: string, query: Document, p
   }
 }
 
-export function rowsOf(session: Session, narrow: (selection: Selection) => Promise<Narrowing>): RowSource {
-  async function* read(kind: string, query: Document, ordered: boolean, pace: Pace): AsyncGenerator<JsonObject[]> {
+export function rowsOf(
+  session: Session,
+  narrow: (selection: Selection) => Promise<Narrowing>,
+): RowSource {
+  async function* read(
+    kind: string,
+    query: Document,
+    ordered: boolean,
+    pace: Pace,
+  ): AsyncGenerator<JsonObject[]> {
     const order = ordered ? [{ $sort: { _id: 1 } }] : [];
-    for await (const batch of session.batches(kind, [{ $match: query }, ...order, { $project: OBJECT }])) {
+    for await (const batch of session.batches(kind, [
+      { $match: query },
+      ...order,
+      { $project: OBJECT },
+    ])) {
       yield batch.map(objectOf);
       await pace.rest();
     }
@@ -44,7 +62,8 @@ export function rowsOf(session: Session, narrow: (selection: Selection) => Promi
     async gather(gatherer, pace) {
       const { pass, gathered } = gatherer;
       const { query, doubt } = await narrow(pass);
-      if (pass.keysAt && !doubt) return addKeys(session, pass.kind, query, pass.keysAt, gathered.keys);
+      if (pass.keysAt && !doubt)
+        return addKeys(session, pass.kind, query, pass.keysAt, gathered.keys);
       const selects = selectorOf(pass);
       let position = 0;
       for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {

@@ -28,12 +28,19 @@ export class Session {
   }
 
   /** Opens a session on one state of some collections, with every write acknowledged so far. */
-  static async ofLatest(connection: Connection, names: Iterable<string>, signal?: AbortSignal): Promise<Session> {
+  static async ofLatest(
+    connection: Connection,
+    names: Iterable<string>,
+    signal?: AbortSignal,
+  ): Promise<Session> {
     // A router takes a snapshot at the latest time that it has heard of, and it has not heard of a
     // write through another router until it talks to that shard.
     if (connection.sharded) {
-      const hear = (name: string): Promise<unknown> => collectionOf(connection, name).find(NO_KEY).toArray();
-      await connection.watch(Promise.all([...new Set(names)].map(hear)), signal).finally(() => throwIfAborted(signal));
+      const hear = (name: string): Promise<unknown> =>
+        collectionOf(connection, name).find(NO_KEY).toArray();
+      await connection
+        .watch(Promise.all([...new Set(names)].map(hear)), signal)
+        .finally(() => throwIfAborted(signal));
     }
     return new Session(connection, true, signal);
   }
@@ -56,7 +63,11 @@ export class Session {
   }
 
   /** The results of a pipeline, in batches that are not empty. */
-  async *batches(name: string, pipeline: Document[], options: AggregateOptions = {}): AsyncGenerator<Document[]> {
+  async *batches(
+    name: string,
+    pipeline: Document[],
+    options: AggregateOptions = {},
+  ): AsyncGenerator<Document[]> {
     const own = this.snapshot || this.#session.inTransaction();
     const cursor = this.collection(name).aggregate(pipeline, {
       session: this.#session,
@@ -73,7 +84,8 @@ export class Session {
       // A collection that was made after the snapshot is empty in it.
       if (!younger) throw error;
     } finally {
-      if (this.#running === 0) await this.run(() => cursor.close()).catch(() => (this.#failed = true));
+      if (this.#running === 0)
+        await this.run(() => cursor.close()).catch(() => (this.#failed = true));
     }
   }
 
@@ -103,7 +115,10 @@ export class Session {
 }
 
 /** Runs `work` in a session, and closes it. */
-export async function within<T>(session: Session, work: (session: Session) => Promise<T>): Promise<T> {
+export async function within<T>(
+  session: Session,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   try {
     return await work(session);
   } finally {

@@ -115,7 +115,8 @@ async function deploy(cacheGb, build) {
   const mongod = (name, args = []) => {
     mkdirSync(join(root, name));
     const storage = ['--dbpath', join(root, name), '--wiredTigerCacheSizeGB', cacheGb];
-    return launch('mongod', [...storage, ...args]);
+    // The first snapshot after a write waits for the journals of the shards that it left idle.
+    return launch('mongod', [...storage, '--journalCommitInterval', 10, ...args]);
   };
   const replicaSet = async (name, role = []) => {
     const server = await mongod(name, ['--replSet', name, '--oplogSize', 256, ...role]);
