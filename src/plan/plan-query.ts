@@ -1,5 +1,5 @@
 import { invalid } from '../errors.js';
-import { parseFilter } from '../filter/parse.js';
+import { parseWithin } from '../filter/parse.js';
 import { EVERYTHING, type Filter } from '../filter/tree.js';
 import { pastLimit } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
@@ -40,12 +40,13 @@ interface Place {
   readonly depth: number;
   /** The parent's `traverse`. */
   readonly traverse: boolean;
-  readonly seen: { references: number };
+  /** What the whole request has used of its limits. */
+  readonly seen: { references: number; regexCost: number };
 }
 
-function filterOf(parameters: Parameters, { limits }: PlanContext): Filter {
+function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Place): Filter {
   const text = parameters.text('filter');
-  const filter = text === undefined ? EVERYTHING : parseFilter(text, { limits });
+  const filter = text === undefined ? EVERYTHING : parseWithin(text, limits, seen);
   const run = parameters.text('ci_run_uuid');
   if (run === undefined) return filter;
   const value = { kind: 'quoted', text: run } as const;
@@ -95,7 +96,7 @@ function listOf(
     kind: kind.kind,
     type: `type.googleapis.com/${context.typePackage ?? 'trommel.v1'}.${kind.listType}`,
     scope: context.scope(kind.kind, traverse),
-    filter: filterOf(parameters, context),
+    filter: filterOf(parameters, context, place),
     now: context.now,
     count,
     grouping,
@@ -145,7 +146,11 @@ function specOf(spec: Spec, context: PlanContext, place: Place): Plan {
   );
 }
 
-const outermost = (): Place => ({ depth: 0, traverse: false, seen: { references: 0 } });
+const outermost = (): Place => ({
+  depth: 0,
+  traverse: false,
+  seen: { references: 0, regexCost: 0 },
+});
 
 /** Checks list parameters whole, whatever the data and whether or not a part is used. */
 export function planList(kind: string, parameters: unknown, context: PlanContext): Plan {
