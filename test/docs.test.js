@@ -1,0 +1,146 @@
+// Runs every example of the README and of docs/, one test a page, on the built package.
+//   ```js       a whole ES module. It must succeed, and print the text of each `// → text` comment.
+//   ```console  each `$ ` line runs in bash, and the lines below it are its output; `…` is anything.
+//   ```ts       is type-checked.
+import { spawn } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { blocksOf, brokenLinks, commandsOf, matches } from './cli/markdown.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const inDocs = fs.existsSync(join(root, 'docs')) ? fs.readdirSync(join(root, 'docs')) : [];
+const pages = ['README.md', ...inDocs.map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith('.md') && fs.existsSync(join(root, page)),
+);
+
+/** A project of a user who has installed Trommel and all that it can work with. */
+function scratchProject() {
+  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'trommel-docs-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
+  fs.cpSync(join(root, 'examples'), join(folder, 'examples'), { recursive: true });
+  fs.writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  const modules = join(folder, 'node_modules');
+  fs.mkdirSync(join(modules, '.bin'), { recursive: true });
+  for (const name of fs.readdirSync(join(root, 'node_modules'))) {
+    if (name.startsWith('.') || name === 'trommel') continue;
+    fs.symlinkSync(join(root, 'node_modules', name), join(modules, name));
+  }
+  fs.symlinkSync(root, join(modules, 'trommel'));
+  fs.symlinkSync(join(root, 'dist/cli.js'), join(modules, '.bin/trommel'));
+  return folder;
+}
+
+function environmentOf(folder) {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('TROMMEL_'));
+  return {
+    ...Object.fromEntries(inherited),
+    PATH: [join(folder, 'node_modules/.bin'), dirname(process.execPath), process.env.PATH].join(
+      delimiter,
+    ),
+    HOME: folder,
+    XDG_CONFIG_HOME: join(folder, '.config'),
+    COLUMNS: '100',
+  };
+}
+
+/**
+ * Runs a bash script, and gives its status and all that it printed. Output goes to a file, which a
+ * server that the script leaves running cannot hold open; such a server ends with the test.
+ */
+async function bash(folder, script) {
+  const log = join(fs.mkdtempSync(join(folder, 'node_modules/.run-')), 'output');
+  const file = fs.openSync(log, 'a');
+  const options = { cwd: folder, env: environmentOf(folder), stdio: ['ignore', file, file] };
+  const child = spawn('bash', ['-c', script], { ...options, detached: true });
+  fs.closeSync(file);
+  onTestFinished(() => {
+    try {
+      process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // Nothing of its process group is left.
+    }
+  });
+  const status = await new Promise((resolve, reject) =>
+    child.on('exit', resolve).on('error', reject),
+  );
+  return { status, output: fs.readFileSync(log, 'utf8') };
+}
+
+async function runModule(folder, { code, line }, page) {
+  fs.writeFileSync(join(folder, `line-${line}.js`), code);
+  const { status, output } = await bash(folder, `node line-${line}.js`);
+  expect(status, `${page}:${line} failed:\n${output}`).toBe(0);
+  // console.log breaks long values over lines, where a comment has one.
+  const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
+  for (const [, text] of code.matchAll(/\/\/ → (.*)/g)) {
+    if (matches(`…${squeezed(text)}…`, squeezed(output))) continue;
+    expect.soft(output, `${page}:${line}`).toContain(text);
+  }
+}
+
+/** Each command has a shell of its own, which starts with the variables and folder of the last. */
+async function runSession(folder, block, page) {
+  const state = `'${join(folder, 'node_modules/.shell')}'`;
+  const save = `{ export -p; printf 'cd %q\\n' "$PWD"; } > ${state}`;
+  for (const { command, expected, line } of commandsOf(block)) {
+    const script = `set -a; [ ! -f ${state} ] || . ${state}\n${command}\n__status=$?; ${save}; exit $__status`;
+    const { status, output } = await bash(folder, script);
+    const actual = output.replace(/[ \t\r]+$/gm, '').trimEnd();
+    const where = `${page}:${line}: ${command}`;
+    if (!matches(expected, actual)) expect.soft(actual, where).toBe(expected);
+    // A page that shows a failure shows its message.
+    if (!/^[…\s]*$/.test(expected)) continue;
+    expect.soft(status, `${where}\n${output}`).toBe(0);
+  }
+}
+
+async function checkTypes(folder, blocks, page) {
+  const { compilerOptions } = JSON.parse(fs.readFileSync(join(root, 'tsconfig.json'), 'utf8'));
+  const paths = Object.entries(compilerOptions.paths).map(([name, [path]]) => [
+    name,
+    [join(root, path)],
+  ]);
+  const files = blocks.map(({ code, line }) => {
+    fs.writeFileSync(join(folder, `line-${line}.ts`), `${code}\nexport {};\n`);
+    return `line-${line}.ts`;
+  });
+  const config = {
+    compilerOptions: { ...compilerOptions, paths: Object.fromEntries(paths) },
+    files,
+  };
+  fs.writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
+  const { status, output } = await bash(folder, 'node node_modules/typescript/bin/tsc');
+  expect(status, `${page} has type errors:\n${output}`).toBe(0);
+}
+
+describe('the examples of', () => {
+  test.for(pages)('%s', { timeout: 300_000 }, async (page) => {
+    const blocks = blocksOf(fs.readFileSync(join(root, page), 'utf8'));
+    const folder = scratchProject();
+    for (const block of blocks) {
+      if (block.language === 'js') await runModule(folder, block, page);
+      if (block.language === 'console') await runSession(folder, block, page);
+    }
+    const typed = blocks.filter(({ language }) => language === 'ts');
+    if (typed.length > 0) await checkTypes(folder, typed, page);
+  });
+});
+
+test('every link leads to a file and a heading that exist', () => {
+  expect(pages.flatMap((page) => brokenLinks(root, page))).toEqual([]);
+});
+
+test.for([
+  ['a\nb', 'a\nb', true],
+  ['a', 'a\nb', false],
+  ['a\n…', 'a\nb\nc', true],
+  ['a\n…\nc', 'a\nc', true],
+  ['a…c', 'abd', false],
+  ['a.c', 'abc', false],
+  ['', 'a', false],
+])('the shown output %j against %j is %s', ([shown, output, same]) => {
+  expect(matches(shown, output)).toBe(same);
+});
