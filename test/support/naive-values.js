@@ -1,0 +1,135 @@
+// The naive evaluation restates the language as plainly as it can, and shares no code with `src/`.
+
+export const isMap = (value) =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isEmptyMap = (value) => isMap(value) && Object.keys(value).length === 0;
+export const sign = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
+
+export function byCodePoint(a, b) {
+  const [x, y] = [a, b].map((text) => Array.from(text, (character) => character.codePointAt(0)));
+  const at = x.findIndex((point, i) => point !== y[i]);
+  return at < 0 ? sign(x.length, y.length) : sign(x[at], y[at] ?? -1);
+}
+
+export const KEY = String.raw`(?:"(?:\\.|[^"\\])*"|[\p{L}\p{M}\p{N}_@$-]+)`;
+
+export function unquote(text) {
+  const escapes = (pair, next) => (next === '\\' || next === text[0] ? next : pair);
+  return /^["']/.test(text) ? text.slice(1, -1).replace(/\\(.)/gs, escapes) : text;
+}
+
+export function keysOf(path) {
+  const keys = path.match(new RegExp(KEY, 'gsu')).map(unquote);
+  const inAnnotations = keys[0] === 'meta' && keys[1] === 'annotations' && keys.length > 2;
+  return inAnnotations ? ['meta', 'annotations', keys.slice(2).join('.')] : keys;
+}
+
+/** The items of a comma-separated parameter. */
+export const itemsOf = (text) =>
+  ((text ?? '').match(/(?:"(?:\\.|[^"\\])*"|[^,])+/gs) ?? [])
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+export function reached(value, keys) {
+  if (Array.isArray(value)) return value.flatMap((element) => reached(element, keys));
+  if (value === null) return [];
+  if (keys.length === 0) return [value];
+  return isMap(value) && Object.hasOwn(value, keys[0])
+    ? reached(value[keys[0]], keys.slice(1))
+    : [];
+}
+
+export const scalarsAt = (object, keys) => reached(object, keys).filter((value) => !isMap(value));
+
+export function jsonOf(value) {
+  if (Array.isArray(value)) return `[${value.map(jsonOf)}]`;
+  if (!isMap(value)) return JSON.stringify(value);
+  const keys = Object.keys(value).sort(byCodePoint);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${jsonOf(value[key])}`)}}`;
+}
+
+export const NS_PER_MS = 1_000_000n;
+
+/** Nanoseconds since 1970 at the start of a day. The month counts from 0, and may overflow. */
+export const midnight = (year, month, day) =>
+  BigInt(new Date(0).setUTCFullYear(year, month, day)) * NS_PER_MS;
+
+const TIME =
+  /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(?:\.(\d{1,9}))?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d)))?$/;
+
+/** Nanoseconds since 1970, if the value is a time. */
+export function timeOf(value) {
+  const match = typeof value === 'string' && TIME.exec(value);
+  if (!match) return undefined;
+  const [year, month, day, hour, minute, second, , , zoneHour, zoneMinute] = match
+    .slice(1)
+    .map((part) => Number(part ?? 0));
+  const start = midnight(year, month - 1, day);
+  if (
+    year === 0 ||
+    !new Date(Number(start / NS_PER_MS)).toISOString().startsWith(value.slice(0, 10))
+  )
+    return undefined;
+  const zone = (zoneHour * 60 + zoneMinute) * (match[8] === '-' ? -1 : 1);
+  const seconds = (hour * 60 + minute - zone) * 60 + second;
+  const time = start + BigInt(seconds) * 10n ** 9n + BigInt((match[7] ?? '').padEnd(9, '0'));
+  return time >= midnight(1, 0, 1) && time < midnight(10000, 0, 1) ? time : undefined;
+}
+
+export const isIntegerText = (value) =>
+  typeof value === 'string' && /^-?(0|[1-9][0-9]{0,19})$/.test(value);
+export const isNumeric = (value) => typeof value === 'number' || isIntegerText(value);
+
+/** A double, or decimal text, as an exact fraction. */
+export function fractionOf(value) {
+  if (typeof value === 'number') {
+    let under = 1n;
+    for (; !Number.isInteger(value); value *= 2) under *= 2n;
+    return [BigInt(value), under];
+  }
+  const [, whole, part = '', exponent = 0] = /^(-?\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(value);
+  const power = BigInt(Number(exponent) - part.length);
+  return power < 0n
+    ? [BigInt(whole + part), 10n ** -power]
+    : [BigInt(whole + part) * 10n ** power, 1n];
+}
+
+export function byNumber(a, b) {
+  const [[p, q], [r, s]] = [fractionOf(a), fractionOf(b)];
+  return sign(p * s, r * q);
+}
+
+/** The double nearest to the exact sum of doubles. */
+export function exactSum(numbers) {
+  const scaled = numbers
+    .map(fractionOf)
+    .reduce((sum, [over, under]) => sum + (over << 1074n) / under, 0n);
+  return Number(`${scaled * 5n ** 1074n}e-1074`);
+}
+
+/** The ascending order of scalars, where `undefined` is no value. */
+export function bySortOrder(a, b, declared) {
+  const classes = [
+    [(value) => value === undefined, () => 0],
+    [(value) => typeof value === 'boolean', sign],
+    [isNumeric, byNumber],
+    [(value) => timeOf(value) !== undefined, (x, y) => sign(timeOf(x), timeOf(y))],
+    [(value) => declared.includes(value), (x, y) => declared.indexOf(x) - declared.indexOf(y)],
+    [(value) => typeof value === 'string', byCodePoint],
+    [isMap, () => 0],
+  ];
+  const [x, y] = [a, b].map((value) => classes.findIndex(([holds]) => holds(value)));
+  return x - y || classes[x][1](a, b);
+}
+
+export const LEVELS = ['UNSPECIFIED', 'CRITICAL', 'HIGH', 'MEDIUM', 'LOW'].map(
+  (name) => `FINDING_LEVEL_${name}`,
+);
+
+export const declaredOrder = (kind, keys) =>
+  kind === 'Finding' && jsonOf(keys) === '["spec","level"]' ? LEVELS : [];
+
+export function declaresList(kind, keys) {
+  const own = kind === 'Finding' ? ['spec.finding_categories', 'spec.finding_tags'] : [];
+  return ['meta.tags', ...own].some((path) => jsonOf(keysOf(path)) === jsonOf(keys));
+}
