@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import type { Grant } from './grants.js';
+import type { Identity } from './identity.js';
+
+export type SignInMethod = 'google' | 'github' | 'gitlab' | 'email' | 'sso';
+
+/** What a sign-in has proved. A token carries it whole. */
+export interface Person {
+  readonly method: SignInMethod;
+  /** The provider's stable name for the account. */
+  readonly subject: string;
+  readonly name?: string | undefined;
+  /** Only an address that has been verified. */
+  readonly email?: string | undefined;
+  /** For `sso`: the one tenant in which these claims count. Without it they count nowhere. */
+  readonly tenant?: string | undefined;
+  /** They count only with `sso`. */
+  readonly groups?: readonly string[] | undefined;
+}
+
+/** Only ASCII letters fold: `toLowerCase` would turn the Kelvin sign into someone else's `k`. */
+export const foldCase = (text: string): string =>
+  text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+
+/** The facts that the clauses of an AuthorizationPolicy can ask for. */
+export function claimsOf({ method, email, groups = [] }: Person): string[] {
+  const claims = [`provider=${method}`];
+  if (email?.includes('@')) {
+    const address = foldCase(email);
+    claims.push(`email=${address}`, `domain=${address.slice(address.lastIndexOf('@') + 1)}`);
+  }
+  return method === 'sso' ? claims.concat(groups.map((group) => `group=${group}`)) : claims;
+}
+
+/** A uuid-shaped name for someone who has no stored object. */
+export function uuidFor(...names: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(names)).digest('hex').slice(0, 24);
+}
+
+export function identityOfPerson(person: Person, grants: readonly Grant[]): Identity {
+  const name = person.email ?? person.subject;
+  return {
+    name,
+    source: person.method,
+    grants,
+    uuid: uuidFor(person.method, person.tenant, person.subject),
+    displayName: person.name ?? name,
+    email: person.email,
+    // Clients know single sign-on by this name.
+    authenticationSource: person.method === 'sso' ? 'browser-auth' : person.method,
+    claims: claimsOf(person),
+    credential: { person },
+  };
+}
