@@ -1,4 +1,5 @@
-import type { Catalogue, Kind, KindDefinition } from '../kinds/kind.js';
+import type { Stats } from '../columns/database.js';
+import type { Catalogue, KindDefinition } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
@@ -88,14 +89,14 @@ export interface Reads {
 export interface Objects {
   get(kind: string, uuid: string, options?: GetOptions): Promise<JsonObject>;
   create(kind: string, body: object): Promise<JsonObject>;
+  /** Creates every object, or none. */
+  createMany(kind: string, bodies: readonly object[]): Promise<JsonObject[]>;
   update(kind: string, object: object, options?: UpdateOptions): Promise<JsonObject>;
   delete(kind: string, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
 }
 
 export interface NamespaceHandle extends Reads, Objects {
   readonly name: string;
-  /** Creates every object, or none. */
-  createMany(kind: string, bodies: readonly object[]): Promise<JsonObject[]>;
 }
 
 /** Records that no kind exposes, in collections of the embedder's naming. */
@@ -126,10 +127,10 @@ export interface Engine {
   namespace(name: string, options?: CallerOptions): NamespaceHandle;
   /** Reads across all namespaces, or all that the caller reaches. */
   everywhere(options?: CallerOptions): Reads;
-  /** Stores exported rows as they are. Gives how many were stored. */
+  /** Stores exported rows, objects or JSON texts, as they are. Gives how many were stored. */
   load(
     kind: string,
-    rows: Iterable<object> | AsyncIterable<object>,
+    rows: Iterable<object | string> | AsyncIterable<object | string>,
     options?: LoadOptions,
   ): Promise<number>;
   /** Runs `work`, then stores its writes. If something it read has changed, `work` runs again. */
@@ -142,7 +143,8 @@ export interface Engine {
     /** An object of any namespace, with its write-only values. */
     get(kind: string, uuid: string): Promise<JsonObject | undefined>;
   };
+  /** Counts of the work done so far, and the memory that columns hold. */
+  stats(): Stats;
+  /** Finishes the writes under way, and closes the store. */
   close(): Promise<void>;
 }
-
-export type { Kind };

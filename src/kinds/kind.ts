@@ -16,6 +16,10 @@ export interface Kind extends KindFacts {
   readonly schema?: JsonObject | undefined;
   /** Paths that can be written, and that no read or query reveals. */
   readonly writeOnly: readonly string[];
+  /** For a kind with one object a namespace: the name that it gets when an update creates it. */
+  readonly singleton?: string | undefined;
+  /** A namespace in which every caller may read the kind. */
+  readonly publicIn?: string | undefined;
 }
 
 /** A kind as an embedder gives it: only the name is needed. */

@@ -1,0 +1,36 @@
+import { Pace } from '../pace.js';
+import { planList } from '../plan/plan-query.js';
+import { inScope, type Scope } from '../plan/scope.js';
+import { instantOf } from '../value/time.js';
+import type { NamespaceRange } from '../value/namespace.js';
+import type { Context } from './context.js';
+import type { Draft } from './draft.js';
+
+/**
+ * The uuids of a kind's objects in a range of namespaces, with the draft's own writes applied. The
+ * commit does not depend on them: read a record that guards them first.
+ */
+export async function* uuidsIn(
+  context: Context,
+  draft: Draft,
+  kind: string,
+  range: NamespaceRange,
+): AsyncGenerator<string[]> {
+  const { database, kinds, limits } = context;
+  const scope: Scope = { ranges: [range], inherited: [] };
+  const now = instantOf(context.now());
+  const plan = planList(kind, {}, { limits, now, kind: kinds.get, scope: () => scope });
+  const written = draft.written(kind);
+  for await (const objects of database.executor.iterate(plan, new Pace())) {
+    const uuids = objects.map(({ uuid }) => uuid as string).filter((uuid) => !written.has(uuid));
+    if (uuids.length > 0) yield uuids;
+  }
+  const added = [...written].filter(([, object]) => object && inScope(scope, object));
+  if (added.length > 0) yield added.map(([uuid]) => uuid);
+}
+
+/** The first of `uuidsIn`. */
+export async function firstIn(...where: Parameters<typeof uuidsIn>): Promise<string | undefined> {
+  for await (const [uuid] of uuidsIn(...where)) return uuid;
+  return undefined;
+}

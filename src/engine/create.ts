@@ -1,0 +1,110 @@
+import { Code, TrommelError } from '../errors.js';
+import type { Kind } from '../kinds/kind.js';
+import { validatorOf } from '../kinds/validate.js';
+import { inBatch, invalidObject, type Fault } from '../kinds/violations.js';
+import { Pace } from '../pace.js';
+import { isObject, type JsonObject } from '../value/json.js';
+import { admit } from './admit.js';
+import { firstIn } from './contents.js';
+import type { Context } from './context.js';
+import { isLog } from './delete.js';
+import type { Draft } from './draft.js';
+import { internal, isUsableNamespace } from './names.js';
+import { claim, claimOf, namespaceNamedBy, occupy } from './namespaces.js';
+import { stampCreated } from './stamp.js';
+import { putObject } from './write-only.js';
+
+/** Who writes which kind, and where. */
+export interface Writer {
+  readonly context: Context;
+  readonly draft: Draft;
+  readonly kind: Kind;
+  readonly namespace: string;
+  readonly author: string | undefined;
+}
+
+type Created = JsonObject & { uuid: string };
+
+/** By kind and namespace. Each create of a singleton changes its record, so rivals conflict. */
+const SINGLETONS = internal('singletons');
+
+const exists = (message: string): TrommelError =>
+  new TrommelError(Code.ALREADY_EXISTS, 'ALREADY_EXISTS', message);
+
+/** The uuid of the namespace's one object of a singleton kind, if it has one. */
+export async function singletonOf(writer: Writer): Promise<string | undefined> {
+  const { context, draft, kind, namespace } = writer;
+  await draft.get(SINGLETONS, `${kind.kind}/${namespace}`);
+  return firstIn(context, draft, kind.kind, { namespace, descendants: false });
+}
+
+/** A body may leave its namespace out, but not name another than the one addressed. */
+export function tenantFaults(body: JsonObject, namespace: string): Fault[] {
+  const tenant = body.tenant_meta ?? {};
+  if (!isObject(tenant)) return [{ place: ['tenant_meta'], description: 'must be an object' }];
+  if ((tenant.namespace ?? '') === '' || tenant.namespace === namespace) return [];
+  const description = `must be "${namespace}", the namespace addressed`;
+  return [{ place: ['tenant_meta', 'namespace'], description }];
+}
+
+/** Gives a new Namespace its full name, and finds what is wrong with a namespace's name. */
+function nameNamespace({ kind, namespace }: Writer, object: JsonObject): Fault[] {
+  const name = isObject(object.meta) ? object.meta.name : undefined;
+  if (typeof name !== 'string' || name === '') return [];
+  const place = ['meta', 'name'];
+  if (kind.kind === 'Tenant' && namespaceNamedBy(kind.kind, object) === undefined) {
+    return [{ place, description: 'must be the root namespace that the tenant is in' }];
+  }
+  if (kind.kind !== 'Namespace') return [];
+  const full_name = `${namespace}.${name}`;
+  const spec = object.spec ?? {};
+  if (isObject(spec)) object.spec = { ...spec, full_name };
+  if (!name.includes('.') && isUsableNamespace(full_name)) return [];
+  return [{ place, description: 'must be one short segment of letters, digits, _ and -' }];
+}
+
+/** Writes an object that has been checked, unless it takes a place that another has. */
+export async function insert(writer: Writer, object: Created): Promise<JsonObject> {
+  const { context, draft, kind, namespace } = writer;
+  // What the engine added counts towards the limits too.
+  admit(object, context.limits);
+  if (kind.singleton !== undefined) {
+    if ((await singletonOf(writer)) !== undefined) {
+      throw exists(`"${namespace}" has a ${kind.kind} already. Update that one.`);
+    }
+    draft.put(SINGLETONS, `${kind.kind}/${namespace}`, {});
+  }
+  const named = namespaceNamedBy(kind.kind, object);
+  if (named !== undefined) {
+    if (await claimOf(draft, named)) throw exists(`The namespace "${named}" exists already.`);
+    await claim(draft, named, object.uuid, object.uuid);
+  }
+  if (!isLog(kind)) await occupy(context, draft, namespace);
+  draft.expectAbsent(kind.kind, object.uuid);
+  return putObject(draft, kind, object);
+}
+
+/** Checks a body and writes it as a new object. Gives the object as it will be stored. */
+export async function createObject(writer: Writer, body: JsonObject): Promise<JsonObject> {
+  const { context, kind, namespace, author } = writer;
+  const validate = await validatorOf(kind);
+  const object = stampCreated(context, kind.kind, namespace, body, author);
+  const faults = [...tenantFaults(body, namespace), ...nameNamespace(writer, object)];
+  const all = faults.concat(validate(object, false));
+  if (all.length > 0) throw invalidObject(all);
+  return insert(writer, object);
+}
+
+export async function createObjects(writer: Writer, bodies: JsonObject[]): Promise<JsonObject[]> {
+  const pace = new Pace();
+  const created: JsonObject[] = [];
+  for (const [index, body] of bodies.entries()) {
+    try {
+      created.push(await createObject(writer, body));
+    } catch (error) {
+      throw inBatch(error, index);
+    }
+    if (pace.due) await pace.rest();
+  }
+  return created;
+}

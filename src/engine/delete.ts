@@ -1,0 +1,86 @@
+import { Code, TrommelError } from '../errors.js';
+import type { Kind } from '../kinds/kind.js';
+import type { JsonObject } from '../value/json.js';
+import { inRange, type NamespaceRange } from '../value/namespace.js';
+import { firstIn, uuidsIn } from './contents.js';
+import type { Context } from './context.js';
+import type { Draft } from './draft.js';
+import { claimOf, CLAIMS, ENDS, namespaceNamedBy, USES } from './namespaces.js';
+import { secretsCollection } from './write-only.js';
+
+/** The record of what happened in a namespace outlives it, and does not keep it alive. */
+export const isLog = ({ kind }: Kind): boolean =>
+  kind === 'AuditLog' || kind === 'AuthenticationLog';
+
+/** The namespaces that exist in a range. From now on, a write to any of them spoils the commit. */
+async function watch(context: Context, draft: Draft, range: NamespaceRange): Promise<Set<string>> {
+  const watched = new Set<string>();
+  // A child made before its parent was watched shows only in the next scan.
+  for (let size = -1; size !== watched.size;) {
+    size = watched.size;
+    const names = [...draft.written(CLAIMS).keys()];
+    for await (const records of context.database.scan(CLAIMS)) {
+      for (const { key } of records) names.push(key);
+    }
+    for (const name of names.filter((each) => inRange(each, range))) {
+      await draft.get(USES, name);
+      watched.add(name);
+    }
+  }
+  return watched;
+}
+
+function notEmpty(name: string, { kind }: Kind): TrommelError {
+  const held = kind === 'Namespace' ? 'other namespaces' : `objects of the kind ${kind}`;
+  const message = `The namespace "${name}" holds ${held}. Delete them first, or use force.`;
+  return new TrommelError(Code.FAILED_PRECONDITION, 'NAMESPACE_NOT_EMPTY', message);
+}
+
+async function deleteNamespace(
+  context: Context,
+  draft: Draft,
+  name: string,
+  force: boolean,
+): Promise<void> {
+  const range = { namespace: name, descendants: true };
+  const names = await watch(context, draft, range);
+  // A Tenant's own record is in the namespace that it stands for.
+  const kinds = [...context.kinds].filter((kind) => !isLog(kind));
+  for (const kind of kinds.filter((each) => force || each.kind !== 'Tenant')) {
+    if (force) {
+      for await (const uuids of uuidsIn(context, draft, kind.kind, range)) {
+        for (const uuid of uuids) {
+          // These go in the last commit: until then, each namespace keeps its record.
+          if (kind.kind === 'Namespace' || kind.writeOnly.length > 0) erase(draft, kind, uuid);
+          else draft.sweep(kind.kind, uuid);
+        }
+      }
+    } else if ((await firstIn(context, draft, kind.kind, range)) !== undefined) {
+      throw notEmpty(name, kind);
+    }
+  }
+  for (const each of names) {
+    const claim = await claimOf(draft, each);
+    if (claim) draft.put(ENDS, claim.life, {});
+    draft.put(CLAIMS, each, null);
+    draft.put(USES, each, null);
+  }
+}
+
+function erase(draft: Draft, kind: Kind, uuid: string): void {
+  draft.put(kind.kind, uuid, null);
+  if (kind.writeOnly.length > 0) draft.put(secretsCollection(kind), uuid, null);
+}
+
+/** Deletes an object that the draft has read. A namespace's record takes the namespace with it. */
+export async function deleteObject(
+  context: Context,
+  draft: Draft,
+  kind: Kind,
+  object: JsonObject,
+  force: boolean,
+): Promise<void> {
+  const name = namespaceNamedBy(kind.kind, object);
+  if (name !== undefined) await deleteNamespace(context, draft, name, force);
+  erase(draft, kind, object.uuid as string);
+}

@@ -1,0 +1,138 @@
+import type { Database } from '../columns/database.js';
+import { Pace } from '../pace.js';
+import type { Write } from '../storage/store.js';
+import type { JsonObject } from '../value/json.js';
+import type { Turns } from './turns.js';
+
+interface Entry extends Write {
+  /** Whether the transaction wrote it, or only read it. */
+  readonly written: boolean;
+}
+
+/** The most swept records that go in one commit. */
+const SWEEP = 20_000;
+
+/** One attempt at a transaction: what it has read, and what it will write. */
+export class Draft {
+  readonly #database: Database;
+  readonly #turns: Turns;
+  readonly #entries = new Map<string, Map<string, Entry>>();
+  readonly #swept: Entry[] = [];
+  #undo: (() => void)[] | undefined;
+  #turn: ReturnType<Turns['take']> | undefined;
+
+  constructor(database: Database, turns: Turns) {
+    this.#database = database;
+    this.#turns = turns;
+  }
+
+  #of(collection: string): Map<string, Entry> {
+    let entries = this.#entries.get(collection);
+    if (!entries) this.#entries.set(collection, (entries = new Map()));
+    return entries;
+  }
+
+  /** Reads a record. The commit fails if it has changed by then. Never change what this gives. */
+  async get(collection: string, key: string): Promise<JsonObject | undefined> {
+    const entries = this.#of(collection);
+    if (!entries.has(key)) {
+      // One turn only: a transaction that held one while it waited for another could deadlock.
+      await (this.#turn ??= this.#turns.take(`${collection}/${key}`)).started;
+      const [record] = await this.#database.get(collection, [key]);
+      const expect = record?.version ?? 'absent';
+      const value = record?.value ?? null;
+      if (!entries.has(key)) entries.set(key, { collection, key, value, expect, written: false });
+    }
+    return entries.get(key)!.value ?? undefined;
+  }
+
+  /** Reads a record, without making the commit depend on it. */
+  async peek(collection: string, key: string): Promise<JsonObject | undefined> {
+    const entry = this.#of(collection).get(key);
+    return (entry ?? (await this.#database.get(collection, [key]))[0])?.value ?? undefined;
+  }
+
+  /** Writes a record, or with `null` deletes it. The value is the store's from now on. */
+  put(collection: string, key: string, value: JsonObject | null): void {
+    const entries = this.#of(collection);
+    const earlier = entries.get(key);
+    this.#undo?.push(() => (earlier ? entries.set(key, earlier) : entries.delete(key)));
+    entries.set(key, { collection, key, value, expect: earlier?.expect, written: true });
+  }
+
+  /** Takes back the writes of `work` if it fails, since the transaction may catch that and go on. */
+  async allOrNone<T>(work: () => Promise<T>): Promise<T> {
+    const undo: (() => void)[] = (this.#undo = []);
+    try {
+      return await work();
+    } catch (error) {
+      for (const step of undo.reverse()) step();
+      throw error;
+    } finally {
+      this.#undo = undefined;
+    }
+  }
+
+  /** Makes the commit fail if the record exists by then. */
+  expectAbsent(collection: string, key: string): void {
+    const entries = this.#of(collection);
+    if (entries.has(key)) return;
+    entries.set(key, { collection, key, value: null, expect: 'absent', written: false });
+  }
+
+  /** Deletes one of very many records. Past `SWEEP` of them, they go ahead of the last commit. */
+  sweep(collection: string, key: string): void {
+    const known = this.#of(collection).has(key);
+    this.put(collection, key, null);
+    if (!known) this.#swept.push(this.#of(collection).get(key)!);
+  }
+
+  /** What this transaction has written to a collection so far. */
+  written(collection: string): Map<string, JsonObject | null> {
+    const entries = [...this.#of(collection).values()].filter((entry) => entry.written);
+    return new Map(entries.map(({ key, value }) => [key, value]));
+  }
+
+  /** Whether everything that was read is still as it was. */
+  async isCurrent(): Promise<boolean> {
+    for (const [collection, entries] of this.#entries) {
+      const read = [...entries.values()].filter(({ expect }) => expect !== undefined);
+      if (read.length === 0) continue;
+      const keys = read.map(({ key }) => key);
+      const records = await this.#database.get(collection, keys);
+      if (read.some(({ expect }, at) => expect !== (records[at]?.version ?? 'absent')))
+        return false;
+    }
+    return true;
+  }
+
+  /** Stores the writes, unless something that was read has changed. */
+  async commit(): Promise<boolean> {
+    if (this.#swept.length > SWEEP) {
+      if (!(await this.isCurrent())) return false;
+      await this.#sweepAhead();
+    }
+    // A store checks conditions only on writes, so a record that was only read is written back.
+    const writes: Entry[] = [];
+    for (const entries of this.#entries.values()) for (const e of entries.values()) writes.push(e);
+    return writes.some(({ written }) => written) ? this.#database.commit(writes) : this.isCurrent();
+  }
+
+  async #sweepAhead(): Promise<void> {
+    const pace = new Pace();
+    const swept = this.#swept.filter(
+      (entry) => this.#of(entry.collection).get(entry.key) === entry,
+    );
+    for (let at = 0; at < swept.length; at += SWEEP) {
+      const batch = swept.slice(at, at + SWEEP);
+      await this.#database.commit(batch);
+      for (const { collection, key } of batch) this.#of(collection).delete(key);
+      await pace.rest();
+    }
+  }
+
+  /** Lets the next transaction that waits for the same record start. */
+  end(): void {
+    this.#turn?.end();
+  }
+}

@@ -1,0 +1,122 @@
+import { openDatabase } from '../columns/database.js';
+import { invalid } from '../errors.js';
+import { createCatalogue } from '../kinds/catalogue.js';
+import { resolveLimits } from '../limits.js';
+import { Fields } from '../plan/fields.js';
+import type { Store } from '../storage/store.js';
+import { copy, type JsonObject } from '../value/json.js';
+import { FIRST_MS, LAST_MS } from '../value/time.js';
+import { Access } from './access.js';
+import type { Engine, EngineOptions } from './api.js';
+import { checkOpen, type Context } from './context.js';
+import { load } from './load.js';
+import { checkKey, checkNamespace, privateCollection } from './names.js';
+import { objects } from './objects.js';
+import { reads } from './reads.js';
+import { attempt } from './transaction.js';
+import { Transactor, type Run } from './transactor.js';
+import { uuidMaker } from './uuid.js';
+import { secretsOf, withSecrets } from './write-only.js';
+
+const OPTIONS = ['storage', 'kinds', 'builtInKinds', 'limits', 'now', 'typePackage'] as const;
+
+function clockOf(now: (() => Date) | undefined): () => Date {
+  if (!now) return () => new Date();
+  return () => {
+    const time = now();
+    if (time instanceof Date && time.getTime() >= FIRST_MS && time.getTime() <= LAST_MS)
+      return time;
+    throw invalid('INVALID_OPTION', 'now() must give a Date in the years 1 to 9999.', {
+      field: 'now',
+    });
+  };
+}
+
+async function contextOf(options: EngineOptions | undefined, usual: () => Store): Promise<Context> {
+  const given = new Fields(options, OPTIONS, '', false);
+  const store = options?.storage ?? usual();
+  if (![store.get, store.scan, store.commit].every((method) => typeof method === 'function')) {
+    throw given.wrong('storage', "a store, such as sqlite('data.db')");
+  }
+  if (typeof (options?.now ?? Date) !== 'function') throw given.wrong('now', 'a function');
+  const limits = resolveLimits(options?.limits);
+  return {
+    limits,
+    kinds: createCatalogue(options?.kinds, given.flag('builtInKinds')),
+    typePackage: given.text('typePackage'),
+    now: clockOf(options?.now),
+    newUuid: uuidMaker(),
+    closed: false,
+    // Last, so that a wrong option leaves nothing open.
+    database: await openDatabase(store, limits),
+  };
+}
+
+/** Opens an engine on the store that the options name, or else on a `usual` one. */
+export async function openEngine(
+  options: EngineOptions | undefined,
+  usual: () => Store,
+): Promise<Engine> {
+  const context = await contextOf(options, usual);
+  const { database, kinds, limits, now } = context;
+  const transactor = new Transactor(database);
+  const run: Run = async (work) => {
+    checkOpen(context);
+    return transactor.run(work);
+  };
+  async function read(collection: string, key: string): Promise<JsonObject | undefined> {
+    checkOpen(context);
+    return (await database.get(collection, [key]))[0]?.value;
+  }
+
+  return {
+    kinds,
+    limits,
+    now,
+
+    namespace(name, options) {
+      checkNamespace(name);
+      const access = Access.of(options);
+      const lists = reads(context, access, name);
+      return Object.assign(lists, objects(context, { run, read }, access, name), { name });
+    },
+    everywhere: (options) => reads(context, Access.of(options), undefined),
+    load: (kind, rows, options) => load(context, run, kind, rows, options),
+    transaction: (work) => run((draft) => attempt(context, draft, work)),
+
+    private: {
+      async get(collection, key) {
+        const value = await read(privateCollection(collection), checkKey(key, 'key'));
+        return value && copy(value);
+      },
+      async *entries(collection) {
+        checkOpen(context);
+        for await (const records of database.scan(privateCollection(collection))) {
+          for (const { key, value } of records) yield [key, copy(value)];
+        }
+      },
+    },
+
+    system: {
+      async get(name, uuid) {
+        const kind = kinds.get(name);
+        checkKey(uuid);
+        const whole = await (kind.writeOnly.length === 0
+          ? read(name, uuid)
+          : run(async (draft) => {
+              const object = await draft.get(name, uuid);
+              return object && withSecrets(object, await secretsOf(draft, kind, uuid));
+            }));
+        return whole && copy(whole);
+      },
+    },
+
+    stats: () => database.stats(),
+
+    async close() {
+      context.closed = true;
+      await transactor.settled();
+      await database.close();
+    },
+  };
+}

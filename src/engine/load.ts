@@ -1,0 +1,147 @@
+import { Code, invalid, TrommelError } from '../errors.js';
+import type { Kind } from '../kinds/kind.js';
+import { Pace } from '../pace.js';
+import { isObject, type JsonObject } from '../value/json.js';
+import { namespaceOf } from '../value/namespace.js';
+import { shown } from '../wording.js';
+import { Admission } from './admit.js';
+import type { LoadOptions } from './api.js';
+import type { Context } from './context.js';
+import type { Draft } from './draft.js';
+import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
+import { adopt, isNamespaceKind, occupy } from './namespaces.js';
+import type { Run } from './transactor.js';
+import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
+
+const BATCH_ROWS = 8192;
+const BATCH_BYTES = 8 * 1024 * 1024;
+/** Rows between two looks at the clock. */
+const STRIDE = 64;
+
+const isAbsent = (value: unknown): boolean => value === undefined || value === null || value === '';
+
+/** The rows of one commit. */
+class Batch {
+  readonly rows: JsonObject[] = [];
+  readonly namespaces = new Set<string>();
+  bytes = 0;
+
+  get full(): boolean {
+    return this.rows.length >= BATCH_ROWS || this.bytes >= BATCH_BYTES;
+  }
+}
+
+/** Where a row goes that names no namespace. A Tenant's record lives in its own. */
+function homeOf(kind: Kind, row: JsonObject, usual: string): string {
+  const name = kind.kind === 'Tenant' && isObject(row.meta) ? row.meta.name : undefined;
+  return isUsableNamespace(name) && !name.includes('.') ? name : usual;
+}
+
+/** Gives a row the uuid and the namespace that it lacks. */
+function complete(context: Context, kind: Kind, row: JsonObject, usual: string): JsonObject {
+  const tenant = row.tenant_meta ?? {};
+  if (!isObject(tenant)) {
+    const message = `tenant_meta must be an object, not ${shown(tenant)}.`;
+    throw invalid('INVALID_OBJECT', message, { field: 'tenant_meta' });
+  }
+  if (isAbsent(row.uuid)) row.uuid = context.newUuid(context.now());
+  else checkKey(row.uuid);
+  if (isAbsent(tenant.namespace)) {
+    row.tenant_meta = { ...tenant, namespace: homeOf(kind, row, usual) };
+  }
+  return row;
+}
+
+async function write(context: Context, draft: Draft, kind: Kind, batch: Batch): Promise<void> {
+  const [named, secretive] = [isNamespaceKind(kind.kind), kind.writeOnly.length > 0];
+  for (const row of batch.rows) {
+    if (named) await adopt(context, draft, kind.kind, row);
+    if (secretive) {
+      // An export holds no write-only values, so loading it again must not erase them.
+      const kept = (await secretsOf(draft, kind, row.uuid as string)).filter(hasFixedPlace);
+      putObject(draft, kind, withSecrets(row, kept));
+    } else draft.put(kind.kind, row.uuid as string, row);
+  }
+  for (const namespace of batch.namespaces) await occupy(context, draft, namespace);
+}
+
+/** The failure of a load: its cause, where it struck, and how many rows were stored before. */
+function failure(cause: unknown, where: string, row: number, stored: number): TrommelError {
+  const known = cause instanceof TrommelError ? cause : undefined;
+  const why = (cause instanceof Error ? cause.message : String(cause)).replace(/\.?$/, '.');
+  const message = `${where}: ${why} ${stored} ${stored === 1 ? 'row was' : 'rows were'} stored.`;
+  const { code = Code.ABORTED, reason = 'LOAD_INTERRUPTED' } = known ?? {};
+  const details = { field: known?.field, position: known?.position, violations: known?.violations };
+  const error = new TrommelError(code, reason, message, { ...details, cause });
+  return Object.assign(error, { row, stored });
+}
+
+function checkIterable(rows: unknown): void {
+  if (
+    typeof rows === 'object' &&
+    rows &&
+    (Symbol.iterator in rows || Symbol.asyncIterator in rows)
+  ) {
+    return;
+  }
+  const message = `rows must be a list or another iterable of objects, not ${shown(rows)}.`;
+  throw invalid('INVALID_PARAMETER', message, { field: 'rows' });
+}
+
+/** Stores exported rows as they are, a batch to a commit. Gives how many were stored. */
+export async function load(
+  context: Context,
+  run: Run,
+  name: string,
+  rows: Iterable<unknown> | AsyncIterable<unknown>,
+  options: LoadOptions = {},
+): Promise<number> {
+  const kind = context.kinds.get(name);
+  const usual = checkNamespace(options.namespace ?? 'default');
+  checkIterable(rows);
+  const pace = new Pace(options.signal);
+  const admission = new Admission(context.limits);
+  let batch = new Batch();
+  let stored = 0;
+  let committing = false;
+
+  /** Takes a row in. Tells whether it is time to commit or to rest. */
+  function add(given: unknown): boolean {
+    const row = complete(context, kind, admission.row(given), usual);
+    const namespace = namespaceOf(row);
+    if (namespace === undefined || !batch.namespaces.has(namespace)) {
+      const named = (row.tenant_meta as JsonObject).namespace;
+      batch.namespaces.add(checkNamespace(named, 'tenant_meta.namespace'));
+    }
+    batch.bytes += admission.units;
+    return batch.rows.push(row) % STRIDE === 0 || batch.full;
+  }
+
+  async function commit(): Promise<void> {
+    committing = true;
+    await run((draft) => write(context, draft, kind, batch));
+    committing = false;
+    stored += batch.rows.length;
+    batch = new Batch();
+    options.onProgress?.(stored);
+  }
+
+  async function pause(): Promise<void> {
+    await pace.rest();
+    if (batch.full) await commit();
+  }
+
+  try {
+    // `for await` would spend a promise on every row of an array or a generator.
+    if (Symbol.asyncIterator in rows) {
+      for await (const row of rows) if (add(row) || pace.signal?.aborted) await pause();
+    } else for (const row of rows) if (add(row)) await pause();
+    await pace.rest();
+    if (batch.rows.length > 0) await commit();
+    return stored;
+  } catch (error) {
+    const last = stored + batch.rows.length;
+    if (committing) throw failure(error, `Rows ${stored + 1} to ${last}`, stored + 1, stored);
+    throw failure(error, `Row ${last + 1}`, last + 1, stored);
+  }
+}

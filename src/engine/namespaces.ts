@@ -1,0 +1,96 @@
+// Keeps one Namespace or Tenant record for each namespace that holds objects. Three private
+// collections let writes race with a namespace's deletion, and yet not conflict with each other:
+// a write changes the namespace's record in USES, which the deletion expects unchanged; and the
+// deletion adds a record to ENDS, which the write expects absent.
+import { isObject, type JsonObject } from '../value/json.js';
+import { ancestorsOf, namespaceOf } from '../value/namespace.js';
+import type { Context } from './context.js';
+import type { Draft } from './draft.js';
+import { internal, isUsableNamespace } from './names.js';
+import { stampCreated } from './stamp.js';
+
+/** By name: the claim of each namespace that exists. */
+export const CLAIMS = internal('namespaces');
+/** By name. Only a record's version matters. */
+export const USES = internal('namespace-uses');
+/** By life. */
+export const ENDS = internal('namespace-ends');
+
+export type Claim = {
+  /** The namespace's record. A load may put another in its place. */
+  uuid: string;
+  /** Tells this namespace from an earlier or later one of the same name. */
+  life: string;
+};
+
+export const isNamespaceKind = (kind: string): boolean => kind === 'Namespace' || kind === 'Tenant';
+
+export const recordKindOf = (name: string): string => (name.includes('.') ? 'Namespace' : 'Tenant');
+
+/** The namespace that a record stands for, if it is kept where that namespace's record belongs. */
+export function namespaceNamedBy(kind: string, record: JsonObject): string | undefined {
+  const home = namespaceOf(record);
+  const short = isObject(record.meta) ? record.meta.name : undefined;
+  if (kind === 'Tenant') return home === short && !home?.includes('.') ? home : undefined;
+  if (kind !== 'Namespace') return undefined;
+  const full = isObject(record.spec) ? record.spec.full_name : undefined;
+  const name = full || (typeof short === 'string' && `${home}.${short}`);
+  return isUsableNamespace(name) && ancestorsOf(name).at(-1) === home ? name : undefined;
+}
+
+export async function claimOf(draft: Draft, name: string): Promise<Claim | undefined> {
+  return (await draft.get(CLAIMS, name)) as Claim | undefined;
+}
+
+/** Makes `uuid` the record of a namespace, in place of any other. */
+export async function claim(draft: Draft, name: string, uuid: string, life: string): Promise<void> {
+  const earlier = await claimOf(draft, name);
+  if (earlier && earlier.uuid !== uuid) draft.put(recordKindOf(name), earlier.uuid, null);
+  draft.put(CLAIMS, name, { uuid, life: earlier?.life ?? life });
+}
+
+/** Stores a fresh record for a namespace, and gives its uuid. */
+function makeRecord(context: Context, draft: Draft, name: string): string {
+  const kind = recordKindOf(name);
+  const meta = { name: name.slice(name.lastIndexOf('.') + 1) };
+  const spec: JsonObject = kind === 'Tenant' ? {} : { full_name: name };
+  const home = ancestorsOf(name).at(-1) ?? name;
+  const record = stampCreated(context, kind, home, { meta, spec }, undefined);
+  if (context.kinds.find(kind)) draft.put(kind, record.uuid, record);
+  return record.uuid;
+}
+
+/** Notes that the draft puts an object in `name`, and makes the records that this needs. */
+export async function occupy(context: Context, draft: Draft, name: string): Promise<void> {
+  if (!context.kinds.find('Namespace')) return;
+  const known = ((await draft.peek(CLAIMS, name)) ?? (await claimOf(draft, name))) as
+    Claim | undefined;
+  if (known) draft.expectAbsent(ENDS, known.life);
+  else {
+    const parent = ancestorsOf(name).at(-1);
+    if (parent !== undefined) await occupy(context, draft, parent);
+    const uuid = makeRecord(context, draft, name);
+    draft.put(CLAIMS, name, { uuid, life: uuid });
+  }
+  draft.put(USES, name, {});
+}
+
+/** Lets a loaded Namespace or Tenant row stand for its namespace. Call it before storing the row. */
+export async function adopt(
+  context: Context,
+  draft: Draft,
+  kind: string,
+  row: JsonObject,
+): Promise<void> {
+  const uuid = row.uuid as string;
+  const name = namespaceNamedBy(kind, row);
+  const replaced = await draft.get(kind, uuid);
+  const former = replaced && namespaceNamedBy(kind, replaced);
+  if (former !== undefined && former !== name) {
+    const orphaned = await claimOf(draft, former);
+    if (orphaned?.uuid === uuid) {
+      draft.put(CLAIMS, former, { ...orphaned, uuid: makeRecord(context, draft, former) });
+    }
+  }
+  if (name !== undefined) await claim(draft, name, uuid, context.newUuid(context.now()));
+}

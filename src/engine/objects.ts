@@ -1,0 +1,108 @@
+import { Code, throwIfAborted, TrommelError } from '../errors.js';
+import type { Kind } from '../kinds/kind.js';
+import { masker, parseMask } from '../mask/read-mask.js';
+import { Fields } from '../plan/fields.js';
+import { copy, type JsonObject } from '../value/json.js';
+import { namespaceOf } from '../value/namespace.js';
+import { shown } from '../wording.js';
+import type { Access } from './access.js';
+import { admit, admitAll } from './admit.js';
+import type { Objects } from './api.js';
+import { kindFor, type Context } from './context.js';
+import { createObject, createObjects, type Writer } from './create.js';
+import { deleteObject } from './delete.js';
+import type { Draft } from './draft.js';
+import { checkKey } from './names.js';
+import { namespaceNamedBy } from './namespaces.js';
+import type { Run } from './transactor.js';
+import { changeOf, updateObject, updateSingleton } from './update.js';
+
+/** How single objects are read and written: on their own, or within a transaction. */
+export interface Channel {
+  readonly run: Run;
+  read(collection: string, key: string): Promise<JsonObject | undefined>;
+}
+
+export function notFound(kind: Kind, uuid: string, namespace?: string): TrommelError {
+  const where = namespace === undefined ? '' : ` in "${namespace}"`;
+  const message = `There is no ${kind.kind} ${shown(uuid)}${where}.`;
+  return new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', message);
+}
+
+/** The single objects of one namespace, for one caller. */
+export function objects(
+  context: Context,
+  { run, read }: Channel,
+  access: Access,
+  namespace: string,
+): Objects {
+  /** The object, if this namespace owns it and the caller reaches any namespace it stands for. */
+  function owned(
+    action: 'read' | 'write',
+    kind: Kind,
+    uuid: string,
+    found?: JsonObject,
+  ): JsonObject {
+    if (!found || namespaceOf(found) !== namespace) throw notFound(kind, uuid, namespace);
+    const named = namespaceNamedBy(kind.kind, found);
+    if (named !== undefined) access.check(action, kind, named);
+    return found;
+  }
+
+  const writer = (draft: Draft, kind: Kind): Writer => {
+    return { context, draft, kind, namespace, author: access.author };
+  };
+
+  return {
+    async get(name, uuid, options) {
+      const kind = kindFor(context, name, 'get');
+      access.check('read', kind, namespace);
+      const given = new Fields(options, ['mask', 'signal', 'borrow', 'lenient'], '', true);
+      const mask = masker(parseMask(given.text('mask') ?? ''));
+      throwIfAborted(options?.signal);
+      const object = mask(owned('read', kind, uuid, await read(name, checkKey(uuid))));
+      return options?.borrow ? object : copy(object);
+    },
+
+    async create(name, body) {
+      const kind = kindFor(context, name, 'create');
+      access.check('write', kind, namespace);
+      const given = admit(body, context.limits);
+      return copy(await run((draft) => createObject(writer(draft, kind), given)));
+    },
+
+    async createMany(name, bodies) {
+      const kind = kindFor(context, name, 'create');
+      access.check('write', kind, namespace);
+      const given = admitAll(bodies, context.limits);
+      return (await run((draft) => createObjects(writer(draft, kind), given))).map(copy);
+    },
+
+    async update(name, object, options) {
+      const kind = kindFor(context, name, 'update');
+      access.check('write', kind, namespace);
+      const change = changeOf(kind, admit(object, context.limits), options, context.limits);
+      const { uuid } = change;
+      const updated = await run(async (draft) => {
+        if (uuid === undefined) return updateSingleton(writer(draft, kind), change);
+        const stored = owned('write', kind, uuid, await draft.get(name, uuid));
+        return updateObject(writer(draft, kind), stored, change);
+      });
+      return copy(updated);
+    },
+
+    async delete(name, uuid, options) {
+      const kind = kindFor(context, name, 'delete');
+      access.check('write', kind, namespace);
+      checkKey(uuid);
+      const force = new Fields(options, ['force'], '', false).flag('force') ?? false;
+      await run(async (draft) => {
+        const object = owned('write', kind, uuid, await draft.get(name, uuid));
+        const named = namespaceNamedBy(name, object);
+        if (force && named !== undefined) access.checkSubtree(named);
+        await deleteObject(context, draft, kind, object, force);
+      });
+      return {};
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { Code, invalid, TrommelError } from '../errors.js';
+import { copy, type JsonObject } from '../value/json.js';
+import { Access } from './access.js';
+import { admit } from './admit.js';
+import type { Transaction } from './api.js';
+import type { Context } from './context.js';
+import { createObject } from './create.js';
+import { deleteObject } from './delete.js';
+import type { Draft } from './draft.js';
+import { checkKey, checkNamespace, privateCollection } from './names.js';
+import { occupy } from './namespaces.js';
+import { objects } from './objects.js';
+import type { Run } from './transactor.js';
+
+/** Runs a transaction's calls one after another, in the order made, each whole or not at all. */
+class Steps {
+  #last: Promise<unknown> = Promise.resolve();
+  #ended = false;
+
+  constructor(private readonly draft: Draft) {}
+
+  readonly run: Run = (work) => {
+    if (this.#ended) {
+      const message =
+        'The transaction has ended. Use it only inside the function that was given it.';
+      throw new TrommelError(Code.FAILED_PRECONDITION, 'TRANSACTION_ENDED', message);
+    }
+    const result = this.#last.then(() => this.draft.allOrNone(() => work(this.draft)));
+    this.#last = result.catch(() => undefined);
+    return result;
+  };
+
+  async end(): Promise<void> {
+    this.#ended = true;
+    await this.#last;
+  }
+}
+
+function transactionOf(context: Context, run: Run): Transaction {
+  const { kinds, limits } = context;
+  const read = (collection: string, key: string): Promise<JsonObject | undefined> =>
+    run((draft) => draft.get(collection, key));
+
+  function write(name: string, key: string, value: JsonObject | null): void {
+    const collection = privateCollection(name);
+    checkKey(key, 'key');
+    void run(async (draft) => draft.put(collection, key, value));
+  }
+
+  return {
+    namespace: (name, options) =>
+      objects(context, { run, read }, Access.of(options), checkNamespace(name)),
+
+    private: {
+      async get(collection, key) {
+        const value = await read(privateCollection(collection), checkKey(key, 'key'));
+        return value && copy(value);
+      },
+      put: (collection, key, value) => write(collection, key, admit(value, limits)),
+      delete: (collection, key) => write(collection, key, null),
+    },
+
+    system: {
+      async create(name, namespace, body) {
+        const where = { context, kind: kinds.get(name), namespace: checkNamespace(namespace) };
+        const given = admit(body, limits);
+        return copy(
+          await run((draft) => createObject({ ...where, draft, author: undefined }, given)),
+        );
+      },
+
+      async delete(name, uuid) {
+        const kind = kinds.get(name);
+        checkKey(uuid);
+        await run(async (draft) => {
+          const object = await draft.get(name, uuid);
+          if (object) await deleteObject(context, draft, kind, object, false);
+        });
+      },
+
+      async ensureNamespace(name) {
+        checkNamespace(name);
+        await run((draft) => occupy(context, draft, name));
+      },
+    },
+  };
+}
+
+/** One attempt at an embedder's transaction. */
+export async function attempt<T>(
+  context: Context,
+  draft: Draft,
+  work: (transaction: Transaction) => Promise<T>,
+): Promise<T> {
+  if (typeof work !== 'function')
+    throw invalid('INVALID_PARAMETER', 'transaction needs a function.');
+  const steps = new Steps(draft);
+  try {
+    return await work(transactionOf(context, steps.run));
+  } finally {
+    await steps.end();
+  }
+}

@@ -1,0 +1,75 @@
+import type { Database } from '../columns/database.js';
+import { Code, TrommelError } from '../errors.js';
+import { Draft } from './draft.js';
+import { Turns } from './turns.js';
+
+/** Runs some work on a draft, whose writes are stored when the transaction ends. */
+export type Run = <T>(work: (draft: Draft) => Promise<T>) => Promise<T>;
+
+/** A transaction gives up only after both this many attempts and this long. */
+const LEAST_ATTEMPTS = 10;
+const PATIENCE_MS = 20_000;
+const LONGEST_PAUSE_MS = 50;
+
+/** A random pause, so that rivals fall out of step. */
+function backOff(attempt: number): Promise<void> {
+  const ms = Math.random() * Math.min(2 ** attempt, LONGEST_PAUSE_MS);
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** Runs optimistic transactions: each is tried until its conditions hold when it commits. */
+export class Transactor {
+  readonly #database: Database;
+  readonly #turns = new Turns();
+  readonly #running = new Set<Promise<unknown>>();
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  readonly run: Run = async (work) => {
+    const result = this.#retry(work);
+    this.#running.add(result);
+    try {
+      return await result;
+    } finally {
+      this.#running.delete(result);
+    }
+  };
+
+  /** Waits for the transactions that have begun. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.#running);
+  }
+
+  async #retry<T>(work: (draft: Draft) => Promise<T>): Promise<T> {
+    let giveUpAt: number | undefined;
+    for (let attempt = 1; ; attempt++) {
+      const outcome = await this.#attempt(work);
+      if (outcome) return outcome.result;
+      giveUpAt ??= performance.now() + PATIENCE_MS;
+      if (attempt >= LEAST_ATTEMPTS && performance.now() > giveUpAt) {
+        const message = `Other writes changed what this one read, ${attempt} times running. Try again.`;
+        throw new TrommelError(Code.ABORTED, 'WRITE_CONFLICT', message);
+      }
+      if (attempt > 1) await backOff(attempt);
+    }
+  }
+
+  async #attempt<T>(work: (draft: Draft) => Promise<T>): Promise<{ result: T } | undefined> {
+    const draft = new Draft(this.#database, this.#turns);
+    try {
+      let result: T;
+      try {
+        result = await work(draft);
+      } catch (error) {
+        // Reads of two different states can cause a failure that neither state would.
+        if (await draft.isCurrent().catch(() => true)) throw error;
+        return undefined;
+      }
+      return (await draft.commit()) ? { result } : undefined;
+    } finally {
+      draft.end();
+    }
+  }
+}

@@ -1,0 +1,169 @@
+import { invalid } from '../errors.js';
+import type { Kind } from '../kinds/kind.js';
+import { validatorOf, type Validator } from '../kinds/validate.js';
+import { invalidObject, type Fault } from '../kinds/violations.js';
+import { schemaHasList } from '../kinds/whole-schema.js';
+import { pastLimit, type Limits } from '../limits.js';
+import { parseMask } from '../mask/read-mask.js';
+import {
+  applyMask,
+  refuseListPath,
+  startsWith,
+  valueAt,
+  withValue,
+  wrongMask,
+} from '../mask/update-mask.js';
+import { declaresList } from '../plan/context.js';
+import { Fields } from '../plan/fields.js';
+import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
+import { printPath, type Path } from '../value/path.js';
+import { admit } from './admit.js';
+import { insert, singletonOf, tenantFaults, type Writer } from './create.js';
+import { checkKey } from './names.js';
+import { isNamespaceKind } from './namespaces.js';
+import { ENGINE_PATHS, stampCreated, stampUpdated } from './stamp.js';
+import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
+
+/** A checked request to update one object. */
+export interface Change {
+  /** Absent for the one object of a singleton kind. */
+  readonly uuid: string | undefined;
+  readonly body: JsonObject;
+  readonly paths: readonly Path[];
+  /** Whether the caller named the paths, or they are those that the body holds. */
+  readonly masked: boolean;
+  readonly force: boolean;
+}
+
+const NAME: Path = ['meta', 'name'];
+const FULL_NAME: Path = ['spec', 'full_name'];
+
+const enginePathsOf = (kind: Kind): readonly Path[] =>
+  kind.kind === 'Namespace' ? [...ENGINE_PATHS, FULL_NAME] : ENGINE_PATHS;
+
+const isEngineSet = (kind: Kind, path: Path): boolean =>
+  enginePathsOf(kind).some((fixed) => startsWith(path, fixed));
+
+/** What an update without a mask replaces: the body's sections, and its fields of `meta`. */
+function pathsHeld(kind: Kind, body: JsonObject): Path[] {
+  const { meta } = body;
+  const paths = Object.keys(body).flatMap((key) => {
+    if (key !== 'meta' || (meta !== null && !isObject(meta))) return [[key]];
+    return Object.keys(meta ?? {}).map((field) => [key, field]);
+  });
+  return paths.filter((path) => !isEngineSet(kind, path));
+}
+
+export function changeOf(kind: Kind, body: JsonObject, options: unknown, limits: Limits): Change {
+  const given = new Fields(options, ['update_mask', 'force'], '', false);
+  const mask = parseMask(given.text('update_mask') ?? '', 'update_mask');
+  for (const path of mask ?? []) {
+    if (path.length > limits.objectDepth) {
+      throw pastLimit(limits, 'objectDepth', { field: 'update_mask' });
+    }
+    if (isEngineSet(kind, path)) throw wrongMask(path, 'the engine sets it');
+    refuseListPath(path, (prefix) => declaresList(kind, prefix) || schemaHasList(kind, prefix));
+  }
+  const named = (body.uuid ?? '') !== '';
+  if (!named && kind.singleton === undefined) {
+    throw invalidObject([{ place: ['uuid'], description: 'is required: it names what to update' }]);
+  }
+  return {
+    uuid: named ? checkKey(body.uuid) : undefined,
+    body,
+    paths: mask ?? pathsHeld(kind, body),
+    masked: mask !== undefined,
+    force: given.flag('force') ?? false,
+  };
+}
+
+function differ(a: JsonObject, b: JsonObject, path: Path): boolean {
+  const [left, right] = [valueAt(a, path), valueAt(b, path)];
+  if (left === undefined || right === undefined) return left !== right;
+  return left !== right && canonicalJson(left) !== canonicalJson(right);
+}
+
+/** The changed object. Fields that the engine sets stay, even in a section that was replaced. */
+function applied(kind: Kind, before: JsonObject, { body, paths }: Change): JsonObject {
+  let after = applyMask(before, body, paths);
+  for (const path of enginePathsOf(kind)) {
+    const section = valueAt(after, path.slice(0, -1));
+    // A section of the wrong type is left for validation to refuse.
+    const absent = (section ?? null) === null && path[0] !== 'context';
+    if ((isObject(section) || absent) && valueAt(after, path) !== valueAt(before, path)) {
+      after = withValue(after, path, valueAt(before, path));
+    }
+  }
+  return after;
+}
+
+/** A masked path whose parent in the body is no object would silently clear the field. */
+function parentFaults({ body, paths }: Change): Fault[] {
+  const parents = paths.flatMap((path) => path.slice(1).map((_, last) => path.slice(0, last + 1)));
+  const wrong = parents.filter((parent) => typeof (valueAt(body, parent) ?? {}) !== 'object');
+  const distinct = new Map(wrong.map((parent) => [printPath(parent), parent]));
+  return [...distinct.values()].map((place) => ({ place, description: 'must be an object' }));
+}
+
+/** The faults that an update brings. A loaded row may have had others all along. */
+function newFaults(validate: Validator, before: JsonObject, after: JsonObject, change: Change) {
+  const faults = validate(after, change.force);
+  if (faults.length === 0) return faults;
+  const changed = change.paths.filter((path) => differ(before, after, path));
+  const old = new Set(validate(before, change.force).map(({ place }) => JSON.stringify(place)));
+  const wasWrong = ({ place }: Fault): boolean =>
+    place.some((_, last) => old.has(JSON.stringify(place.slice(0, last + 1))));
+  const touched = ({ place }: Fault): boolean =>
+    changed.some((path) => startsWith(place, path) || startsWith(path, place));
+  return faults.filter((fault) => touched(fault) || !wasWrong(fault));
+}
+
+function refuseRename(kind: Kind, before: JsonObject, after: JsonObject, change: Change): void {
+  if (!isNamespaceKind(kind.kind)) return;
+  const asked = applyMask(before, change.body, change.paths);
+  const moved =
+    kind.kind === 'Namespace' && valueAt(asked, FULL_NAME) && differ(before, asked, FULL_NAME);
+  const path = differ(before, after, NAME) ? NAME : moved && FULL_NAME;
+  if (!path) return;
+  throw invalid('CANNOT_RENAME', `A ${kind.kind} cannot be renamed.`, { field: printPath(path) });
+}
+
+async function checked(writer: Writer, before: JsonObject, after: JsonObject, change: Change) {
+  const faults = [
+    ...(change.masked ? parentFaults(change) : tenantFaults(change.body, writer.namespace)),
+    ...newFaults(await validatorOf(writer.kind), before, after, change),
+  ];
+  if (faults.length > 0) throw invalidObject(faults);
+  return after;
+}
+
+/** Changes an object that the draft has read. Gives it as it will be stored. */
+export async function updateObject(
+  writer: Writer,
+  stored: JsonObject,
+  change: Change,
+): Promise<JsonObject> {
+  const { context, draft, kind, author } = writer;
+  const secrets = await secretsOf(draft, kind, stored.uuid as string);
+  const before = withSecrets(stored, secrets);
+  // No caller can read a secret to send it back, so only a mask that names it clears it.
+  const kept = secrets
+    .filter(hasFixedPlace)
+    .filter(({ parent, key }) => !change.paths.some((path) => startsWith(path, [...parent, key])));
+  const after = withSecrets(applied(kind, before, change), kept);
+  refuseRename(kind, before, after, change);
+  await checked(writer, before, after, change);
+  return putObject(draft, kind, admit(stampUpdated(after, context.now(), author), context.limits));
+}
+
+/** Changes the namespace's one object of a singleton kind, which is created first if need be. */
+export async function updateSingleton(writer: Writer, change: Change): Promise<JsonObject> {
+  const { context, draft, kind, namespace, author } = writer;
+  const uuid = await singletonOf(writer);
+  const stored = uuid === undefined ? undefined : await draft.get(kind.kind, uuid);
+  if (stored) return updateObject(writer, stored, change);
+  const blank = { meta: { name: kind.singleton! }, spec: {} };
+  const before = stampCreated(context, kind.kind, namespace, blank, author);
+  const after = await checked(writer, before, applied(kind, before, change), change);
+  return insert(writer, { ...after, uuid: before.uuid });
+}

@@ -1,0 +1,65 @@
+// Write-only values never enter an object as it is stored, so no executor can reveal them. They are
+// kept in a private record, written in the same commit.
+import type { Kind } from '../kinds/kind.js';
+import { copy, isObject, own, put, type Json, type JsonObject } from '../value/json.js';
+import { parsePath, type Path } from '../value/path.js';
+import type { Draft } from './draft.js';
+import { internal } from './names.js';
+
+/** A value that was taken out of an object: under `key`, in the object that `parent` leads to. */
+export type Secret = { parent: (string | number)[]; key: string; value: Json };
+
+export const secretsCollection = (kind: Kind): string => internal(`write-only.${kind.kind}`);
+
+function take(value: Json | undefined, path: Path, parent: Secret['parent']): Secret[] {
+  if (Array.isArray(value)) return value.flatMap((item, at) => take(item, path, [...parent, at]));
+  const [key, ...rest] = path as [string, ...string[]];
+  if (!isObject(value) || !Object.hasOwn(value, key)) return [];
+  if (rest.length > 0) return take(value[key], rest, [...parent, key]);
+  const secret = { parent, key, value: value[key]! };
+  delete value[key];
+  return [secret];
+}
+
+/** An object without its write-only values, and those values. */
+export function splitSecrets(kind: Kind, whole: JsonObject): [JsonObject, Secret[]] {
+  if (kind.writeOnly.length === 0) return [whole, []];
+  const object = copy(whole);
+  // Short paths first, so that a secret inside another stays with it.
+  const paths = kind.writeOnly.map((path) => parsePath(path)).sort((a, b) => a.length - b.length);
+  return [object, paths.flatMap((path) => take(object, path, []))];
+}
+
+/** `object` with each secret put back, if its parent is there and its place is empty. */
+export function withSecrets(object: JsonObject, secrets: readonly Secret[]): JsonObject {
+  if (secrets.length === 0) return object;
+  const whole = copy(object);
+  for (const { parent, key, value } of secrets) {
+    const holder = parent.reduce<Json | undefined>((above, step) => {
+      if (typeof step === 'number') return Array.isArray(above) ? above[step] : undefined;
+      return isObject(above) ? own(above, step) : undefined;
+    }, whole);
+    if (isObject(holder) && !Object.hasOwn(holder, key)) put(holder, key, copy(value));
+  }
+  return whole;
+}
+
+/** Whether a secret can stay when its surroundings are replaced: a list's elements may have moved. */
+export const hasFixedPlace = (secret: Secret): boolean =>
+  secret.parent.every((step) => typeof step === 'string');
+
+export async function secretsOf(draft: Draft, kind: Kind, uuid: string): Promise<Secret[]> {
+  if (kind.writeOnly.length === 0) return [];
+  return ((await draft.get(secretsCollection(kind), uuid))?.secrets ?? []) as Secret[];
+}
+
+/** Writes an object, its secrets apart, and gives it as reads will. */
+export function putObject(draft: Draft, kind: Kind, whole: JsonObject): JsonObject {
+  const uuid = whole.uuid as string;
+  const [object, secrets] = splitSecrets(kind, whole);
+  draft.put(kind.kind, uuid, object);
+  if (kind.writeOnly.length > 0) {
+    draft.put(secretsCollection(kind), uuid, secrets.length > 0 ? { secrets } : null);
+  }
+  return object;
+}

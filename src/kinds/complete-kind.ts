@@ -1,0 +1,100 @@
+import { invalid } from '../errors.js';
+import { Fields } from '../plan/fields.js';
+import { copy, isObject } from '../value/json.js';
+import { parsePath } from '../value/path.js';
+import { shown } from '../wording.js';
+import type { Kind, KindDefinition, Operation } from './kind.js';
+
+const MEMBERS = [
+  'kind',
+  'path',
+  'listType',
+  'operations',
+  'context',
+  'propagates',
+  'schema',
+  'listPaths',
+  'orders',
+  'writeOnly',
+  'singleton',
+  'publicIn',
+] as const;
+type Definition = Fields<(typeof MEMBERS)[number]>;
+
+const OPERATIONS: readonly Operation[] = ['list', 'get', 'create', 'update', 'delete'];
+
+/** Private collections start with `_`, so no kind may. */
+const NAME = /^[A-Za-z][A-Za-z0-9_]*$/;
+const SEGMENT = /^[A-Za-z0-9][A-Za-z0-9_-]*$/;
+
+/** The engine finds and scopes objects by these, so they cannot be kept out of an object. */
+const NEVER_HIDDEN = /^(?:uuid|tenant_meta|propagate)(?:\.|$)|^meta$/;
+
+const isTexts = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+function plural(name: string): string {
+  if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
+  return /(?:s|x|ch|sh)$/.test(name) ? `${name}es` : `${name}s`;
+}
+
+const dashed = (name: string): string =>
+  name.replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})|_/g, '$1$2-').toLowerCase();
+
+function pathsOf(given: Definition, name: 'listPaths' | 'writeOnly'): string[] {
+  const paths = given.raw(name) ?? [];
+  if (!isTexts(paths)) throw given.wrong(name, 'a list of paths');
+  for (const path of paths) parsePath(path, given.field(name));
+  return [...paths];
+}
+
+function writeOnlyOf(given: Definition): string[] {
+  const paths = pathsOf(given, 'writeOnly');
+  const needed = paths.find((path) => NEVER_HIDDEN.test(parsePath(path).join('.')));
+  if (needed === undefined) return paths;
+  const message = `${shown(needed)} cannot be write-only: the engine reads it.`;
+  throw invalid('INVALID_KIND', message, { field: given.field('writeOnly') });
+}
+
+function ordersOf(given: Definition): Kind['orders'] {
+  const orders = given.raw('orders') ?? {};
+  if (!isObject(orders) || !Object.values(orders).every(isTexts)) {
+    throw given.wrong('orders', 'an object with a list of texts for each path');
+  }
+  for (const path of Object.keys(orders)) parsePath(path, given.field('orders'));
+  return copy(orders) as Kind['orders'];
+}
+
+function operationsOf(given: Definition): readonly Operation[] {
+  const operations = given.raw('operations') ?? OPERATIONS;
+  if (isTexts(operations) && operations.every((name) => OPERATIONS.includes(name as Operation))) {
+    return [...operations] as Operation[];
+  }
+  throw given.wrong('operations', `a list of some of ${OPERATIONS.join(', ')}`);
+}
+
+/** Checks a kind's definition and fills in its defaults. `at` names it in errors. */
+export function completeKind(definition: KindDefinition, at: string): Kind {
+  const given: Definition = new Fields(definition, MEMBERS, at, false);
+  const kind = given.text('kind') ?? '';
+  if (!NAME.test(kind)) throw given.wrong('kind', 'a letter followed by letters, digits and _');
+  const path = given.text('path') ?? dashed(plural(kind));
+  if (!SEGMENT.test(path)) throw given.wrong('path', 'one URL segment of letters, digits, - and _');
+  const schema = given.raw('schema');
+  if (schema !== undefined && !isObject(schema))
+    throw given.wrong('schema', 'a JSON Schema object');
+  return Object.freeze({
+    kind,
+    path,
+    listType: given.text('listType') ?? `List${plural(kind)}Response`,
+    operations: operationsOf(given),
+    context: given.flag('context') ?? false,
+    propagates: given.flag('propagates') ?? false,
+    schema: schema && copy(schema),
+    listPaths: [...new Set(['meta.tags', ...pathsOf(given, 'listPaths')])],
+    orders: ordersOf(given),
+    writeOnly: writeOnlyOf(given),
+    singleton: given.text('singleton'),
+    publicIn: given.text('publicIn'),
+  });
+}

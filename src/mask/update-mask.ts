@@ -1,0 +1,53 @@
+import { invalid, type TrommelError } from '../errors.js';
+import { isObject, own, put, type Json, type JsonObject } from '../value/json.js';
+import { printPath, type Path } from '../value/path.js';
+
+export function startsWith(path: readonly unknown[], prefix: readonly unknown[]): boolean {
+  return prefix.length <= path.length && prefix.every((key, at) => key === path[at]);
+}
+
+/** The value at exactly `path`: through objects only. */
+export function valueAt(object: JsonObject, path: Path): Json | undefined {
+  return path.reduce<Json | undefined>(
+    (value, key) => (isObject(value) ? own(value, key) : undefined),
+    object,
+  );
+}
+
+/** `object` with another value at `path`, or none. It changes nothing, and shares all else. */
+export function withValue(object: JsonObject, path: Path, value: Json | undefined): JsonObject {
+  if (value === undefined && valueAt(object, path) === undefined) return object;
+  const [key, ...rest] = path as [string, ...string[]];
+  const inner = own(object, key);
+  const next = rest.length === 0 ? value : withValue(isObject(inner) ? inner : {}, rest, value);
+  const result = { ...object };
+  if (next === undefined) delete result[key];
+  else put(result, key, next);
+  return result;
+}
+
+export function wrongMask(path: Path, why: string): TrommelError {
+  const message = `update_mask cannot name ${printPath(path)}: ${why}.`;
+  return invalid('INVALID_UPDATE_MASK', message, { field: 'update_mask' });
+}
+
+/** Refuses a path that goes on past a list. */
+export function refuseListPath(path: Path, isList: (prefix: Path) => boolean): void {
+  for (let length = 1; length < path.length; length++) {
+    const prefix = path.slice(0, length);
+    if (isList(prefix))
+      throw wrongMask(path, `${printPath(prefix)} is a list, so replace it whole`);
+  }
+}
+
+/** `stored` with each path replaced by the body's value there, or cleared where it has none. */
+export function applyMask(
+  stored: JsonObject,
+  body: JsonObject,
+  paths: readonly Path[],
+): JsonObject {
+  return paths.reduce((object, path) => {
+    refuseListPath(path, (prefix) => [stored, body].some((o) => Array.isArray(valueAt(o, prefix))));
+    return withValue(object, path, valueAt(body, path));
+  }, stored);
+}
