@@ -17,7 +17,7 @@ import { firstRows, orderOf, placeOf, type Place } from './top-rows.js';
 const STRIDE = 64;
 
 /** Parents with the same keys have the same children, so they share one result. */
-function sharesOf(parents: readonly (readonly Scalar[])[]): {
+export function sharesOf(parents: readonly (readonly Scalar[])[]): {
   shares: number[];
   byKey: Map<Scalar, number[]>;
 } {

@@ -1,0 +1,93 @@
+import { isObject, own, put, type Json, type JsonObject } from '../value/json.js';
+import { parseJson } from '../value/parse-json.js';
+import { scanPath, type Path } from '../value/path.js';
+import { shown } from '../wording.js';
+
+/** A cell that cannot be read without guessing. */
+export class CellProblem extends Error {}
+
+export interface Column {
+  readonly name: string;
+  readonly path: Path;
+}
+
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const DECIMAL_COMMA = /^-?(?:0|[1-9]\d*),\d+(?:[eE][+-]?\d+)?$/;
+const GROUPED = /^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$|^-?[1-9]\d{0,2}(?:\.\d{3})+,\d+$/;
+const ALWAYS_TEXT = /(?:id|name|version|ref|sha)$/i;
+/** Writers put an apostrophe before what a spreadsheet would run as a formula. */
+const GUARDED = /^'+[=+\-@\t\r]/;
+
+const unguarded = (text: string): string => (GUARDED.test(text) ? text.slice(1) : text);
+
+export function columnOf(cell: string): Column {
+  const name = unguarded(cell.trim());
+  const scanned = scanPath(name, 0);
+  return { name, path: scanned?.end === name.length ? scanned.value : name.split('.') };
+}
+
+/** The types that a JSON Schema allows at a path, where it says. */
+export function typesAt(schema: Json | undefined, path: Path): Json[] {
+  const inside = (value: Json | undefined, key: string): Json | undefined =>
+    isObject(value) ? own(value, key) : undefined;
+  for (const key of path) {
+    schema = inside(inside(schema, 'properties'), key) ?? inside(schema, 'additionalProperties');
+  }
+  return [inside(schema, 'type') ?? []].flat().filter((type) => type !== 'null');
+}
+
+function parsed(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads the cells of one column. `types` are those that the kind's schema allows there. */
+export function cellReader(
+  { name }: Column,
+  types: readonly Json[],
+  delimiter: string,
+): (cell: string) => Json {
+  if (types.length === 1 && types[0] === 'string') return unguarded;
+  const isText = ALWAYS_TEXT.test(name);
+  const isNumeric = types.includes('number') || types.includes('integer');
+  const problem = (text: string, what: string): CellProblem =>
+    new CellProblem(`${shown(text)} in the column ${shown(name)} ${what}.`);
+  return (cell) => {
+    const text = cell.trim();
+    if (text[0] === '[' || text[0] === '{') {
+      const value = parsed(text);
+      if (value !== undefined) return value;
+      if (/^\[\s*["']|^\{\s*["']/.test(text) || types.includes('array')) {
+        throw problem(text, 'is not valid JSON. Write a list as ["a","b"]');
+      }
+    }
+    if (isText) return unguarded(cell);
+    if (/^(?:true|false)$/i.test(text)) return text.length === 4;
+    // Where commas do not separate cells, it is because numbers are written with them.
+    const commas = isNumeric || delimiter === ';';
+    if (commas && GROUPED.test(text)) {
+      throw problem(text, 'could be more than one number. Write it as 1234 or 1.234');
+    }
+    const digits = commas && DECIMAL_COMMA.test(text) ? text.replace(',', '.') : text;
+    return NUMBER.test(digits) && Number.isFinite(Number(digits))
+      ? parseJson(digits)
+      : unguarded(cell);
+  };
+}
+
+/** Sets a column's value in a row. Columns such as `a` and `a.b` may both be there, but not both set. */
+export function setCell(row: JsonObject, { name, path }: Column, value: Json): void {
+  let parent: Json = row;
+  for (const [depth, key] of path.entries()) {
+    const held: Json | undefined = isObject(parent) ? own(parent, key) : undefined;
+    const isLast = depth === path.length - 1;
+    if (!isObject(parent) || (isLast && held !== undefined)) {
+      throw new CellProblem(`The column ${shown(name)} sets a field that another column has set.`);
+    }
+    if (held === undefined) put(parent, key, isLast ? value : {});
+    parent = own(parent, key)!;
+  }
+}

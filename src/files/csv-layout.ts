@@ -1,0 +1,62 @@
+import { parse, type Options } from 'csv-parse/sync';
+
+/** Records stay as they are in the file, however uneven: the reader judges them itself. */
+export const LENIENT: Options = {
+  relax_column_count: true,
+  relax_quotes: true,
+  record_delimiter: ['\r\n', '\n', '\r'],
+};
+
+export interface Layout {
+  readonly delimiter: string;
+  /** The index of the header among the records. */
+  readonly header: number;
+  /** Whether spaces round the separators are only for show, as in `uuid, meta.name`. */
+  readonly padded: boolean;
+}
+
+const DELIMITERS = [',', '\t', ';', '|'];
+const RECORDS = 50;
+const NAME = /^\s*'?[\p{L}_@$][\p{L}\p{M}\p{N}_@$. -]*$/u;
+const API_NAME = /^\s*(?:uuid|(?:meta|spec|context|tenant_meta)\.\S+)\s*$/;
+
+const filled = (record: readonly string[]): number =>
+  record.filter((cell) => cell.trim() !== '').length;
+
+/** The first record that is as full as most: a title above it has fewer cells. */
+function headerOf(records: readonly string[][]): number {
+  const counts = records.map(filled);
+  const sorted = counts.filter((count) => count > 0).sort((a, b) => a - b);
+  const usual = Math.max(sorted[(sorted.length - 1) >> 1] ?? 0, Math.min(2, sorted.at(-1) ?? 0));
+  const isApi = (record: string[]): boolean =>
+    2 * record.filter((cell) => API_NAME.test(cell)).length > filled(record);
+  const first = counts.findIndex((count) => count >= usual);
+  const named = records.findIndex(isApi);
+  // Below the first full record, only a header with nothing but names can take its place.
+  const outranks =
+    named >= 0 && (named < first || !records[first]!.every((cell) => NAME.test(cell)));
+  return outranks ? named : first;
+}
+
+function judge(sample: string, delimiter: string): Layout & { score: number } {
+  const records = parse(sample, {
+    ...LENIENT,
+    delimiter,
+    to: RECORDS,
+    skip_records_with_error: true,
+  });
+  const header = Math.max(0, headerOf(records));
+  const names = records[header] ?? [];
+  const rows = records.slice(header).filter((record) => filled(record) > 0);
+  const even = rows.filter(({ length }) => length === names.length).length / (rows.length || 1);
+  const named = names.filter((cell) => NAME.test(cell)).length / (filled(names) || 1);
+  const padded = names.some((cell) => cell !== cell.trim());
+  return { delimiter, header, padded, score: named + even * (names.length > 1 ? 1 : 0.5) };
+}
+
+/** Finds the separator and the header in the start of a file. */
+export function layoutOf(sample: string): Layout {
+  const declared = /^"?sep=(.)"?\r?$/im.exec(sample.slice(0, 12))?.[1];
+  const layouts = (declared ? [declared] : DELIMITERS).map((delimiter) => judge(sample, delimiter));
+  return layouts.reduce((best, layout) => (layout.score > best.score ? layout : best));
+}

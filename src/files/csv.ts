@@ -1,0 +1,173 @@
+import { Parser, type CsvError } from 'csv-parse';
+import type { Catalogue } from '../kinds/kind.js';
+import type { Json, JsonObject } from '../value/json.js';
+import { shown } from '../wording.js';
+import { PieceBuilder, type Piece } from './block.js';
+import { CellProblem, cellReader, columnOf, setCell, typesAt, type Column } from './csv-cells.js';
+import { layoutOf, LENIENT, type Layout } from './csv-layout.js';
+import { peek } from './decode.js';
+import { brokenFile } from './failures.js';
+import { SAMPLE_BYTES } from './format.js';
+import type { Chunks } from './inputs.js';
+
+export interface CsvFile {
+  readonly file: string;
+  /** The kind of rows that have no `meta.kind` cell. */
+  readonly kind: string | undefined;
+  readonly kinds: Catalogue;
+  readonly warn: (message: string) => void;
+}
+
+/** Past this, a record is taken for a quote that never closes. */
+const LONGEST_RECORD = 32 * 1024 * 1024;
+const SLICE = 128 * 1024;
+const LINE_BREAK = /\r\n?|\n/g;
+const LOCAL_DATE =
+  /^\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b|^\d{4}-\d\d-\d\d[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?$/;
+
+/** Which cells of a record's text are `""`, which is empty text where an empty cell is nothing. */
+function quotedEmpty(raw: string, delimiter: string): boolean[] {
+  const marked = raw.replace(/"(?:[^"]|"")*"/g, (quoted) => (quoted.length === 2 ? '"' : ''));
+  return marked.split(delimiter).map((cell) => cell.trim() === '"');
+}
+
+/** Turns the records of one file into rows. */
+class Sheet {
+  piece = new PieceBuilder();
+  /** The line on which the next record starts. */
+  line = 1;
+  #records = 0;
+  #header: readonly string[] = [];
+  #columns: Column[] = [];
+  #kindAt = -1;
+  /** A writer that quotes every cell says nothing by quoting an empty one. */
+  #quotesAll = false;
+  readonly #readers = new Map<string | undefined, ((cell: string) => Json)[]>();
+  readonly #warned = new Set<string>();
+
+  constructor(
+    readonly source: CsvFile,
+    readonly layout: Layout,
+  ) {}
+
+  add(record: string[], raw: string): void {
+    const { line } = this;
+    const breaks = record.reduce((sum, cell) => sum + (cell.match(LINE_BREAK)?.length ?? 0), 0);
+    this.line += 1 + breaks;
+    const index = this.#records++;
+    // DOS tools end a file with Ctrl-Z.
+    if (record.every((cell) => cell.trim() === '' || cell === '\x1a')) return;
+    if (index === this.layout.header) return this.#start(record, raw);
+    if (index < this.layout.header) {
+      if (!/^sep=/i.test(record[0]!))
+        this.#warn(line, 'title', 'Text above the header was passed over.');
+      return;
+    }
+    // Pages that were joined each bring their header.
+    if (this.#header.every((name, i) => record[i]?.trim() === name)) return;
+    try {
+      this.piece.add(this.#rowOf(record, raw, line, breaks > 0), line);
+    } catch (error) {
+      if (!(error instanceof CellProblem)) throw error;
+      this.piece.fault(line, error.message);
+    }
+  }
+
+  #start(record: string[], raw: string): void {
+    this.#header = record.map((cell) => cell.trim());
+    this.#columns = record.map(columnOf);
+    this.#kindAt = this.#header.indexOf('meta.kind');
+    this.#quotesAll = /^\s*"[\w.]+"(?!\.)/.test(raw);
+    const names = new Set<string>();
+    const twice = this.#header.find((name) => name !== '' && names.size === names.add(name).size);
+    if (twice) throw brokenFile(this.source.file, `The header has ${shown(twice)} twice.`);
+  }
+
+  #rowOf(record: string[], raw: string, line: number, isSplit: boolean): JsonObject {
+    const columns = this.#columns;
+    const uneven = `The row has ${record.length} cells, and the header ${columns.length}.`;
+    const isShort = columns.slice(record.length).some(({ name }) => name !== '');
+    if (record.slice(columns.length).some((cell) => cell.trim() !== '') || (isShort && isSplit)) {
+      throw new CellProblem(`${uneven} Is a quote missing?`);
+    }
+    if (isShort) this.#warn(line, 'short', `${uneven} The missing cells are taken as empty.`);
+    const readers = this.#readersFor(record[this.#kindAt] || this.source.kind);
+    const hasEmptyText = !this.#quotesAll && raw.includes('""') && record.includes('');
+    const emptyText = hasEmptyText ? quotedEmpty(raw, this.layout.delimiter) : [];
+    const row: JsonObject = {};
+    columns.forEach((column, i) => {
+      const cell = record[i] ?? '';
+      if (cell === '' && !emptyText[i]) return;
+      if (column.name === '')
+        return this.#warn(line, 'unnamed', `Column ${i + 1} has no name, and is left out.`);
+      if (/(?:time|_at|date)$/i.test(column.name) && LOCAL_DATE.test(cell)) {
+        const advice =
+          'is text, not a time: a time is written as 2024-01-31T12:00:00Z or 2024-01-31.';
+        this.#warn(
+          line,
+          `time ${i}`,
+          `${shown(cell)} in the column ${shown(column.name)} ${advice}`,
+        );
+      }
+      setCell(row, column, readers[i]!(cell));
+    });
+    return row;
+  }
+
+  #readersFor(name: string | undefined): ((cell: string) => Json)[] {
+    const { kinds } = this.source;
+    const kind = name === undefined ? undefined : kinds.find(name)?.kind;
+    if (!this.#readers.has(kind)) {
+      const schema = kind === undefined ? undefined : kinds.schemaOf(kind);
+      const reader = (column: Column) =>
+        cellReader(column, typesAt(schema, column.path), this.layout.delimiter);
+      this.#readers.set(kind, this.#columns.map(reader));
+    }
+    return this.#readers.get(kind)!;
+  }
+
+  /** Warns of the first line with each oddity. */
+  #warn(line: number, topic: string, message: string): void {
+    if (!this.#warned.has(topic)) this.source.warn(`${this.source.file}:${line}: ${message}`);
+    this.#warned.add(topic);
+  }
+}
+
+/** The rows of CSV text with any usual separator. */
+export async function* csvPieces(chunks: Chunks, source: CsvFile): AsyncGenerator<Piece> {
+  const { head, all } = await peek(chunks, ({ length }) => length >= SAMPLE_BYTES);
+  const layout = layoutOf(head.toString('utf8', 0, SAMPLE_BYTES));
+  const sheet = new Sheet(source, layout);
+  const parser = new Parser({
+    ...LENIENT,
+    delimiter: layout.delimiter,
+    trim: layout.padded,
+    max_record_size: LONGEST_RECORD,
+    raw: true,
+  });
+  const records: { record: string[]; raw: string }[] = [];
+  // Taking records as they are pushed keeps those that came before a failure.
+  parser.push = (record: (typeof records)[number] | null) => !record || records.push(record) > 0;
+  parser.on('error', () => {});
+  const pieceOf = async (write: (done: (error?: Error | null) => void) => void): Promise<Piece> => {
+    const error = await new Promise<Error | null | undefined>(write);
+    for (const { record, raw } of records.splice(0)) sheet.add(record, raw);
+    if ((error as CsvError | undefined)?.code === 'CSV_QUOTE_NOT_CLOSED') {
+      sheet.piece.fault(
+        sheet.line,
+        'A quote opens here and never closes, so no row after it is read.',
+      );
+    } else if (error) throw brokenFile(`${source.file}:${sheet.line}`, error.message, error);
+    const piece = sheet.piece.build();
+    sheet.piece = new PieceBuilder();
+    return piece;
+  };
+  for await (const chunk of all) {
+    for (let at = 0; at < chunk.length; at += SLICE) {
+      yield await pieceOf((done) =>
+        parser.write(Buffer.from(chunk.subarray(at, at + SLICE)), done),
+      );
+    }
+  }
+  yield await pieceOf((done) => parser.end(done));
+}

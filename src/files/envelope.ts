@@ -1,0 +1,113 @@
+import { isObject, own, type Json, type JsonObject } from '../value/json.js';
+import type { Path } from '../value/path.js';
+import { shown } from '../wording.js';
+import type { Envelope } from './block.js';
+import { COLON, COMMA, OPEN_LIST, OPEN_OBJECT, QUOTE, type Brackets } from './json-bytes.js';
+
+type Level = 'top' | 'spec' | 'response' | 'list';
+
+/** The keys that lead from a response down to its list. */
+const STEPS: Record<Level, ReadonlyMap<string, Level>> = {
+  top: new Map([
+    ['list', 'list'],
+    ['spec', 'spec'],
+    ['query_response', 'response'],
+  ]),
+  spec: new Map([['query_response', 'response']]),
+  response: new Map([['list', 'list']]),
+  list: new Map(),
+};
+
+/** A value that has none of these paths is a plain row. */
+export const RESPONSE_PATHS: readonly Path[] = [
+  ['list'],
+  ['spec', 'query_response'],
+  ['query_response'],
+  ['count_response'],
+  ['group_response'],
+  ['details'],
+];
+
+/** Where the rows of a response start, and how many objects are open round their list. */
+export interface RowsAt {
+  readonly at: number;
+  readonly depth: number;
+}
+
+/** Looks for `list.objects` in the object that opens at `at`, as far as its bytes are there. */
+export function findRows(
+  json: Brackets,
+  at: number,
+  end: number,
+  level: Level = 'top',
+  depth = 1,
+): RowsAt | undefined {
+  const { bytes } = json;
+  let isResource = false;
+  do {
+    const keyAt = json.skipSpace(at + 1, end);
+    const keyEnd = bytes[keyAt] === QUOTE ? json.endOfString(keyAt, end) : -1;
+    if (keyEnd < 0 || bytes[(at = json.skipSpace(keyEnd, end))] !== COLON) return undefined;
+    const key = bytes.toString('latin1', keyAt + 1, keyEnd - 1);
+    if ((at = json.skipSpace(at + 1, end)) >= end) return undefined;
+    if (level === 'list' && key === 'objects' && bytes[at] === OPEN_LIST) {
+      return { at: at + 1, depth };
+    }
+    isResource ||= key === 'uuid';
+    const next = isResource && key === 'list' ? undefined : STEPS[level].get(key);
+    const found = next && bytes[at] === OPEN_OBJECT && findRows(json, at, end, next, depth + 1);
+    if (found) return found;
+    at = json.endOfValue(at, end);
+  } while (at >= 0 && bytes[(at = json.skipSpace(at, end))] === COMMA);
+  return undefined;
+}
+
+const member = (value: Json | undefined, key: string): Json | undefined =>
+  isObject(value) ? (own(value, key) ?? undefined) : undefined;
+
+const queryResponseOf = (value: Json): Json | undefined =>
+  member(member(value, 'spec'), 'query_response') ?? member(value, 'query_response');
+
+const text = (value: Json | undefined): string | undefined =>
+  typeof value === 'string' ? value : undefined;
+
+export function envelopeOf(value: Json): Envelope {
+  return {
+    type: text(member(queryResponseOf(value) ?? value, '@type')),
+    kind: text(member(member(member(value, 'spec'), 'query_spec'), 'kind')),
+  };
+}
+
+/** A quick test that lets every response through, and few rows. */
+export function mayBeResponse(value: JsonObject): boolean {
+  const found = value.list ?? value.count_response ?? value.group_response ?? value.details;
+  return found !== undefined || queryResponseOf(value) !== undefined;
+}
+
+/** Why a response that has no rows should not pass for an empty page, if it should not. */
+export function whyNoRows(value: Json): string | undefined {
+  const response = queryResponseOf(value) ?? (member(value, 'uuid') ? undefined : value);
+  const grouped = member(member(response, 'group_response'), 'groups');
+  const what = grouped ? 'group' : member(response, 'count_response') && 'count';
+  if (what) {
+    return `This is a ${what} response, which holds no rows. Export the list without ${what}.`;
+  }
+  const isError =
+    isObject(value) &&
+    Object.keys(value).length === 3 &&
+    typeof value.code === 'number' &&
+    typeof value.message === 'string' &&
+    Array.isArray(value.details);
+  return isError
+    ? `This is an error response, which holds no rows: ${shown(value.message)}`
+    : undefined;
+}
+
+/** Whether a value is a list response that leaves its empty `objects` out. */
+export function isEmptyPage(value: JsonObject): boolean {
+  const response = queryResponseOf(value);
+  const list = member(response ?? value, 'list');
+  if (list === undefined) return isObject(response);
+  if (!isObject(list) || (!response && own(value, 'uuid') !== undefined)) return false;
+  return Object.entries(list).every(([key, held]) => key === 'response' || held === null);
+}

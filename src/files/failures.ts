@@ -1,0 +1,34 @@
+import { Code, invalid, TrommelError } from '../errors.js';
+
+/** A row that cannot be read. */
+export interface Fault {
+  readonly file: string;
+  readonly line: number;
+  readonly position: number;
+  readonly problem: string;
+}
+
+export const describeFault = ({ file, line, problem }: Fault): string =>
+  `${file}:${line}: ${problem}`;
+
+export const brokenRow = (fault: Fault): TrommelError =>
+  invalid('INVALID_ROW', describeFault(fault));
+
+/** A file that cannot be read at all, so that skipping rows would not help. */
+export const brokenFile = (file: string, problem: string, cause?: unknown): TrommelError =>
+  invalid('INVALID_FILE', `${file}: ${problem}`, { cause });
+
+/** Names the file in what the system or the decompressor threw. */
+export function unreadable(file: string, cause: unknown): TrommelError {
+  if (cause instanceof TrommelError) return cause;
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  if (code === 'ENOENT' || code === 'ENOTDIR') {
+    const missing = `${file}: There is no such file or folder.`;
+    return new TrommelError(Code.NOT_FOUND, 'FILE_NOT_FOUND', missing, { cause });
+  }
+  if (String(code).startsWith('Z_')) {
+    return brokenFile(file, `The gzip data is damaged or cut off (${message}).`, cause);
+  }
+  const status = code === 'EACCES' ? Code.PERMISSION_DENIED : Code.UNAVAILABLE;
+  return new TrommelError(status, 'FILE_UNREADABLE', `${file}: ${message}`, { cause });
+}

@@ -1,0 +1,144 @@
+import { availableParallelism } from 'node:os';
+import type { Pace } from '../pace.js';
+import type { Gatherer } from '../stream/gatherer.js';
+import type { Selection } from '../stream/pass.js';
+import type { RowSource } from '../stream/source.js';
+import type { JsonObject } from '../value/json.js';
+import { blocksOf, totalSize, type Reading } from './blocks.js';
+import { brokenRow, describeFault, type Fault } from './failures.js';
+import { FAULTS_SHOWN, Scanner, type ScanReport, type ScanSettings } from './scanner.js';
+import type { ScanWorker } from './workers.js';
+
+/** Rows that follow one another in a file and have one kind. */
+export interface FileRows {
+  readonly file: string;
+  /** Absent where neither the rows, their response, the file's name nor the options give one. */
+  readonly kind: string | undefined;
+  readonly rows: JsonObject[];
+}
+
+export interface SourceOptions extends Reading, ScanSettings {
+  readonly workers: number | undefined;
+  /** Called as the number of broken rows that a pass has skipped grows. */
+  readonly onSkipped: (count: number) => void;
+}
+
+/** A worker takes about as long to start as this many bytes take to scan. */
+const BYTES_A_WORKER = 24 * 1024 * 1024;
+/** The main thread, which reads and splits, cannot keep more busy. */
+const MOST_WORKERS = 6;
+
+/** The broken rows of one pass, which workers report out of order. */
+class Faults {
+  #count = 0;
+  #first: Fault[] = [];
+
+  constructor(readonly options: SourceOptions) {}
+
+  get failed(): boolean {
+    return this.#count > 0 && !this.options.skipInvalid;
+  }
+
+  add({ broken, faults, kindless }: ScanReport): void {
+    const { warn, skipInvalid, onSkipped } = this.options;
+    if (kindless) {
+      warn(
+        `${kindless}: Rows without a kind were left out. Name the file after its kind, or give one.`,
+      );
+    }
+    if (broken === 0) return;
+    this.#count += broken;
+    const all = [...this.#first, ...faults].sort((a, b) => a.position - b.position);
+    this.#first = all.slice(0, FAULTS_SHOWN);
+    if (skipInvalid) onSkipped(this.#count);
+  }
+
+  /** Fails with the first broken row so far, or warns of the first few. */
+  settle(): void {
+    if (this.failed) throw brokenRow(this.#first[0]!);
+    for (const fault of this.#first) this.options.warn(`Skipped ${describeFault(fault)}`);
+  }
+}
+
+/** The rows of files, for the stream executor. */
+export class FileSource implements RowSource {
+  readonly byUuid = false;
+  readonly readsAll: boolean;
+
+  constructor(readonly options: SourceOptions) {
+    this.readsAll = options.strict;
+  }
+
+  /** Without a selection: every row, whole. */
+  async *batches(
+    selection: Selection | undefined,
+    pace: Pace,
+  ): AsyncGenerator<FileRows & { positions: number[] }> {
+    const faults = new Faults(this.options);
+    let runs: (FileRows & { positions: number[] })[] = [];
+    let file = '';
+    const scanner = new Scanner(this.options, selection, (row, position, whole, kind) => {
+      if (runs.length === 0 || runs.at(-1)!.kind !== kind)
+        runs.push({ file, kind, rows: [], positions: [] });
+      const run = runs.at(-1)!;
+      run.rows.push(whole?.() ?? row);
+      run.positions.push(position);
+    });
+    for await (const block of blocksOf(this.options, pace)) {
+      file = block.file;
+      faults.add(scanner.scan(block));
+      faults.settle();
+      yield* runs;
+      runs = [];
+    }
+  }
+
+  /** The main thread reads and splits, hands blocks to workers with room, and scans the rest. */
+  async gather(gatherer: Gatherer, pace: Pace): Promise<void> {
+    const { options } = this;
+    const faults = new Faults(options);
+    const scanner = new Scanner(options, gatherer.pass, (row, position, whole) => {
+      gatherer.add(row, position, whole);
+    });
+    const workers: ScanWorker[] = [];
+    const size = totalSize(options.inputs) ?? 0;
+    try {
+      await this.#hire(workers, size, gatherer, faults);
+      for await (const block of blocksOf(options, pace)) {
+        // The size of a pipe, or of what a gzip file holds, shows only as it is read.
+        if (block.offset > size) await this.#hire(workers, block.offset, gatherer, faults);
+        if (!workers.some((worker) => worker.offer(block))) faults.add(scanner.scan(block));
+        if (faults.failed) break;
+      }
+      for (const part of await Promise.all(workers.map((worker) => worker.finish()))) {
+        if (part) gatherer.merge(part);
+      }
+      faults.settle();
+    } finally {
+      await Promise.all(workers.map((worker) => worker.stop()));
+    }
+  }
+
+  async #hire(
+    workers: ScanWorker[],
+    size: number,
+    { pass }: Gatherer,
+    faults: Faults,
+  ): Promise<void> {
+    const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;
+    const asked = this.options.workers;
+    const worthwhile = Math.min(Math.floor(size / BYTES_A_WORKER), MOST_WORKERS);
+    const count = asked ?? (worthwhile && Math.min(worthwhile, availableParallelism() - 1));
+    if (workers.length >= count) return;
+    const { ScanWorker } = await import('./workers.js');
+    const settings = { names, usualKind, anyKind, rowPath, strict, skipInvalid };
+    while (workers.length < count) {
+      workers.push(new ScanWorker({ settings, pass }, (report) => faults.add(report)));
+    }
+    for (const worker of asked ? workers : []) {
+      await worker.started;
+      if (worker.startFailure)
+        warn(`A worker thread did not start: ${worker.startFailure.message}`);
+    }
+  }
+}

@@ -1,0 +1,220 @@
+import type { Engine } from '../engine/api.js';
+import { invalid } from '../errors.js';
+import type { Explanation } from '../explain/index.js';
+import { EVERYTHING } from '../filter/tree.js';
+import { masker } from '../mask/read-mask.js';
+import { Pace } from '../pace.js';
+import type { Executor } from '../plan/executor.js';
+import { planList, planQuery } from '../plan/plan-query.js';
+import type { Plan } from '../plan/plan.js';
+import type { ListParameters, QuerySpec } from '../plan/request.js';
+import { respond } from '../plan/respond.js';
+import type { ListResponse, QueryResponse } from '../plan/response.js';
+import { streamExecutor } from '../stream/executor.js';
+import type { JsonObject } from '../value/json.js';
+import { parsePath, type Path } from '../value/path.js';
+import { FileSource, type FileRows } from './file-source.js';
+import { findInputs, type Input } from './inputs.js';
+import { loadRows, type LoadedFiles, type LoadFilesOptions } from './load.js';
+import { checkOptions, type FileInput, type FilesOptions } from './options.js';
+import { ANY_KIND, kindsIn, Planner } from './planner.js';
+
+export interface FileReadOptions {
+  /** Ends this call. The default is the signal that the files were opened with. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Exported files, queried in place. Each call reads them again; nothing is held between calls. */
+export interface Files {
+  /** The most broken rows that one pass has skipped, under `skipInvalid`. */
+  readonly skipped: number;
+  /** Every match, unless there is a `page_size`. Unsorted rows come in file order. */
+  list(parameters?: ListParameters, options?: FileReadOptions): Promise<ListResponse>;
+  query(spec: QuerySpec, options?: FileReadOptions): Promise<QueryResponse>;
+  /** Every match from the page's start on. Unsorted, none is held. */
+  iterate(parameters?: ListParameters, options?: FileReadOptions): AsyncIterable<JsonObject>;
+  /** What `iterate` gives, many rows at a time. */
+  batches(parameters?: ListParameters, options?: FileReadOptions): AsyncIterable<JsonObject[]>;
+  explain(parameters?: ListParameters, options?: FileReadOptions): Promise<Explanation>;
+  explainQuery(spec: QuerySpec, options?: FileReadOptions): Promise<Explanation>;
+  /** The rows of every kind and namespace, as they are. */
+  rows(options?: FileReadOptions): AsyncIterable<FileRows>;
+  /** Stores every row in an engine, under its kind. */
+  load(engine: Engine, options?: LoadFilesOptions): Promise<LoadedFiles>;
+  /** Lets go of standard input and of the copy of it. */
+  close(): Promise<void>;
+}
+
+interface Prepared {
+  readonly plan: Plan;
+  readonly source: FileSource;
+}
+
+class OpenFiles implements Files {
+  skipped = 0;
+  readonly #inputs: readonly Input[];
+  readonly #planner: Planner;
+  readonly #options: FilesOptions;
+  readonly #rowPath: Path;
+  readonly #warned = new Set<string>();
+
+  constructor(inputs: readonly Input[], planner: Planner) {
+    this.#inputs = inputs;
+    this.#planner = planner;
+    this.#options = planner.options;
+    this.#rowPath = planner.options.rowPath ? parsePath(planner.options.rowPath, 'rowPath') : [];
+  }
+
+  async list(parameters?: ListParameters, options?: FileReadOptions): Promise<ListResponse> {
+    return this.#respond(await this.#prepareList(parameters, options), options);
+  }
+
+  async query(spec: QuerySpec, options?: FileReadOptions): Promise<QueryResponse> {
+    const prepared = this.#prepareQuery(spec);
+    return { '@type': prepared.plan.type, ...(await this.#respond(prepared, options)) };
+  }
+
+  async *iterate(
+    parameters?: ListParameters,
+    options?: FileReadOptions,
+  ): AsyncGenerator<JsonObject> {
+    for await (const rows of this.batches(parameters, options)) yield* rows;
+  }
+
+  async *batches(
+    parameters?: ListParameters,
+    options?: FileReadOptions,
+  ): AsyncGenerator<JsonObject[]> {
+    const { plan, source } = await this.#prepareList(parameters, options);
+    if (!plan.page) {
+      throw invalid(
+        'INVALID_PARAMETER',
+        'A count or a grouping has no objects to iterate. Use list.',
+      );
+    }
+    const mask = masker(plan.mask);
+    for await (const rows of this.#executor(source).iterate(plan, this.#pace(options))) {
+      yield rows.map(mask);
+    }
+  }
+
+  async explain(parameters?: ListParameters, options?: FileReadOptions): Promise<Explanation> {
+    const { plan, source } = await this.#prepareList(parameters, options, true);
+    const { explainRows } = await import('../explain/explain-rows.js');
+    const pace = this.#pace(options);
+    const all = { ...plan, scope: undefined, filter: EVERYTHING, joins: [], shown: undefined };
+    async function* rows(): AsyncGenerator<JsonObject[]> {
+      for await (const batch of source.batches(all, pace)) yield batch.rows;
+    }
+    return explainRows(plan, rows(), pace);
+  }
+
+  async explainQuery(spec: QuerySpec, options?: FileReadOptions): Promise<Explanation> {
+    const { plan, source } = this.#prepareQuery(spec);
+    const { explain } = await import('../explain/explain.js');
+    const context = this.#planner.context(false);
+    return explain(plan, this.#executor(source), {
+      limits: context.limits,
+      signal: this.#pace(options).signal,
+      traversed: (kind) => context.scope(kind, true),
+    });
+  }
+
+  async *rows(options?: FileReadOptions): AsyncGenerator<FileRows> {
+    const batches = this.#source(this.#planner.kind, true).batches(undefined, this.#pace(options));
+    for await (const { file, kind, rows } of batches) yield { file, kind, rows };
+  }
+
+  async load(engine: Engine, options: LoadFilesOptions = {}): Promise<LoadedFiles> {
+    const { namespace = this.#options.namespace, signal = this.#options.signal } = options;
+    // File names and CSV cells are read by the kinds of the engine that will hold the rows.
+    const planner = new Planner({ kinds: engine.kinds, kind: this.#options.kind });
+    const source = this.#source(planner.kind, true, planner);
+    return loadRows(source.batches(undefined, new Pace(signal)), engine, {
+      ...options,
+      namespace,
+      signal,
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#inputs.map((input) => input.close?.()));
+  }
+
+  #pace(options: FileReadOptions | undefined): Pace {
+    return new Pace(options?.signal ?? this.#options.signal);
+  }
+
+  #executor(source: FileSource): Executor {
+    return streamExecutor(source, this.#planner.limits);
+  }
+
+  #respond(
+    { plan, source }: Prepared,
+    options: FileReadOptions | undefined,
+  ): Promise<ListResponse> {
+    const { signal } = this.#pace(options);
+    // Rows are parsed anew for each call, but a child may belong to several parents.
+    const borrow = plan.references.length === 0;
+    return respond(plan, this.#executor(source), { limits: this.#planner.limits, signal, borrow });
+  }
+
+  /** Without a kind in the options every row is listed, under the rules of the first row's kind. */
+  async #prepareList(
+    parameters: ListParameters | undefined,
+    options: FileReadOptions | undefined,
+    namesKind = false,
+  ): Promise<Prepared> {
+    const { kind } = this.#planner;
+    const context = this.#planner.context(true);
+    const plan = planList(kind ?? ANY_KIND, parameters, context);
+    const source = this.#source(kind, kind === undefined);
+    const usesKind = namesKind || plan.grouping || plan.page?.sort.length || plan.scope;
+    if (kind === undefined && usesKind) {
+      for await (const first of this.rows(options)) {
+        return { plan: first.kind ? planList(first.kind, parameters, context) : plan, source };
+      }
+    }
+    return { plan, source };
+  }
+
+  /** Rows that name no kind can be taken for the root's only where the query has no other. */
+  #prepareQuery(spec: QuerySpec): Prepared {
+    const plan = planQuery(spec, this.#planner.context(false));
+    const only = kindsIn(plan).every((kind) => kind === plan.kind) ? plan.kind : undefined;
+    return { plan, source: this.#source(this.#planner.kind ?? only, false) };
+  }
+
+  #source(
+    usualKind: string | undefined,
+    anyKind: boolean,
+    { kinds, names } = this.#planner,
+  ): FileSource {
+    const {
+      format,
+      strict = false,
+      skipInvalid = false,
+      workers,
+      onProgress,
+      onWarning,
+    } = this.#options;
+    return new FileSource({
+      ...{ inputs: this.#inputs, format, kinds, names, usualKind, anyKind },
+      ...{ rowPath: this.#rowPath, strict, skipInvalid, workers, onProgress },
+      warn: (message) => {
+        if (this.#warned.size < this.#warned.add(message).size) onWarning?.(message);
+      },
+      onSkipped: (count) => (this.skipped = Math.max(this.skipped, count)),
+    });
+  }
+}
+
+/** Opens files and folders for querying. It fails if one is missing, and reads nothing yet. */
+export async function openFiles(
+  files: FileInput | readonly FileInput[],
+  options: FilesOptions = {},
+): Promise<Files> {
+  checkOptions(options);
+  const planner = new Planner(options);
+  return new OpenFiles(await findInputs([files].flat(), options.spool ?? true), planner);
+}

@@ -1,0 +1,109 @@
+import { open, readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { invalid } from '../errors.js';
+import { shown } from '../wording.js';
+import { brokenFile, unreadable } from './failures.js';
+import { formatOfName } from './format.js';
+import type { FileInput } from './options.js';
+
+/** Bytes in order. A chunk holds only until the next one is asked for. */
+export type Chunks = AsyncIterable<Buffer>;
+
+/** Something that can be read from its start any number of times. */
+export interface Input {
+  readonly name: string;
+  /** Unknown for a pipe. */
+  readonly size: number | undefined;
+  read(): Chunks;
+  close?(): Promise<void>;
+}
+
+const FIRST_CHUNK = 64 * 1024;
+const CHUNK = 1024 * 1024;
+
+/** Two buffers take turns, so that the next read runs while a chunk is in use. */
+async function* fileChunks(path: string, size: number): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  const length = Math.max(FIRST_CHUNK, Math.min(size, CHUNK));
+  const buffers = [Buffer.allocUnsafeSlow(length), Buffer.allocUnsafeSlow(length)];
+  try {
+    let reading = file.read(buffers[0]!, 0, FIRST_CHUNK);
+    for (let turn = 1; ; turn ^= 1) {
+      const { buffer, bytesRead } = await reading;
+      if (bytesRead === 0) return;
+      reading = file.read(buffers[turn]!, 0, length);
+      // A failure is met at the next `await`, or not at all if the reader has stopped.
+      reading.catch(() => {});
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+const fileInput = (name: string, size: number): Input => ({
+  name,
+  size,
+  read: () => fileChunks(name, size),
+});
+
+/** The data files in and below a folder, `page-2` before `page-10`. Hidden ones are left out. */
+async function filesIn(folder: string, visited: Set<string>): Promise<Input[]> {
+  const real = await realpath(folder);
+  if (visited.has(real)) return [];
+  visited.add(real);
+  const entries = await readdir(folder, { withFileTypes: true });
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  const inputs: Input[] = [];
+  for (const entry of entries.sort((a, b) => compare(a.name, b.name))) {
+    const isData = formatOfName(entry.name) !== undefined;
+    if (entry.name.startsWith('.') || (entry.isFile() && !isData)) continue;
+    const path = join(folder, entry.name);
+    const found = await stat(path).catch((error: unknown) => {
+      if (isData) throw unreadable(path, error);
+    });
+    if (found?.isDirectory()) for (const input of await filesIn(path, visited)) inputs.push(input);
+    else if (found?.isFile() && isData) inputs.push(fileInput(path, found.size));
+  }
+  return inputs;
+}
+
+async function pipeInput(
+  name: string,
+  start: () => AsyncIterable<Uint8Array>,
+  spool: boolean,
+): Promise<Input[]> {
+  const { Pipe } = await import('./pipe.js');
+  return [new Pipe(name, start, spool)];
+}
+
+async function inputsAt(given: FileInput, spool: boolean): Promise<Input[]> {
+  if (given === '-') return pipeInput('standard input', () => process.stdin, spool);
+  if (typeof given !== 'string') {
+    if (typeof given?.name === 'string' && given.bytes) {
+      return pipeInput(given.name, () => given.bytes, spool);
+    }
+    const message = `A file must be a path or { name, bytes }, not ${shown(given)}.`;
+    throw invalid('INVALID_OPTION', message);
+  }
+  try {
+    const found = await stat(given);
+    if (found.isFile()) return [fileInput(given, found.size)];
+    if (!found.isDirectory()) return await pipeInput(given, () => fileChunks(given, 0), spool);
+    const inputs = await filesIn(given, new Set());
+    if (inputs.length > 0) return inputs;
+    throw brokenFile(given, 'The folder holds no JSON, JSON Lines, YAML, CSV or TSV file.');
+  } catch (error) {
+    throw unreadable(given, error);
+  }
+}
+
+/** Finds every file at once, so that a wrong path fails before anything is printed or stored. */
+export async function findInputs(given: readonly FileInput[], spool: boolean): Promise<Input[]> {
+  if (given.indexOf('-') !== given.lastIndexOf('-')) {
+    throw invalid('INVALID_OPTION', 'Standard input ("-") can be named only once.');
+  }
+  const inputs: Input[][] = [];
+  for (const each of given) inputs.push(await inputsAt(each, spool));
+  return inputs.flat();
+}

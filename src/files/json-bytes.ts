@@ -1,0 +1,116 @@
+export const NEWLINE = 0x0a;
+export const QUOTE = 0x22;
+export const COMMA = 0x2c;
+export const COLON = 0x3a;
+export const BACKSLASH = 0x5c;
+export const OPEN_LIST = 0x5b;
+export const CLOSE_LIST = 0x5d;
+export const OPEN_OBJECT = 0x7b;
+export const CLOSE_OBJECT = 0x7d;
+
+/** In place of an index: the bytes end before the answer is known. */
+export const MORE = -1;
+/** In place of an index: this cannot be JSON. */
+export const BROKEN = -2;
+
+export const isSpace = (byte: number): boolean =>
+  byte === 0x20 || byte === NEWLINE || byte === 0x0d || byte === 0x09;
+
+/** The same memory, with the methods of a `Buffer`. */
+export const asBuffer = (bytes: Uint8Array): Buffer =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export const viewOf = (bytes: Uint8Array): DataView =>
+  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/**
+ * The first quote, backslash or control character from `at` on, else `end`. Most of a row is inside
+ * strings, so it tests four bytes at once: subtracting borrows from the top bit of each byte that is
+ * too small, and `^ 2` turns a quote into the last of the small ones.
+ */
+export function nextInString(view: DataView, at: number, end: number): number {
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    const small = ((word ^ 0x02020202) - 0x21212121) | 0;
+    const slash = ((word ^ 0x5c5c5c5c) - 0x01010101) | 0;
+    const found = (small | slash) & ~word & 0x80808080;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  }
+  for (; at < end; at++) {
+    const byte = view.getUint8(at);
+    if (byte === QUOTE || byte === BACKSLASH || byte < 0x20) return at;
+  }
+  return end;
+}
+
+/** Finds where values end by their brackets and quotes alone; `JSON.parse` checks the rest. */
+export class Brackets {
+  readonly #view: DataView;
+  /** Line breaks in the value that was last measured. */
+  newlines = 0;
+
+  constructor(readonly bytes: Buffer) {
+    this.#view = viewOf(bytes);
+  }
+
+  skipSpace(at: number, end: number): number {
+    while (at < end && isSpace(this.bytes[at]!)) at++;
+    return at;
+  }
+
+  /** The index past the string that opens at `at`. */
+  endOfString(at: number, end: number): number {
+    for (at++; (at = nextInString(this.#view, at, end)) < end; at++) {
+      const byte = this.bytes[at];
+      if (byte === QUOTE) return at + 1;
+      if (byte === NEWLINE) return BROKEN;
+      if (byte === BACKSLASH && this.bytes[at + 1] !== NEWLINE) at++;
+    }
+    return MORE;
+  }
+
+  /** The index past the value that starts at `at`. */
+  endOfValue(at: number, end: number): number {
+    const { bytes } = this;
+    this.newlines = 0;
+    if (at >= end) return MORE;
+    if (bytes[at] === QUOTE) return this.endOfString(at, end);
+    if (bytes[at] === OPEN_OBJECT || bytes[at] === OPEN_LIST) return this.close(at + 1, end, 1);
+    for (const start = at; at < end; at++) {
+      const byte = bytes[at]!;
+      const ends = isSpace(byte) || byte === COMMA || byte === CLOSE_LIST || byte === CLOSE_OBJECT;
+      if (ends) return at > start ? at : BROKEN;
+    }
+    return MORE;
+  }
+
+  /** The index past the bracket that closes `depth` open ones. */
+  close(at: number, end: number, depth: number): number {
+    const { bytes } = this;
+    let newlines = 0;
+    let previous = COMMA;
+    while (at < end) {
+      const byte = bytes[at]!;
+      if (byte === QUOTE) {
+        at = this.endOfString(at, end);
+        if (at < 0) return at;
+      } else {
+        at++;
+        if (byte <= 0x20) {
+          if (byte === NEWLINE) newlines++;
+          continue;
+        }
+        if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+          // This is how a row that was cut off shows, before it swallows the rest of the file.
+          if (previous !== COLON && previous !== COMMA && previous !== OPEN_LIST) return BROKEN;
+          depth++;
+        } else if ((byte === CLOSE_OBJECT || byte === CLOSE_LIST) && --depth === 0) {
+          this.newlines = newlines;
+          return at;
+        }
+      }
+      previous = byte;
+    }
+    return MORE;
+  }
+}

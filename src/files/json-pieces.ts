@@ -1,0 +1,33 @@
+import type { Piece } from './block.js';
+import type { Chunks } from './inputs.js';
+import { Splitter, type SplitSizes } from './splitter.js';
+
+/** Below this, looking at an unfinished value again with each chunk costs nothing to speak of. */
+const SHORT = 64 * 1024;
+
+/** Cuts JSON text into pieces of whole rows. It holds one chunk and the longest row, no more. */
+export async function* jsonPieces(chunks: Chunks, sizes?: SplitSizes): AsyncGenerator<Piece> {
+  const splitter = new Splitter(sizes);
+  let window = Buffer.alloc(0);
+  let length = 0;
+  let wanted = 0;
+  const cut = (last: boolean): Piece => {
+    const spans = splitter.split(window.subarray(0, length), 0, length, last);
+    return { spans, bytes: window.subarray(0, splitter.used) };
+  };
+  for await (const chunk of chunks) {
+    if (length + chunk.length > window.length) {
+      const larger = Buffer.allocUnsafeSlow(Math.ceil((length + chunk.length) * 1.5));
+      window.copy(larger, 0, 0, length);
+      window = larger;
+    }
+    length += chunk.copy(window, length);
+    if (length < wanted) continue;
+    yield cut(false);
+    window.copyWithin(0, splitter.used, length);
+    length -= splitter.used;
+    // Waiting for twice the bytes keeps the time for a long value linear.
+    wanted = length < SHORT ? 0 : Math.min(2 * length, splitter.sizes.value + 1);
+  }
+  yield cut(true);
+}

@@ -1,0 +1,85 @@
+import { invalid } from '../errors.js';
+import type { Catalogue } from '../kinds/kind.js';
+import type { Limits } from '../limits.js';
+import { didYouMean, shown } from '../wording.js';
+
+/** A file, a folder, `-` for standard input, or bytes from elsewhere under a name for messages. */
+export type FileInput =
+  string | { readonly name: string; readonly bytes: AsyncIterable<Uint8Array> };
+
+export const FORMATS = ['json', 'yaml', 'csv'] as const;
+/** `json` includes JSON Lines, and `csv` any separator. */
+export type FileFormat = (typeof FORMATS)[number];
+
+/** How far one pass over the files has come, in bytes as they are stored. */
+export interface FileProgress {
+  readonly file: string;
+  readonly bytes: number;
+  /** Unknown for a pipe. */
+  readonly totalBytes: number | undefined;
+}
+
+export interface FilesOptions {
+  /** The kind to list, and the kind of rows that name none: `Finding`, `findings` and so on. */
+  readonly kind?: string | undefined;
+  /** The namespace to list in. Without it every row is in scope. */
+  readonly namespace?: string | undefined;
+  /** The path at which each value holds its row, or a list of rows. */
+  readonly rowPath?: string | undefined;
+  /** The default is what each file's name or first lines show. */
+  readonly format?: FileFormat | undefined;
+  /** Counts broken rows and goes on, instead of failing. */
+  readonly skipInvalid?: boolean | undefined;
+  /** Parses every row whole, also those that cannot match. */
+  readonly strict?: boolean | undefined;
+  /** `false` keeps no copy of a pipe's bytes, so that it can be read only once. */
+  readonly spool?: boolean | undefined;
+  /** Threads to use beside the main one. The default depends on the cores and the files' size. */
+  readonly workers?: number | undefined;
+  /** The default is the built-in kinds; an engine's are `engine.kinds`. */
+  readonly kinds?: Catalogue | undefined;
+  readonly limits?: Partial<Limits> | undefined;
+  readonly now?: (() => Date) | undefined;
+  /** The package in a query response's `@type`. The default is `trommel.v1`. */
+  readonly typePackage?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: FileProgress) => void) | undefined;
+  /** Gets each warning once, however often the files are read. */
+  readonly onWarning?: ((message: string) => void) | undefined;
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+const isFlag = (value: unknown): boolean => typeof value === 'boolean';
+const isFunction = (value: unknown): boolean => typeof value === 'function';
+
+const RULES: Record<keyof FilesOptions, [holds: (value: unknown) => boolean, expected: string]> = {
+  kind: [isText, 'text'],
+  namespace: [isText, 'text'],
+  rowPath: [isText, 'text'],
+  format: [(value) => FORMATS.includes(value as FileFormat), `one of ${FORMATS.join(', ')}`],
+  skipInvalid: [isFlag, 'true or false'],
+  strict: [isFlag, 'true or false'],
+  spool: [isFlag, 'true or false'],
+  workers: [(n) => Number.isInteger(n) && Number(n) >= 0 && Number(n) <= 64, 'from 0 to 64'],
+  kinds: [(value) => isFunction((value as Catalogue | null)?.schemaOf), "an engine's kinds"],
+  limits: [(value) => typeof value === 'object', 'an object'],
+  now: [isFunction, 'a function'],
+  typePackage: [isText, 'text'],
+  signal: [(value) => value instanceof AbortSignal, 'an AbortSignal'],
+  onProgress: [isFunction, 'a function'],
+  onWarning: [isFunction, 'a function'],
+};
+
+export function checkOptions(options: FilesOptions): void {
+  for (const [field, value] of Object.entries(options)) {
+    if (!Object.hasOwn(RULES, field)) {
+      const message = `There is no option ${shown(field)}.${didYouMean(field, Object.keys(RULES))}`;
+      throw invalid('INVALID_OPTION', message, { field });
+    }
+    const [holds, expected] = RULES[field as keyof FilesOptions];
+    if (value !== undefined && !holds(value)) {
+      const message = `${field} must be ${expected}, not ${shown(value)}.`;
+      throw invalid('INVALID_OPTION', message, { field });
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import { mkdtemp, open, rm, type FileHandle } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { Code, TrommelError } from '../errors.js';
+import type { Input } from './inputs.js';
+
+/** The start of a pipe is kept in memory, so that a small one never touches the disk. */
+const IN_MEMORY = 8 * 1024 * 1024;
+const CHUNK = 1024 * 1024;
+
+/** A file without a name: it goes with its handle, however the process ends. */
+async function openSpool(): Promise<FileHandle> {
+  const folder = await mkdtemp(join(tmpdir(), 'trommel-'));
+  try {
+    return await open(join(folder, 'spool'), 'w+', 0o600);
+  } finally {
+    await rm(folder, { recursive: true, force: true }).catch(() => {});
+  }
+}
+
+/** Bytes that come only once, kept so that later passes can read them again. */
+export class Pipe implements Input {
+  readonly size = undefined;
+  readonly #start: () => AsyncIterable<Uint8Array>;
+  #source: AsyncIterable<Uint8Array> | undefined;
+  #iterator: AsyncIterator<Uint8Array> | undefined;
+  #pulling: Promise<void> | undefined;
+  #ended = false;
+  readonly #head: Buffer[] = [];
+  #headBytes = 0;
+  #spool: FileHandle | undefined;
+  /** Why the bytes between the head and the latest chunk are not kept, if they are not. */
+  #lost: string | undefined;
+  #latest: Buffer = Buffer.alloc(0);
+  #total = 0;
+
+  constructor(
+    readonly name: string,
+    start: () => AsyncIterable<Uint8Array>,
+    spool: boolean,
+  ) {
+    this.#start = start;
+    if (!spool) this.#lost = 'spool is off';
+  }
+
+  async *read(): AsyncGenerator<Buffer> {
+    for (let index = 0, at = 0; ;) {
+      if (at === this.#total) {
+        if (this.#ended) return;
+        // After a failure the rejected promise stays, so that no later pass takes it for the end.
+        await (this.#pulling ??= this.#pull());
+        continue;
+      }
+      const chunk = at < this.#headBytes ? this.#head[index++]! : await this.#pastHead(at);
+      at += chunk.length;
+      yield chunk;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#ended = true;
+    // A read may be waiting for the writer, and `return` would wait with it.
+    if (this.#source instanceof Readable) this.#source.destroy();
+    else this.#iterator?.return?.().catch(() => {});
+    await this.#spool?.close();
+  }
+
+  async #pull(): Promise<void> {
+    this.#iterator ??= (this.#source = this.#start())[Symbol.asyncIterator]();
+    const next = await this.#iterator.next();
+    if (next.done) this.#ended = true;
+    else if (next.value.length > 0 && !this.#ended) {
+      const chunk = Buffer.from(next.value);
+      if (this.#total < IN_MEMORY) {
+        this.#head.push(chunk);
+        this.#headBytes += chunk.length;
+      } else if (this.#lost === undefined) await this.#keep(chunk);
+      this.#latest = chunk;
+      this.#total += chunk.length;
+    }
+    this.#pulling = undefined;
+  }
+
+  /** A full disk fails only a query that needs a second pass. */
+  async #keep(chunk: Buffer): Promise<void> {
+    try {
+      await (this.#spool ??= await openSpool()).appendFile(chunk);
+    } catch (error) {
+      this.#lost = `no copy could be kept in ${tmpdir()}: ${(error as Error).message}`;
+      await this.#spool?.close();
+      this.#spool = undefined;
+    }
+  }
+
+  async #pastHead(at: number): Promise<Buffer> {
+    if (at === this.#total - this.#latest.length) return this.#latest;
+    if (this.#lost !== undefined) {
+      const message = `${this.name} must be read again, but ${this.#lost}. Save it to a file first.`;
+      throw new TrommelError(Code.FAILED_PRECONDITION, 'FILE_UNREADABLE', message);
+    }
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK, this.#total - at));
+    const { bytesRead } = await this.#spool!.read(buffer, 0, buffer.length, at - this.#headBytes);
+    return buffer.subarray(0, bytesRead);
+  }
+}

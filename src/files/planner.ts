@@ -1,0 +1,71 @@
+import { invalid } from '../errors.js';
+import { createCatalogue } from '../kinds/catalogue.js';
+import type { Catalogue, Kind } from '../kinds/kind.js';
+import { resolveLimits, type Limits } from '../limits.js';
+import type { PlanContext } from '../plan/context.js';
+import type { Plan } from '../plan/plan.js';
+import { scopeOf } from '../plan/scope.js';
+import { isNamespace } from '../value/namespace.js';
+import { instantOf } from '../value/time.js';
+import { didYouMean, shown } from '../wording.js';
+import { kindNamed, kindNames, type KindNames } from './kind-names.js';
+import type { FilesOptions } from './options.js';
+
+/** What a plan calls rows of no particular kind. */
+export const ANY_KIND = 'Row';
+
+export const kindsIn = (plan: Plan): string[] => [
+  plan.kind,
+  ...plan.references.flatMap((reference) => kindsIn(reference.plan)),
+];
+
+/** The kinds and scopes that the options give to plans over files. */
+export class Planner {
+  readonly kinds: Catalogue;
+  readonly limits: Limits;
+  readonly names: KindNames;
+  /** The option `kind`, spelled as the catalogue spells it. */
+  readonly kind: string | undefined;
+
+  constructor(readonly options: FilesOptions) {
+    const { kind, namespace, onWarning } = options;
+    if (namespace !== undefined && !isNamespace(namespace)) {
+      const rule = 'A name is segments of letters, digits, _ and -, joined by dots.';
+      const message = `${shown(namespace)} is not a namespace. ${rule}`;
+      throw invalid('INVALID_NAMESPACE', message, { field: 'namespace' });
+    }
+    this.kinds = options.kinds ?? createCatalogue();
+    this.limits = resolveLimits(options.limits);
+    this.names = kindNames(this.kinds);
+    this.kind = kind ? (this.kinds.find(kind)?.kind ?? kindNamed(this.names, kind)) : undefined;
+    if (!kind || this.kind) return;
+    const hint = didYouMean(kind, new Set(this.names.values()));
+    if (hint) onWarning?.(`${shown(kind)} is not a known kind.${hint}`);
+    this.kind = kind;
+    this.names = kindNames([...this.kinds, { kind }]);
+  }
+
+  /** A list may be of a kind outside the catalogue; a query only of the one that the options name. */
+  context(isList: boolean): PlanContext {
+    const { namespace, now, typePackage } = this.options;
+    const factsOf = (name: string): Kind | undefined =>
+      isList || name === this.kind ? this.kinds.find(name) : this.kinds.get(name);
+    return {
+      limits: this.limits,
+      now: instantOf(now?.() ?? new Date()),
+      typePackage,
+      unpaged: true,
+      kind: (kind) =>
+        factsOf(kind) ?? {
+          kind,
+          listType: `List${kind}sResponse`,
+          listPaths: ['meta.tags'],
+          orders: {},
+        },
+      scope: (kind, traverse) =>
+        namespace === undefined
+          ? undefined
+          : scopeOf(namespace, traverse, factsOf(kind)?.propagates ?? false),
+    };
+  }
+}

@@ -1,0 +1,96 @@
+import { Worker } from 'node:worker_threads';
+import { Code, TrommelError } from '../errors.js';
+import type { Gathered } from '../stream/gatherer.js';
+import type { Pass } from '../stream/pass.js';
+import type { Block } from './block.js';
+import type { ScanReport, ScanSettings } from './scanner.js';
+
+export interface Assignment {
+  readonly settings: ScanSettings;
+  readonly pass: Pass;
+}
+
+export type Reply =
+  | { readonly ready: true }
+  | { readonly report: ScanReport; readonly buffer: ArrayBuffer }
+  | { readonly gathered: Gathered }
+  | { readonly refusal: Pick<TrommelError, 'code' | 'reason' | 'message'> };
+
+/** Blocks that a worker may hold: enough to stay busy while the main thread scans one itself. */
+const QUEUE = 4;
+
+/** A thread that gathers the rows of the blocks it is given. */
+export class ScanWorker {
+  /** Settles once it takes blocks, or has failed to start. */
+  readonly started: Promise<void>;
+  /** Why it did not start, as in a bundle without its file. The others then do its share. */
+  startFailure: Error | undefined;
+  readonly #worker: Worker;
+  readonly #spare: ArrayBuffer[] = [];
+  #ready = false;
+  #held = 0;
+  #used = false;
+  #failure: TrommelError | undefined;
+  readonly #gathered: Promise<Gathered | undefined>;
+
+  constructor(assignment: Assignment, onReport: (report: ScanReport) => void) {
+    // Flags such as --input-type, which the program may have been started with, stop a worker.
+    const options = { workerData: assignment, execArgv: [] };
+    this.#worker = new Worker(new URL('./scan-worker.js', import.meta.url), options);
+    let start: () => void;
+    this.started = new Promise((resolve) => (start = resolve));
+    this.#gathered = new Promise((resolve) => {
+      this.#worker.on('message', (reply: Reply) => {
+        if ('ready' in reply) {
+          this.#ready = true;
+          start();
+        } else if ('report' in reply) {
+          this.#held--;
+          this.#spare.push(reply.buffer);
+          onReport(reply.report);
+        } else if ('gathered' in reply) resolve(reply.gathered);
+        else {
+          const { code, reason, message } = reply.refusal;
+          this.#failure ??= new TrommelError(code, reason, message);
+        }
+      });
+      const fail = (cause: Error): void => {
+        const message = `A worker thread failed: ${cause.message}`;
+        if (!this.#ready) this.startFailure ??= cause;
+        else this.#failure ??= new TrommelError(Code.INTERNAL, 'INTERNAL', message, { cause });
+        start();
+        resolve(undefined);
+      };
+      this.#worker.on('error', fail).on('messageerror', fail);
+      this.#worker.on('exit', () => fail(new Error('it ended early.')));
+    });
+  }
+
+  /** Takes a copy of the block, if there is room. */
+  offer(block: Block): boolean {
+    if (this.#failure) throw this.#failure;
+    if (!this.#ready || this.#held === QUEUE) return false;
+    const { length } = block.bytes;
+    let buffer = this.#spare.pop();
+    // Fresh memory costs a page fault every 4 KiB, so buffers come back to be used again.
+    if (!buffer || buffer.byteLength < length) buffer = new ArrayBuffer(length + (length >> 3));
+    const bytes = new Uint8Array(buffer, 0, length);
+    bytes.set(block.bytes);
+    this.#worker.postMessage({ ...block, bytes }, [buffer]);
+    this.#held++;
+    return (this.#used = true);
+  }
+
+  /** What its blocks came to, once all of them are reported. */
+  async finish(): Promise<Gathered | undefined> {
+    if (!this.#used) return undefined;
+    this.#worker.postMessage(null);
+    const gathered = await this.#gathered;
+    if (this.#failure) throw this.#failure;
+    return gathered;
+  }
+
+  async stop(): Promise<void> {
+    await this.#worker.terminate();
+  }
+}

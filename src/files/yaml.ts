@@ -1,0 +1,125 @@
+import { LineCounter, parseDocument, visit } from 'yaml';
+import { survivesDouble } from '../value/number.js';
+import { PieceBuilder, type Piece } from './block.js';
+import type { Chunks } from './inputs.js';
+
+const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: 'error' } as const;
+
+const ITEM = /^( *)-(?:\s|$)/;
+const ROWS_KEY = /^ +objects:\s*$/;
+const ANCHOR = /(?:^\s*|[-:?] +|[[{,] *)&[\w-]/;
+const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
+
+/** Parses one document into a piece. `lineAt` gives the file's line for a line of the text. */
+function addDocument(piece: PieceBuilder, text: string, lineAt: (line: number) => number): void {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { ...OPTIONS, lineCounter });
+  const [error] = document.errors;
+  if (error) {
+    const { line } = lineCounter.linePos(error.pos[0]);
+    return piece.fault(lineAt(line), `The row is not valid YAML: ${error.message}.`);
+  }
+  try {
+    visit(document, {
+      Scalar(_key, node) {
+        const { value, source = '' } = node;
+        // An id such as 00123 or 65e999 keeps its spelling, which a number would lose.
+        const isOdd = /^0\d/.test(source) || (typeof value === 'number' && !Number.isFinite(value));
+        if (isOdd) node.value = source;
+        else if (typeof value === 'bigint') {
+          node.value = survivesDouble(String(value)) ? Number(value) : String(value);
+        }
+      },
+    });
+    const value: unknown = document.toJS();
+    if (value !== null) piece.add(value, lineAt(Infinity));
+  } catch (cause) {
+    piece.fault(
+      lineAt(Infinity),
+      `The row is not valid YAML: ${(cause as Error).message.split('\n')[0]}.`,
+    );
+  }
+}
+
+/**
+ * Cuts YAML into documents by its lines, and a block list of rows into one document a row: each row
+ * is parsed with the lines above the list, so that it still stands in its response.
+ */
+class Cutter {
+  piece = new PieceBuilder();
+  #line = 0;
+  /** The lines above the list of rows, once that has started. */
+  #head: string[] = [];
+  #lines: string[] = [];
+  /** The file's line for the first of `lines`. */
+  #first = 1;
+  /** The last line that was not blank, and whether the document has a `list` key. */
+  #previous: string | undefined;
+  #hasList = false;
+  /** The indent of the rows' dashes, while inside their list. */
+  #dash: number | undefined;
+  /** An alias may refer to an anchor in any earlier row, so from then on nothing is cut. */
+  #anchored = false;
+
+  add(line: string): void {
+    this.#line++;
+    const startsPage = /^list:/.test(line) && this.#hasList;
+    if (startsPage || (/^(?:---(?:\s|$)|%)/.test(line) && this.#previous !== undefined)) this.end();
+    if (!isBlank(line) && !/^(?:---\s*(?:#|$)|%)/.test(line)) this.#follow(line);
+    if (this.#lines.push(line) === 1) this.#first = this.#line;
+  }
+
+  end(): void {
+    this.#flush();
+    this.#head = [];
+    this.#previous = this.#dash = undefined;
+    this.#hasList = this.#anchored = false;
+  }
+
+  #follow(line: string): void {
+    const dash = ITEM.exec(line)?.[1]!.length;
+    const previous = this.#previous;
+    const opens = previous === undefined || (this.#hasList && ROWS_KEY.test(previous));
+    if (dash !== undefined && dash === this.#dash) {
+      if (!this.#anchored) this.#flush();
+    } else if (dash !== undefined && opens && this.#dash === undefined) {
+      this.#head = this.#lines.splice(0);
+      this.#dash = dash;
+    } else if (this.#dash !== undefined && line.search(/\S/) <= this.#dash) this.#dash = -1;
+    this.#hasList = /^list:/.test(line)
+      ? previous === undefined || /^["']?@type/.test(previous)
+      : this.#hasList;
+    this.#anchored ||= ANCHOR.test(line);
+    this.#previous = line;
+  }
+
+  #flush(): void {
+    const lines = this.#lines.splice(0);
+    const above = this.#head.length;
+    const lineAt = (line: number): number =>
+      this.#first + (line === Infinity ? 0 : Math.min(Math.max(line - above, 1), lines.length) - 1);
+    if (lines.length > 0)
+      addDocument(this.piece, `${[...this.#head, ...lines].join('\n')}\n`, lineAt);
+  }
+}
+
+/** The values of YAML text with any number of documents. */
+export async function* yamlPieces(chunks: Chunks): AsyncGenerator<Piece> {
+  const cutter = new Cutter();
+  let rest = '';
+  let count = 0;
+  for await (const chunk of chunks) {
+    const lines = chunk.toString().split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop()!;
+    for (const line of lines) {
+      cutter.add(line.replace(/^\ufeff|\r$/g, ''));
+      if (++count % 500 > 0) continue;
+      yield cutter.piece.build();
+      cutter.piece = new PieceBuilder();
+    }
+  }
+  if (rest !== '') cutter.add(rest);
+  cutter.end();
+  yield cutter.piece.build();
+}
