@@ -14,8 +14,8 @@ type Single = string | number | bigint | boolean | Date;
 /** What may stand in a `filter` template. */
 export type FilterValue = Single | readonly Single[];
 
-/** Where a hole stands: for a value, alone in `[…]`, or alone in `date(…)` or `now(…)`. */
-type Hole = 'value' | 'items' | 'argument';
+/** Where a hole stands: for one value, for a list, alone in `[…]`, or in `date(…)` or `now(…)`. */
+type Hole = 'value' | 'list' | 'items' | 'argument';
 
 const MARK = '?';
 
@@ -33,6 +33,7 @@ function holeAt(offset: number, tokens: readonly IToken[]): Hole | undefined {
   if (token.image[offset - token.startOffset] !== MARK || text !== MARK) return undefined;
   if (/["']/.test(token.image)) return undefined;
   if (kind !== 'bare') return 'argument';
+  if (tokenMatcher(tokens[index - 1]!, lexer().terminals.Member)) return 'list';
   return tokens[index - 1]!.image === '[' && tokens[index + 1]?.image === ']' ? 'items' : 'value';
 }
 
@@ -72,13 +73,13 @@ function spell(value: unknown, hole: Hole): string {
   const hint =
     value === null || value === undefined ? ' Use "not exists" to find a missing value.' : '';
   throw refusal(
-    `A filter template cannot hold ${found}. It takes text, finite numbers, integers of up to 20 ` +
-      `digits, booleans, Dates in the years 1 to 9999, and flat lists of these.${hint}`,
+    `A filter template cannot hold ${found} here. It takes text, finite numbers, integers of up to 20 ` +
+      `digits, booleans, Dates in the years 1 to 9999, and after "in" or "contains" a list of these.${hint}`,
   );
 }
 
 function fill(value: unknown, hole: Hole): string {
-  if (!Array.isArray(value) || hole === 'argument') return spell(value, hole);
+  if (!Array.isArray(value) || hole === 'argument' || hole === 'value') return spell(value, hole);
   const items = Array.from(value, (item) => spell(item, hole)).join(', ');
   return hole === 'items' ? items : `[${items}]`;
 }
