@@ -46,7 +46,8 @@ function holesOf(strings: readonly string[]): Hole[] {
   let offset = -1;
   const holes = strings.slice(0, -1).map((piece, index) => {
     offset += piece.length + 1;
-    if (offset > stuck) throw syntaxError(outline, stuck, expecting);
+    const earlier = offset > stuck && outline.slice(stuck, offset) !== '.';
+    if (earlier) throw syntaxError(outline, stuck, expecting);
     const hole = holeAt(offset, tokens);
     if (hole) return hole;
     const problem = `value ${index + 1} of the template does not stand in a value's place`;

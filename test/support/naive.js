@@ -55,7 +55,8 @@ function project(value, paths) {
     const parts = value
       .filter((item) => isMap(item) || Array.isArray(item))
       .map((item) => project(item, paths));
-    return { kept: parts.map(({ kept }) => kept), found: parts.some(({ found }) => found) };
+    const found = parts.some((part) => part.found);
+    return { kept: found ? parts.map(({ kept }) => kept) : [], found };
   }
   const entries = Object.entries(isMap(value) ? value : {}).flatMap(([key, member]) => {
     const { kept, found } = project(
