@@ -4,6 +4,7 @@ import { invalid, TrommelError } from '../errors.js';
 const WRONG_CALLS = new Set([
   'USAGE',
   'FILTER_SYNTAX',
+  'INVALID_REGEX',
   'INVALID_PATH',
   'INVALID_PARAMETER',
   'INVALID_OPTION',

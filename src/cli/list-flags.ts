@@ -62,7 +62,9 @@ const interval = enumOf(
 // A repeated flag adds to the earlier one: dropping a filter would silently widen the answer.
 const paths = (text: string, earlier?: string): string => (earlier ? `${earlier},${text}` : text);
 const filters = (text: string, earlier?: string): string =>
-  earlier?.trim() && text.trim() ? `(${earlier}) and (${text})` : (earlier ?? '') + text;
+  String(earlier ?? '').trim() && text.trim()
+    ? `(${earlier}) and (${text})`
+    : (earlier ?? '') + text;
 
 type Reading = ((text: string, earlier?: string) => unknown) | readonly string[];
 type Row = readonly [parameter: string, flag: string, help: string, reading?: Reading];
@@ -93,7 +95,7 @@ const PARAMETERS: Readonly<Record<string, readonly Row[]>> = {
   ],
   'Time buckets:': [
     ['group_by_time.aggregation_paths', '--group-by-time-aggregation-paths <paths>', 'bucket by these times', paths],
-    ['group_by_time.interval', '--group-by-time-interval <interval>', `${INTERVALS.join(', ')}`, interval],
+    ['group_by_time.interval', '--group-by-time-interval <interval>', INTERVALS.join(', '), interval],
     ['group_by_time.group_size', '--group-by-time-group-size <n>', 'intervals in a bucket', wholeNumber],
     ['group_by_time.start_time', '--group-by-time-start-time <time>', 'the first time counted'],
     ['group_by_time.end_time', '--group-by-time-end-time <time>', 'the last; the default is now'],
@@ -103,6 +105,11 @@ const PARAMETERS: Readonly<Record<string, readonly Row[]>> = {
     ['group_by_time.aggregation_operator', '--group-by-time-aggregation-operator <op>', 'how to total them', OPERATORS],
   ],
 };
+
+export const filterOption = (): Option =>
+  new Option('-f, --filter <filter>', 'look only at the rows that match').argParser<
+    string | undefined
+  >(filters);
 
 export const resourceOption = (): Option =>
   new Option('-r, --resource <kind>', 'the kind, such as Finding');
@@ -137,26 +144,36 @@ export function addListFlags(command: Command): Command {
 }
 
 /** The API ignores these without their paths, which at a prompt is only ever a slip. */
-function requirePaths({ sort, group, group_by_time: byTime }: ListParameters): void {
+function requirePaths(
+  { sort, group, group_by_time: byTime }: ListParameters,
+  all: ListParameters,
+): void {
   if (sort && sort.path === undefined) throw usage('--sort-order needs --sort-path.');
   if (byTime && byTime.aggregation_paths === undefined) {
     throw usage('Time buckets need --group-by-time-aggregation-paths, such as meta.create_time.');
   }
-  if (group && !byTime && group.aggregation_paths === undefined) {
+  if (group && !all.group_by_time && group.aggregation_paths === undefined) {
     throw usage('Groups need --group-aggregation-paths, such as spec.level.');
   }
 }
 
-/** The list parameters that a command's options spell, nested as in a Query body. */
-export function listParameters(flags: ListFlags): ListParameters {
-  const parameters: Record<string, unknown> = {};
+/**
+ * The list parameters that a command's options spell, nested as in a Query body. A flag replaces
+ * the same parameter in `saved`, except that both filters must hold.
+ */
+export function listParameters(flags: object, saved: ListParameters = {}): ListParameters {
+  const parameters: Record<string, unknown> = { ...saved };
+  const changed: Record<string, unknown> = {};
   for (const [parameter, flag] of Object.values(PARAMETERS).flat()) {
-    const value = flags[new Option(flag).attributeName() as keyof ListFlags];
+    const value = (flags as Record<string, unknown>)[new Option(flag).attributeName()];
     if (value === undefined) continue;
     const [name, member] = parameter.split('.') as [string, string?];
-    parameters[name] = member ? { ...(parameters[name] as object), [member]: value } : value;
+    if (member) parameters[name] = { ...(parameters[name] as object), [member]: value };
+    else
+      parameters[name] = name === 'filter' ? filters(value as string, saved.filter ?? '') : value;
+    changed[name] = parameters[name];
   }
-  requirePaths(parameters);
+  requirePaths(changed, parameters);
   return parameters;
 }
 

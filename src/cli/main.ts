@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addDataCommands } from './commands.js';
 import { exitStatusOf, messageOf } from './failure.js';
 import { isClosedPipe, note, showStatus } from './output/streams.js';
 
@@ -9,6 +10,7 @@ async function run(): Promise<number> {
     .description('Filter, sort, group and join JSON resources, in exported files or in a store.')
     .version(manifest.version)
     .exitOverride();
+  addDataCommands(program);
   try {
     await program.parseAsync();
     return 0;

@@ -16,11 +16,8 @@ function cellOf(value: Json): string {
 }
 
 /** The header names every column of every row, so the rows wait in a spool until the last is seen. */
-export async function printCsv(
-  batches: Batches<Cells>,
-  firstColumns: readonly string[] = [],
-): Promise<void> {
-  const columns = new Map(firstColumns.map((name, index) => [name, index]));
+export async function printCsv(batches: Batches<Cells>): Promise<void> {
+  const columns = new Map<string, number>();
   const place = (cells: Cells): string[] => {
     const row = new Array<string>(columns.size).fill('');
     for (const [name, value] of cells) {

@@ -15,3 +15,11 @@ export function bar(share: number, width: number): string {
   const eighths = Math.max(share > 0 ? 1 : 0, Math.round(Math.min(share, 1) * width * 8));
   return '█'.repeat(eighths >> 3) + EIGHTHS[eighths & 7]!;
 }
+
+/** Such as "350 rows (336 Finding, 14 Project)". */
+export function rowsByKind(counts: Readonly<Record<string, number>>): string {
+  const entries = Object.entries(counts);
+  const total = entries.reduce((sum, [, count]) => sum + count, 0);
+  const kinds = entries.map(([kind, count]) => `${figure(count)} ${kind}`).join(', ');
+  return counted(total, 'row') + (kinds && ` (${kinds})`);
+}

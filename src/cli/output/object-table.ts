@@ -23,7 +23,7 @@ import {
 const SAMPLE = 1000;
 /** The least room for a column of text: whole uuids if the choice is ours, less if it is the user's. */
 const READABLE = { chosen: 24, asked: 10 };
-const USUAL_ORDER = ['uuid', 'meta.name', 'spec.level', 'spec', 'meta.description', 'meta'];
+const USUAL_ORDER = ['spec.level', 'spec', 'meta.description', 'meta'];
 
 const keyText = (key: string): string => textOf([...keyCells(key).values()]);
 
@@ -73,34 +73,38 @@ function placeIn(paths: readonly string[], { name }: Column): number {
   return index < 0 ? paths.length : index;
 }
 
-/** The columns that fit, most wanted first: those asked for, else those that tell rows apart. */
-function choose(rows: readonly Cells[], mask: string[], references: string[], room: number) {
-  const masked = mask.length > 0 && !mask.includes('*');
-  const order = masked ? [...mask, ...references] : USUAL_ORDER.toSpliced(2, 0, ...references);
+const isUuid = (name: string): boolean => /(^|\.)uuid$/.test(name);
+
+/** The first columns that fit in `room`, if text may be cut to `least`. */
+function fitting(columns: readonly Column[], least: number, room: number): Column[] {
+  if (room === Infinity) return [...columns];
+  const widths = columns.slice(0, room).map((column) => leastWidth(column, least));
+  while (widths.length > 1 && spanOf(widths) > room) widths.pop();
+  return columns.slice(0, widths.length);
+}
+
+/** The columns that a mask asks for, in its order. The uuids that it always keeps come if all fit whole. */
+function askedFor(rows: readonly Cells[], order: readonly string[], room: number): Column[] {
   const all = measure(rows).sort((a, b) => placeIn(order, a) - placeIn(order, b));
-  const varies = ({ name }: Column): boolean =>
-    rows.length === 1 || rows.some((row) => textOf(row.get(name)) !== textOf(rows[0]!.get(name)));
-  // A mask always keeps uuids, which only get the room that the paths asked for leave.
-  const isWanted = (column: Column): boolean =>
-    masked
-      ? !/(^|\.)uuid$/.test(column.name) || mask.includes(column.name)
-      : column.name === 'meta.name' ||
-        placeIn(references, column) < references.length ||
-        varies(column);
-  const wanted = all.filter(isWanted);
-  const shown = new Set<Column>();
-  const widths: number[] = [];
-  for (const column of new Set([...wanted, ...all])) {
-    if (shown.size === wanted.length)
-      widths.splice(0, Infinity, ...wanted.map((c) => leastWidth(c, Infinity)));
-    const width = leastWidth(column, masked && isWanted(column) ? READABLE.asked : READABLE.chosen);
-    if (shown.size > 0 && spanOf([...widths, width]) > room) break;
-    shown.add(column);
-    widths.push(width);
-  }
-  const columns = all.filter((column) => shown.has(column));
-  shrink(columns, room);
-  return columns;
+  const named = all.filter(({ name }) => !isUuid(name) || order.includes(name));
+  const roomy = spanOf(all.map(({ width }) => width)) <= room;
+  return roomy || named.length === 0 ? all : fitting(named, READABLE.asked, room);
+}
+
+/** Without a mask: what names a row, its references, then the paths that tell the rows apart. */
+function mostTelling(
+  rows: readonly Cells[],
+  references: readonly string[],
+  room: number,
+): Column[] {
+  const first = ['uuid', 'meta.name', ...references];
+  const order = [...first, ...USUAL_ORDER];
+  const all = measure(rows).sort((a, b) => placeIn(order, a) - placeIn(order, b));
+  const tells = (column: Column): boolean =>
+    placeIn(first, column) < first.length ||
+    rows.some((row) => textOf(row.get(column.name)) !== textOf(rows[0]!.get(column.name)));
+  const shown = fitting([...new Set([...all.filter(tells), ...all])], READABLE.chosen, room);
+  return all.filter((column) => shown.includes(column));
 }
 
 /** Gathers the first batches into one of at least `size` items. */
@@ -118,12 +122,17 @@ async function* withSample<T>(batches: Batches<T>, size: number): AsyncGenerator
 
 export async function printObjectTable(batches: Batches<JsonObject>, mask = ''): Promise<void> {
   const room = outputWidth();
+  const paths = splitList(mask);
+  const masked = paths.length > 0 && !paths.includes('*');
   const references = new Set<string>();
   const names = new Set<string>();
   let columns: Column[] | undefined;
   for await (const rows of withSample(mapBatches(batches, objectCells(references)), SAMPLE)) {
     if (!columns) {
-      columns = choose(rows, splitList(mask), [...references], room);
+      columns = masked
+        ? askedFor(rows, [...paths, ...references], room)
+        : mostTelling(rows, [...references], room);
+      shrink(columns, room);
       await write(headerOf(columns));
     }
     for (const row of rows) for (const name of row.keys()) names.add(name);
@@ -131,7 +140,7 @@ export async function printObjectTable(batches: Batches<JsonObject>, mask = ''):
   }
   if (!columns) return write('No rows.\n');
   for (const { name } of columns) names.delete(name);
-  const hidden = [...names].filter((name) => !mask || !/(^|\.)uuid$/.test(name)).length;
+  const hidden = [...names].filter((name) => !masked || !isUuid(name)).length;
   if (hidden > 0) {
     note(`${counted(hidden, 'more column')}: choose with --field-mask, or use -o yaml.`);
   }
@@ -156,5 +165,5 @@ export function printGroupTable(groups: Readonly<Record<string, Group>>): Promis
     for (const [name, value] of cells) if (value === null) cells.set(name, '(none)');
     return cells;
   });
-  return printTable(rows, entries.map(sizeOf));
+  return printTable(rows, { sizes: entries.map(sizeOf) });
 }

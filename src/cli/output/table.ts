@@ -82,10 +82,15 @@ export function leastWidth(column: Column, text: number): number {
 }
 
 /** Narrows the widest columns until all fit in `room`: first at the cost of headings, then of text. */
-export function shrink(columns: readonly Column[], room: number): void {
+export function shrink(
+  columns: readonly Column[],
+  room: number,
+  whole: readonly string[] = [],
+): void {
   for (const column of columns) column.width = Math.min(column.width, Math.max(room, 1));
   const floors = [
     (column: Column) => leastWidth(column, Infinity),
+    (column: Column) => leastWidth(column, whole.includes(column.name) ? Infinity : 6),
     (column: Column) => leastWidth(column, 2),
   ];
   let excess = spanOf(columns.map((column) => column.width)) - room;
@@ -121,11 +126,25 @@ export function rowOf(columns: readonly Column[], row: Cells, room: number, afte
   return `${(lineOf(columns, texts) + GAP + after).trimEnd()}\n`;
 }
 
-/** Prints rows with all their columns. `sizes` gives each row a bar. */
-export async function printTable(rows: readonly Cells[], sizes?: readonly number[]): Promise<void> {
+export interface TableOptions {
+  /** Gives each row a bar of this size. */
+  readonly sizes?: readonly number[];
+  /** Columns that are no use when cut. */
+  readonly whole?: readonly string[];
+}
+
+/** Prints rows with all their columns. */
+export async function printTable(
+  rows: readonly Cells[],
+  { sizes, whole = [] }: TableOptions = {},
+): Promise<void> {
   const room = outputWidth();
   const columns = measure(rows);
-  shrink(columns, sizes ? room - GAP.length - Math.min(BAR.least, room / 8) : room);
+  shrink(
+    columns,
+    sizes ? room - GAP.length - Math.min(BAR.least, Math.floor(room / 8)) : room,
+    whole,
+  );
   const left = room - spanOf(columns.map((column) => column.width)) - GAP.length;
   const barWidth = Math.max(0, Math.min(BAR.most, left));
   const largest = sizes?.reduce((a, b) => Math.max(a, b), 0) ?? 0;

@@ -1,0 +1,98 @@
+// Only flags are declared here. Each command's work loads when it runs, which keeps start-up short.
+import { Option, type Command } from 'commander';
+import { addFileFlags, kindsOption } from './file-flags.js';
+import {
+  addListFlags,
+  filterOption,
+  namespaceOption,
+  nowOption,
+  outputOption,
+  resourceOption,
+  timeoutOption,
+  wholeNumber,
+} from './list-flags.js';
+
+const FILES = 'files, folders, or - for standard input';
+const STORE = 'sqlite:PATH, lmdb:PATH, mongodb://… or the path of a SQLite file';
+
+const storeOption = (): Option => new Option('--db <url>', `a store: ${STORE}`);
+
+function addOptions(command: Command, ...options: Option[]): Command {
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+function addQuestions(program: Command): void {
+  const list = program
+    .command('list')
+    .description('filter, sort, count or group rows')
+    .argument('[files...]', FILES)
+    .action(async (paths, flags) => (await import('./list.js')).run(paths, flags));
+  const query = program
+    .command('query')
+    .description('run a query with its references')
+    .argument('<query>', 'a Query body or a bare query spec; flags change its outermost list')
+    .argument('[files...]', FILES)
+    .action(async (path, paths, flags) => (await import('./query.js')).run(path, paths, flags));
+  for (const command of [list, query]) {
+    const explain = new Option('--explain', 'show what each condition matches, not the answer');
+    addFileFlags(
+      addListFlags(addOptions(command, storeOption(), explain, nowOption(), kindsOption())),
+    );
+  }
+}
+
+function addStudies(program: Command): void {
+  const fields = program
+    .command('fields')
+    .description('show each path, its types, how often it is set and its commonest values')
+    .argument('[files...]', FILES)
+    .option('--top <n>', 'commonest values to show', wholeNumber, 5)
+    .action(async (paths, flags) => (await import('./fields.js')).run(paths, flags));
+  addOptions(fields, storeOption(), filterOption(), outputOption(), timeoutOption());
+  const bench = program
+    .command('bench')
+    .description('time your filters on your data, as a row predicate and on each store')
+    .argument('[files...]', FILES)
+    .requiredOption('-f, --filter <filters...>', 'the filters to time')
+    .option('--generate <n>', 'use this many made-up findings in place of files', wholeNumber)
+    .option('--runs <n>', 'timed runs of each filter', wholeNumber, 20)
+    .option('--mongodb <url>', 'also time this empty MongoDB database')
+    .addOption(outputOption(['json', 'yaml', 'table']))
+    .action(async (paths, flags) => (await import('./bench/bench.js')).run(paths, flags));
+  for (const command of [fields, bench]) {
+    addFileFlags(addOptions(command, resourceOption(), nowOption(), kindsOption()));
+  }
+}
+
+function addTransfers(program: Command): void {
+  const load = program
+    .command('import')
+    .description('load files into a store, making it if need be')
+    .argument('<files...>', FILES)
+    .addOption(storeOption().makeOptionMandatory())
+    .addOption(resourceOption())
+    .addOption(namespaceOption('the namespace of rows that name none'))
+    .addOption(kindsOption())
+    .action(async (paths, flags) => (await import('./import.js')).run(paths, flags));
+  addFileFlags(load);
+  program
+    .command('export')
+    .description('write a store as JSON Lines, a file for each kind')
+    .argument('<folder>', 'where the files go')
+    .addOption(storeOption().makeOptionMandatory())
+    .addOption(kindsOption())
+    .action(async (folder, flags) => (await import('./export.js')).run(folder, flags));
+  program
+    .command('copy')
+    .description('copy a whole store, private records included, to a new one')
+    .argument('<source>', STORE)
+    .argument('<target>', 'a store that is new or empty')
+    .action(async (source, target) => (await import('./copy.js')).run(source, target));
+}
+
+export function addDataCommands(program: Command): void {
+  addQuestions(program);
+  addStudies(program);
+  addTransfers(program);
+}

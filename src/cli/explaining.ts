@@ -1,0 +1,30 @@
+import { TrommelError } from '../errors.js';
+import type { Explanation } from '../explain/explanation.js';
+import type { ListResponse } from '../plan/response.js';
+import { outputTypeOf, printObject, type PrintOptions } from './output/print.js';
+import { note, write } from './output/streams.js';
+
+const loadText = () => import('../explain/explanation-text.js');
+
+export async function printExplanation(
+  explanation: Explanation,
+  options: PrintOptions,
+): Promise<void> {
+  if (outputTypeOf(options) !== 'table') return printObject(explanation, options);
+  await write(`${(await loadText()).explanationText(explanation)}\n`);
+}
+
+export function isEmpty({ list, count_response, group_response }: ListResponse): boolean {
+  if (group_response) return Object.keys(group_response.groups).length === 0;
+  return (list?.objects.length ?? count_response?.count) === 0;
+}
+
+/** Says why an answer was empty. The answer is out already, so running out of time here is no failure. */
+export async function noteHints(explain: () => Promise<Explanation>): Promise<void> {
+  try {
+    for (const line of (await loadText()).hintLines(await explain())) note(`hint: ${line}`);
+  } catch (error) {
+    if (!(error instanceof TrommelError)) throw error;
+    note(`Nothing matched, and the search for a cause stopped: ${error.message}`);
+  }
+}

@@ -1,0 +1,52 @@
+import { basename } from 'node:path';
+import { openFiles, type Files } from '../files/index.js';
+import { readCatalogue } from './documents.js';
+import { usage } from './failure.js';
+import type { FileFlags } from './file-flags.js';
+import { counted } from './output/figures.js';
+import { startProgress } from './output/progress.js';
+import { note, printable } from './output/streams.js';
+
+export interface InputOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** `false` if the files are read only once, so that a pipe needs no copy. */
+  readonly spool?: boolean;
+  /** What progress says after the file's name. */
+  readonly status?: () => string;
+}
+
+/** Opens the files of a command for `work`, showing progress, warnings and how many rows were skipped. */
+export async function withFiles<T>(
+  paths: readonly string[],
+  flags: FileFlags,
+  { signal, spool, status }: InputOptions,
+  work: (files: Files) => Promise<T>,
+): Promise<T> {
+  if (paths.length === 0) throw usage('Name a file, a folder, or - for standard input.');
+  const { resource, namespace, rowPath, inputType, skipInvalid, strict, now } = flags;
+  const progress = startProgress();
+  const files = await openFiles(paths, {
+    kind: resource,
+    namespace,
+    rowPath,
+    format: inputType,
+    skipInvalid,
+    strict,
+    kinds: await readCatalogue(flags.kinds),
+    now: now && (() => now),
+    signal,
+    spool,
+    onWarning: (message) => note(`warning: ${message}`),
+    onProgress({ file, bytes, totalBytes }) {
+      const text = `${printable(basename(file))}, ${status?.() ?? `${Math.round(bytes / 1e6)} MB read`}`;
+      progress(text, totalBytes ? bytes / totalBytes : undefined);
+    },
+  });
+  try {
+    const result = await work(files);
+    if (files.skipped > 0) note(`Skipped ${counted(files.skipped, 'broken row')}.`);
+    return result;
+  } finally {
+    await files.close();
+  }
+}

@@ -1,0 +1,66 @@
+import type { Explanation } from '../explain/explanation.js';
+import { kindNamed, kindNames } from '../files/kind-names.js';
+import type { ListParameters, QuerySpec } from '../plan/request.js';
+import type { ListResponse, QueryResponse } from '../plan/response.js';
+import type { JsonObject } from '../value/json.js';
+import { usage } from './failure.js';
+import type { FileFlags } from './file-flags.js';
+import { timeoutSignal, type ListFlags } from './list-flags.js';
+import { inBatches } from './output/flatten.js';
+
+export type SourceFlags = Omit<ListFlags, keyof FileFlags> & FileFlags & { readonly db?: string };
+
+/** Files or a store, with the kind, namespace and timeout of one command already applied. */
+export interface Source {
+  list(parameters: ListParameters): Promise<ListResponse>;
+  /** Every match. */
+  batches(parameters: ListParameters): AsyncIterable<readonly JsonObject[]>;
+  query(spec: QuerySpec): Promise<QueryResponse>;
+  explain(parameters: ListParameters): Promise<Explanation>;
+  explainQuery(spec: QuerySpec): Promise<Explanation>;
+}
+
+type Work = (source: Source) => Promise<void>;
+
+async function withStoreSource(
+  url: string,
+  flags: SourceFlags,
+  signal: AbortSignal | undefined,
+  work: Work,
+) {
+  const { openEngine } = await import('./open-engine.js');
+  // Not read-only: the columns that this command builds are saved for the next.
+  const engine = await openEngine(url, flags, { create: false });
+  try {
+    const { namespace, resource } = flags;
+    const reads = namespace === undefined ? engine.everywhere() : engine.namespace(namespace);
+    const options = { signal, borrow: true };
+    const kind = (): string => {
+      if (resource === undefined) throw usage('A store holds many kinds. Name one: -r Finding.');
+      return kindNamed(kindNames(engine.kinds), resource) ?? resource;
+    };
+    await work({
+      list: (parameters) => reads.list(kind(), parameters, options),
+      batches: (parameters) => inBatches(reads.iterate(kind(), parameters, options)),
+      query: (spec) => reads.query(spec, options),
+      explain: (parameters) => reads.explain(kind(), parameters, options),
+      explainQuery: (spec) => reads.explainQuery(spec, options),
+    });
+  } finally {
+    await engine.close();
+  }
+}
+
+export async function withSource(
+  paths: readonly string[],
+  flags: SourceFlags,
+  work: Work,
+): Promise<void> {
+  const signal = timeoutSignal(flags);
+  if ((flags.db === undefined) === (paths.length === 0)) {
+    throw usage('Give either files (- for standard input) or --db URL.');
+  }
+  if (flags.db !== undefined) return withStoreSource(flags.db, flags, signal, work);
+  const { withFiles } = await import('./input.js');
+  return withFiles(paths, flags, { signal }, work);
+}
