@@ -1,16 +1,18 @@
 import type { Stats } from '../columns/database.js';
+import type { Explanation } from '../explain/explanation.js';
 import type { Catalogue, KindDefinition } from '../kinds/kind.js';
+import type { KindName, KindTypes, TypesWith } from '../kinds/resource.js';
 import type { Limits } from '../limits.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
-import type { ListResponse, QueryResponse } from '../plan/response.js';
+import type { ListResponse } from '../plan/response.js';
 import type { Store } from '../storage/store.js';
 import type { JsonObject } from '../value/json.js';
 
-export interface EngineOptions {
+export interface EngineOptions<Definition extends KindDefinition = KindDefinition> {
   /** Where objects are kept. The default is `memory()`. */
   readonly storage?: Store;
   /** Kinds to add to the built-in ones; one with a built-in name replaces it. */
-  readonly kinds?: readonly KindDefinition[];
+  readonly kinds?: readonly Definition[];
   /** `false` leaves the built-in kinds out, so that `kinds` is the whole catalogue. */
   readonly builtInKinds?: boolean;
   readonly limits?: Partial<Limits>;
@@ -73,29 +75,59 @@ export interface LoadOptions {
   readonly onProgress?: ((stored: number) => void) | undefined;
 }
 
+type Has<Member extends keyof ListResponse, T> = Required<Pick<ListResponse<T>, Member>>;
+type Grouped = { aggregation_paths: string };
+type Paged = ListParameters & { count?: false | null; group?: null; group_by_time?: null };
+
+/** A list's response, where each member that `Parameters` surely asks for is not optional. */
+export type ResponseTo<Parameters, T> = ListResponse<T> &
+  (Parameters extends Paged ? Has<'list', T> : unknown) &
+  (Parameters extends { count: true } ? Has<'count_response', T> : unknown) &
+  (Parameters extends { group: Grouped } | { group_by_time: Grouped }
+    ? Has<'group_response', T>
+    : unknown);
+
+/** Makes a mistyped parameter name a type error, which inference alone would not. */
+type Exact<Parameters> = Parameters &
+  (string extends keyof Parameters
+    ? unknown
+    : Record<Exclude<keyof Parameters, keyof ListParameters>, never>);
+
 /** Lists and queries, within one scope. */
-export interface Reads {
-  list(kind: string, parameters?: ListParameters, options?: ReadOptions): Promise<ListResponse>;
-  query(spec: QuerySpec, options?: ReadOptions): Promise<QueryResponse>;
+export interface Reads<Types extends KindTypes = TypesWith> {
+  list<K extends KindName, const P extends ListParameters = Paged>(
+    kind: K,
+    parameters?: Exact<P>,
+    options?: ReadOptions,
+  ): Promise<ResponseTo<P, Types[K]>>;
+  query<K extends KindName, const P extends ListParameters = Paged>(
+    spec: Omit<QuerySpec<K>, 'list_parameters'> & { list_parameters?: Exact<P> | null },
+    options?: ReadOptions,
+  ): Promise<ResponseTo<P, Types[K]> & { '@type': string }>;
   /** Every match, in order. Writing meanwhile is safe. */
-  iterate(
-    kind: string,
+  iterate<K extends KindName>(
+    kind: K,
     parameters?: ListParameters,
     options?: ReadOptions,
-  ): AsyncIterable<JsonObject>;
+  ): AsyncIterable<Types[K]>;
+  /** What a list would do, how many objects each condition matches, and hints. */
+  explain(kind: KindName, parameters?: ListParameters, options?: ReadOptions): Promise<Explanation>;
+  /** The same for a query and each of its references. */
+  explainQuery(spec: QuerySpec, options?: ReadOptions): Promise<Explanation>;
 }
 
 /** Single objects of one namespace. */
-export interface Objects {
-  get(kind: string, uuid: string, options?: GetOptions): Promise<JsonObject>;
-  create(kind: string, body: object): Promise<JsonObject>;
+export interface Objects<Types extends KindTypes = TypesWith> {
+  get<K extends KindName>(kind: K, uuid: string, options?: GetOptions): Promise<Types[K]>;
+  create<K extends KindName>(kind: K, body: object): Promise<Types[K]>;
   /** Creates every object, or none. */
-  createMany(kind: string, bodies: readonly object[]): Promise<JsonObject[]>;
-  update(kind: string, object: object, options?: UpdateOptions): Promise<JsonObject>;
-  delete(kind: string, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
+  createMany<K extends KindName>(kind: K, bodies: readonly object[]): Promise<Types[K][]>;
+  update<K extends KindName>(kind: K, object: object, options?: UpdateOptions): Promise<Types[K]>;
+  delete(kind: KindName, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
 }
 
-export interface NamespaceHandle extends Reads, Objects {
+export interface NamespaceHandle<Types extends KindTypes = TypesWith>
+  extends Reads<Types>, Objects<Types> {
   readonly name: string;
 }
 
@@ -105,8 +137,8 @@ export interface PrivateReads {
 }
 
 /** Writes that are stored together or not at all. It sees its own writes. */
-export interface Transaction {
-  namespace(name: string, options?: CallerOptions): Objects;
+export interface Transaction<Types extends KindTypes = TypesWith> {
+  namespace(name: string, options?: CallerOptions): Objects<Types>;
   readonly private: PrivateReads & {
     put(collection: string, key: string, value: JsonObject): void;
     delete(collection: string, key: string): void;
@@ -114,27 +146,28 @@ export interface Transaction {
   /** For the program that owns the engine: past the limits of callers and of a kind's operations. */
   readonly system: {
     create(kind: string, namespace: string, body: object): Promise<JsonObject>;
+    /** Does nothing if there is no such object. */
     delete(kind: string, uuid: string): Promise<void>;
     /** Makes the Tenant and Namespace records of a namespace and its ancestors, where missing. */
     ensureNamespace(name: string): Promise<void>;
   };
 }
 
-export interface Engine {
+export interface Engine<Types extends KindTypes = TypesWith> {
   readonly kinds: Catalogue;
   readonly limits: Limits;
   now(): Date;
-  namespace(name: string, options?: CallerOptions): NamespaceHandle;
+  namespace(name: string, options?: CallerOptions): NamespaceHandle<Types>;
   /** Reads across all namespaces, or all that the caller reaches. */
-  everywhere(options?: CallerOptions): Reads;
+  everywhere(options?: CallerOptions): Reads<Types>;
   /** Stores exported rows, objects or JSON texts, as they are. Gives how many were stored. */
   load(
-    kind: string,
+    kind: KindName,
     rows: Iterable<object | string> | AsyncIterable<object | string>,
     options?: LoadOptions,
   ): Promise<number>;
   /** Runs `work`, then stores its writes. If something it read has changed, `work` runs again. */
-  transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
+  transaction<T>(work: (transaction: Transaction<Types>) => Promise<T>): Promise<T>;
   readonly private: PrivateReads & {
     entries(collection: string): AsyncIterable<[key: string, value: JsonObject]>;
   };

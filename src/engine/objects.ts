@@ -1,5 +1,6 @@
 import { Code, throwIfAborted, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
+import type { KindTypes } from '../kinds/resource.js';
 import { masker, parseMask } from '../mask/read-mask.js';
 import { Fields } from '../plan/fields.js';
 import { copy, type JsonObject } from '../value/json.js';
@@ -53,7 +54,7 @@ export function objects(
     return { context, draft, kind, namespace, author: access.author };
   };
 
-  return {
+  const untyped: Objects<KindTypes> = {
     async get(name, uuid, options) {
       const kind = kindFor(context, name, 'get');
       access.check('read', kind, namespace);
@@ -105,4 +106,5 @@ export function objects(
       return {};
     },
   };
+  return untyped as Objects;
 }

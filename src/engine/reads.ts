@@ -1,4 +1,5 @@
 import { invalid } from '../errors.js';
+import type { Explanation } from '../explain/explanation.js';
 import { masker } from '../mask/read-mask.js';
 import { Pace } from '../pace.js';
 import type { PlanContext } from '../plan/context.js';
@@ -7,11 +8,13 @@ import type { Plan } from '../plan/plan.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
+import type { Scope } from '../plan/scope.js';
 import { copy } from '../value/json.js';
 import { instantOf } from '../value/time.js';
 import type { Access } from './access.js';
 import type { ReadOptions, Reads } from './api.js';
 import { checkOpen, kindFor, type Context } from './context.js';
+import { narrowing } from './narrowing.js';
 
 /** Lists and queries of one caller, in one namespace or, without one, in all. */
 export function reads(context: Context, access: Access, namespace: string | undefined): Reads {
@@ -30,36 +33,44 @@ export function reads(context: Context, access: Access, namespace: string | unde
     return { limits, now, typePackage, kind, scope, lenient: options?.lenient };
   }
 
-  function narrowed(plan: Plan): Plan {
-    if (!access.limited) return plan;
-    const references = plan.references.map((each) => ({ ...each, plan: narrowed(each.plan) }));
-    if (plan.kind !== 'Namespace') return { ...plan, references };
-    const operands = [access.reachedNamespaces(kinds.get(plan.kind)), plan.filter];
-    return { ...plan, references, filter: { kind: 'and', operands } };
-  }
+  const executor = access.limited ? narrowing(database.executor, access, kinds) : database.executor;
 
   const answer = (plan: Plan, options: ReadOptions | undefined): Promise<ListResponse> =>
-    respond(plan, database.executor, { limits, signal: options?.signal, borrow: options?.borrow });
+    respond(plan, executor, { limits, signal: options?.signal, borrow: options?.borrow });
 
-  return {
+  async function explained(plan: Plan, options: ReadOptions | undefined): Promise<Explanation> {
+    const { explain } = await import('../explain/explain.js');
+    const traversed = (name: string): Scope | undefined => scope(name, true);
+    return explain(plan, executor, { limits, signal: options?.signal, traversed });
+  }
+
+  const untyped = {
+    async explain(name: string, parameters?: ListParameters, options?: ReadOptions) {
+      return explained(planList(name, parameters, planning(name, options)), options);
+    },
+
+    async explainQuery(spec: QuerySpec, options?: ReadOptions) {
+      return explained(planQuery(spec, planning(spec?.kind, options)), options);
+    },
+
     async list(name: string, parameters?: ListParameters, options?: ReadOptions) {
-      return await answer(narrowed(planList(name, parameters, planning(name, options))), options);
+      return await answer(planList(name, parameters, planning(name, options)), options);
     },
 
     async query(spec: QuerySpec, options?: ReadOptions): Promise<QueryResponse> {
-      const plan = narrowed(planQuery(spec, planning(spec?.kind, options)));
+      const plan = planQuery(spec, planning(spec?.kind, options));
       return { '@type': plan.type, ...(await answer(plan, options)) };
     },
 
     async *iterate(name: string, parameters?: ListParameters, options?: ReadOptions) {
-      const plan = narrowed(planList(name, parameters, planning(name, options)));
+      const plan = planList(name, parameters, planning(name, options));
       if (!plan.page) {
         const message = 'iterate gives objects. Use list for a count or a grouping.';
         throw invalid('INVALID_PARAMETER', message, { field: plan.count ? 'count' : 'group' });
       }
       const mask = masker(plan.mask);
       const pace = new Pace(options?.signal);
-      for await (const objects of database.executor.iterate(plan, pace)) {
+      for await (const objects of executor.iterate(plan, pace)) {
         for (const object of objects) {
           if (pace.signal?.aborted || pace.due) await pace.rest();
           yield options?.borrow ? mask(object) : copy(mask(object));
@@ -67,4 +78,6 @@ export function reads(context: Context, access: Access, namespace: string | unde
       }
     },
   };
+  // A plan has a page, a count or groups exactly where the parameters' type says so.
+  return untyped as Reads;
 }

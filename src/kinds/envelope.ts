@@ -1,7 +1,12 @@
+import type { QueryResponse } from '../plan/response.js';
+import type { JsonObject } from '../value/json.js';
 import { CONTEXT_TYPES } from './enums.js';
-import { MAX_BYTES, schema, type Infer } from './schema.js';
+import { MAX_BYTES, schema, type Infer, type Schema } from './schema.js';
 
 const { any, boolean, known, list, map, number, object, string, time } = schema;
+
+/** An interface as a plain type, which alone counts as JSON. */
+type Fields<T> = T extends JsonObject ? T : { [K in keyof T]: Fields<T[K]> };
 
 const NOT_EMPTY = { minLength: 1 };
 const READ_ONLY = { readOnly: true };
@@ -30,7 +35,7 @@ const meta = object(
     upsert_time: time(READ_ONLY),
     created_by: string(READ_ONLY),
     updated_by: string(READ_ONLY),
-    references: map(any(), READ_ONLY),
+    references: map(any() as Schema<Fields<QueryResponse>>, READ_ONLY),
   },
   ['name'],
 );

@@ -25,6 +25,11 @@ export interface Kind extends KindFacts {
 /** A kind as an embedder gives it: only the name is needed. */
 export type KindDefinition = Pick<Kind, 'kind'> & Partial<Kind>;
 
+/** Gives a definition back with its exact type, so that results of the kind are typed. */
+export function defineKind<const Definition extends KindDefinition>(kind: Definition): Definition {
+  return kind;
+}
+
 /** The kinds of one engine. */
 export interface Catalogue extends Iterable<Kind> {
   find(name: string): Kind | undefined;
