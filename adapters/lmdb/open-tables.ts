@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { missingPackage, notFound } from '../store-errors.js';
+import { damaged, missingPackage, notFound } from '../store-errors.js';
 import { mayWrite, type Settings } from '../store-options.js';
 import type { Tables } from '../tables.js';
 import { Access, type Database } from './access.js';
@@ -75,6 +75,16 @@ function viewOf(database: Database): Access {
   return new Access(database, database.useReadTransaction());
 }
 
+/** Reading a mapped page that the file lacks would end the process with a signal. */
+function checkLength(database: Database, path: string): void {
+  type Count = 'pageSize' | 'treeBranchPageCount' | 'treeLeafPageCount' | 'overflowPages';
+  const stats = database.getStats() as Record<Count, number>;
+  // A sound file may end before its last page, if that is free, but not before as many as are in use.
+  const pages = stats.treeBranchPageCount + stats.treeLeafPageCount + stats.overflowPages + 2;
+  const file = join(path, 'data.mdb');
+  if (statSync(file).size < pages * stats.pageSize) throw damaged(`${file} is cut short`);
+}
+
 async function idOf(database: Database, { path, create }: Settings): Promise<string> {
   const view = viewOf(database);
   let id: string | undefined;
@@ -108,6 +118,7 @@ export async function openTables(settings: Settings): Promise<Tables> {
   }
 
   try {
+    checkLength(database, settings.path);
     return {
       id: await idOf(database, settings),
       readOnly: settings.readOnly || !environment.writable,

@@ -99,6 +99,8 @@ function locate({ path, create }: Settings): string {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) throw notAStore(path, 'it is a folder, and a SQLite store is a file');
   if (found && !found.isFile()) throw notAStore(path, 'it is not a plain file');
+  // SQLite takes a file of one byte for an empty one.
+  if (found?.size === 1) throw notAStore(path, 'it is not a SQLite file');
   if (!found) {
     if (!create) throw notFound(path);
     mkdirSync(dirname(path), { recursive: true });
@@ -125,8 +127,8 @@ export async function openTables(settings: Settings): Promise<Tables> {
   function writeAt<T>(wanted: string, work: (writer: Connection) => T): T {
     const { database } = writer();
     if (level === undefined) {
-      // A copy made by VACUUM INTO is not in WAL mode. On macOS only fullfsync reaches the disk.
-      database.exec('PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON');
+      // On macOS a plain fsync stops at the drive's cache.
+      database.pragma('fullfsync = ON');
       database.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
     }
     if (level !== wanted) database.pragma(`synchronous = ${wanted}`);
@@ -147,6 +149,11 @@ export async function openTables(settings: Settings): Promise<Tables> {
       id = identify(view, settings.path);
     } finally {
       view.release();
+    }
+    // A copy made by VACUUM INTO is not in WAL mode, so its readers would lock writers out.
+    if (id && !readOnly && !hasLog(path)) {
+      readers.close();
+      writer().database.pragma('journal_mode = WAL');
     }
     if (id) return id;
     if (!settings.create || readOnly) throw notAStore(settings.path, 'it is empty');
