@@ -1,0 +1,215 @@
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import Database from 'better-sqlite3';
+import { open as openLmdb } from 'lmdb';
+import { lmdb } from 'trommel/lmdb';
+import { sqlite } from 'trommel/sqlite';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { contents, DISK_STORES, filesIn, freshPath, opened, put } from './support.js';
+
+async function made(store, path = freshPath(), count = 1) {
+  const first = await opened(store(path));
+  await first.commit(
+    Array.from({ length: count }, (_, n) => put(`k${n}`, { text: 'x'.repeat(n) })),
+  );
+  await first.close();
+  return path;
+}
+
+describe.each(DISK_STORES)('%s', (type, store) => {
+  test.each([{ create: false }, { readOnly: true }])(
+    '%o refuses a missing path',
+    async (options) => {
+      const path = freshPath();
+      await expect(store(path, options).open()).rejects.toMatchObject({
+        code: 5,
+        reason: 'STORE_NOT_FOUND',
+        message: `There is no store at ${path}.`,
+      });
+      expect(existsSync(path)).toBe(false);
+    },
+  );
+
+  test('nothing is made before open, which also makes missing folders', async () => {
+    const path = join(freshPath(), 'a b', 'é?#.db');
+    const late = store(pathToFileURL(path));
+    expect(existsSync(path)).toBe(false);
+    await expect(late.commit([put('a', {})])).rejects.toMatchObject({ reason: 'STORE_CLOSED' });
+    await opened(late);
+    expect(existsSync(path)).toBe(true);
+  });
+
+  test('an empty file or folder becomes a store', async () => {
+    const path = freshPath();
+    if (type === 'sqlite') writeFileSync(path, '');
+    else mkdirSync(join(path, 'lost+found'), { recursive: true });
+    await expect(store(path, { create: false }).open()).rejects.toThrow(path);
+    expect(await contents(await opened(store(await made(store, path))))).toHaveProperty('k0');
+  });
+
+  test.each([
+    [['', {}], 'needs a path'],
+    [[undefined], 'needs a path'],
+    [[':memory:'], 'use memory()'],
+    [['x', { readonly: true }], 'Did you mean "readOnly"?'],
+    [['x', { flush: 'no' }], 'flush must be true or false'],
+    [['x', null], 'must be an object'],
+  ])('%j is refused', (given, message) => {
+    expect(() => store(...given)).toThrow(message);
+  });
+
+  test('a missing package is named', async () => {
+    const name = { sqlite: 'better-sqlite3', lmdb: 'lmdb' }[type];
+    vi.doMock(name, () => Promise.reject(new Error('absent')));
+    onTestFinished(() => vi.doUnmock(name));
+    const path = freshPath();
+    await expect(store(path).open()).rejects.toMatchObject({
+      reason: 'MISSING_PACKAGE',
+      message: expect.stringContaining(`package ${name}`),
+    });
+    expect(existsSync(path)).toBe(false);
+  });
+
+  test('a read-only store refuses writes, beside one that makes them', async () => {
+    const path = await made(store);
+    const reader = await opened(store(path, { readOnly: true }));
+    await expect(reader.commit([put('a', {})])).rejects.toMatchObject({
+      reason: 'STORE_READ_ONLY',
+    });
+    await reader.chunks.put('Thing', 'a', new Map([[0, Uint8Array.of(1)]]));
+    expect(reader.chunks.get('Thing', 'a', 0)).toBeUndefined();
+    symlinkSync(path, `${path}.link`);
+    const writer = await opened(store(`${path}.link`));
+    await writer.commit([put('a', {})]);
+    await writer.close();
+    expect(await contents(reader)).toHaveProperty('a');
+  });
+
+  test('a store made anew at the same path has another id', async () => {
+    const ids = [];
+    const path = await made(store);
+    for (const at of [path, path, await made(store)])
+      ids.push((await opened(store(at))).snapshot().id);
+    expect(ids[1]).toBe(ids[0]);
+    expect(ids[2]).not.toBe(ids[0]);
+  });
+
+  test('overlapping opens and closes take turns, and end every snapshot', async () => {
+    const one = await opened(store(await made(store)));
+    const [snapshot, scan] = [one.snapshot(), one.scan('Thing')];
+    scan.next();
+    await Promise.all([one.close(), one.close(), one.open(), one.open()]);
+    expect(() => snapshot.get('Thing', ['k0'])).toThrow('released');
+    snapshot.release();
+    scan.return();
+    expect(await contents(one)).toHaveProperty('k0');
+  });
+
+  test('a copy that was cut short is called damaged', async () => {
+    const path = await made(store, freshPath(), 1000);
+    const file = type === 'sqlite' ? path : join(path, 'data.mdb');
+    for (const size of [statSync(file).size >> 1, 9000, 200]) {
+      truncateSync(file, size);
+      await expect(opened(store(path)).then(contents)).rejects.toMatchObject({
+        reason: 'STORE_DAMAGED',
+      });
+    }
+  });
+});
+
+const sql = (path, text) => new Database(path).exec(text).close();
+
+function folderWith(path, name, text) {
+  mkdirSync(path, { recursive: true });
+  writeFileSync(join(path, name), text);
+}
+
+/** As its program would leave it by crashing: with a log that is not yet in the file. */
+function databaseWithLog(path) {
+  const source = freshPath();
+  const database = new Database(source).exec('PRAGMA journal_mode = WAL; CREATE TABLE t (a)');
+  for (const suffix of ['', '-wal', '-shm']) cpSync(source + suffix, path + suffix);
+  database.close();
+}
+
+async function foreignLmdb(path) {
+  const database = openLmdb({ path, noSubdir: false });
+  await database.put('a', 1);
+  await database.close();
+}
+
+test.each([
+  ['an export', sqlite, (path) => writeFileSync(path, '{"uuid":"a"}\n'.repeat(99)), 'NOT_A_STORE'],
+  ['a one-byte file', sqlite, (path) => writeFileSync(path, '\n'), 'NOT_A_STORE'],
+  ['a foreign database', sqlite, (path) => sql(path, 'CREATE TABLE head (id)'), 'NOT_A_STORE'],
+  [
+    'a foreign WAL database',
+    sqlite,
+    (path) => sql(path, 'PRAGMA journal_mode = WAL; CREATE TABLE t (a)'),
+    'NOT_A_STORE',
+  ],
+  ['a foreign database with a log', sqlite, databaseWithLog, 'NOT_A_STORE'],
+  ['an LMDB store', sqlite, (path) => made(lmdb, path), 'NOT_A_STORE'],
+  [
+    'a newer SQLite store',
+    sqlite,
+    async (path) => sql(await made(sqlite, path), 'PRAGMA user_version = 2'),
+    'STORE_TOO_NEW',
+  ],
+  ['a SQLite store', lmdb, (path) => made(sqlite, path), 'NOT_A_STORE'],
+  ['a folder of notes', lmdb, (path) => folderWith(path, 'notes.txt', 'mine'), 'NOT_A_STORE'],
+  [
+    'a folder with some other trommel.json',
+    lmdb,
+    (path) => folderWith(path, 'trommel.json', '{"format":1}'),
+    'NOT_A_STORE',
+  ],
+  ['a foreign LMDB folder', lmdb, foreignLmdb, 'NOT_A_STORE'],
+  [
+    'a newer LMDB store',
+    lmdb,
+    async (path) =>
+      folderWith(await made(lmdb, path), 'trommel.json', '{"store":"lmdb","format":2}'),
+    'STORE_TOO_NEW',
+  ],
+])('%s is refused by name and left untouched', async (_, store, make, reason) => {
+  const path = freshPath();
+  await make(path);
+  // A log's index is shared memory, which every reader rebuilds.
+  const state = () => ({ ...filesIn(dirname(path)), 'the.store-shm': existsSync(`${path}-shm`) });
+  const before = state();
+  for (const options of [{}, { readOnly: true }]) {
+    await expect(store(path, options).open()).rejects.toMatchObject({
+      reason,
+      message: expect.stringContaining(path),
+    });
+    expect(state()).toEqual(before);
+  }
+});
+
+test('a backup made by VACUUM INTO opens, and shares again', async () => {
+  const copy = freshPath();
+  sql(await made(sqlite), `VACUUM INTO '${copy}'`);
+  const store = await opened(sqlite(copy));
+  const snapshot = store.snapshot();
+  await store.commit([put('a', {})]);
+  expect(Object.keys(await contents(snapshot))).toEqual(['k0']);
+  await store.close();
+  expect(readFileSync(copy)[18]).toBe(2);
+});
+
+test('an LMDB store whose data is something else is called damaged', async () => {
+  const path = await made(lmdb);
+  folderWith(path, 'data.mdb', 'x'.repeat(50_000));
+  await expect(lmdb(path).open()).rejects.toMatchObject({ code: 15, reason: 'STORE_DAMAGED' });
+});
