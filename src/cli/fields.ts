@@ -40,7 +40,7 @@ async function printSurvey({ rows, fields }: FieldSurvey): Promise<void> {
   await write('\n');
   await printTable(
     shown.map((field) => cellsOf(field, rows)),
-    { whole: ['path'] },
+    { whole: ['path'], figures: ['set', 'values'] },
   );
 }
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { TrommelError } from '../errors.js';
 import { openFiles, type Files } from '../files/index.js';
 import { readCatalogue } from './documents.js';
 import { usage } from './failure.js';
@@ -13,6 +14,16 @@ export interface InputOptions {
   readonly spool?: boolean;
   /** What progress says after the file's name. */
   readonly status?: () => string;
+}
+
+/** Names the flag that gets past a failure, which the library cannot know. */
+function withAdvice(error: unknown, { resource }: FileFlags): unknown {
+  if (!(error instanceof TrommelError)) return error;
+  if (error.reason === 'INVALID_ROW') error.message += '\n--skip-invalid goes on past broken rows.';
+  if (error.reason === 'UNKNOWN_KIND' && resource === undefined) {
+    error.message += '\n-r gives rows a kind, and --kinds defines kinds of your own.';
+  }
+  return error;
 }
 
 /** Opens the files of a command for `work`, showing progress, warnings and how many rows were skipped. */
@@ -46,6 +57,8 @@ export async function withFiles<T>(
     const result = await work(files);
     if (files.skipped > 0) note(`Skipped ${counted(files.skipped, 'broken row')}.`);
     return result;
+  } catch (error) {
+    throw withAdvice(error, flags);
   } finally {
     await files.close();
   }

@@ -26,10 +26,10 @@ test('fields shows each path with its types, share and commonest values', async 
   expect((await output(['fields', '-', '-o', 'table'], { input })).split('\n')).toEqual([
     '3 rows',
     '',
-    'path  type          set   values  commonest',
+    'path  type           set  values  commonest',
     '────  ────────────  ────  ──────  ─────────',
-    'a.b   text, number  100%  2       x (2), 7',
-    'tags  list of text  33%   2       t, u',
+    'a.b   text, number  100%       2  x (2), 7',
+    'tags  list of text   33%       2  t, u',
     '',
   ]);
   const { rows, fields } = await answer(['fields', '-', '-f', 'a.b == x'], { input });

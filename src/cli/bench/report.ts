@@ -27,24 +27,27 @@ export interface Report {
   readonly filters: readonly FilterReport[];
 }
 
-/** A time to three digits: more would be noise. */
-export const rounded = (ms: number): number => Number(ms.toPrecision(3));
+/** A time to the microsecond. */
+export const rounded = (ms: number): number => Number(ms.toFixed(3));
 
 function cellsOf({ on, matched, columns_ms, evaluate_ms, costliest }: Result): Map<string, Json> {
   return new Map<string, Json>([
     ['on', on],
     ['matched', matched],
-    ['columns', columns_ms],
-    ['median', evaluate_ms.median],
-    ['p95', evaluate_ms.p95],
-    ['costliest condition', costliest && `${costliest.condition} (${costliest.median_ms})`],
+    ['columns', columns_ms?.toFixed(1) ?? null],
+    ['median', evaluate_ms.median.toFixed(3)],
+    ['p95', evaluate_ms.p95.toFixed(3)],
+    ['costliest', costliest?.median_ms.toFixed(3) ?? null],
+    ['condition', costliest?.condition ?? null],
   ]);
 }
 
 export async function printReport({ rows, runs, filters }: Report): Promise<void> {
   await write(`${counted(rows, 'row')}, ${figure(runs)} runs each. Times are in milliseconds.\n`);
   for (const { filter, parse_ms: parse, results } of filters) {
-    await write(`\n${printable(filter)}\nparse: median ${parse.median}, p95 ${parse.p95}\n\n`);
-    await printTable(results.map(cellsOf));
+    await write(
+      `\n${printable(filter)}\nparse: median ${parse.median.toFixed(3)}, p95 ${parse.p95.toFixed(3)}\n\n`,
+    );
+    await printTable(results.map(cellsOf), { figures: ['columns', 'median', 'p95', 'costliest'] });
   }
 }

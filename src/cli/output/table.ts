@@ -131,15 +131,19 @@ export interface TableOptions {
   readonly sizes?: readonly number[];
   /** Columns that are no use when cut. */
   readonly whole?: readonly string[];
+  /** Columns of numbers that are already written as text. */
+  readonly figures?: readonly string[];
 }
 
 /** Prints rows with all their columns. */
 export async function printTable(
   rows: readonly Cells[],
-  { sizes, whole = [] }: TableOptions = {},
+  { sizes, whole = [], figures = [] }: TableOptions = {},
 ): Promise<void> {
   const room = outputWidth();
-  const columns = measure(rows);
+  const columns = measure(rows).map((column) =>
+    figures.includes(column.name) ? { ...column, numeric: true } : column,
+  );
   shrink(
     columns,
     sizes ? room - GAP.length - Math.min(BAR.least, Math.floor(room / 8)) : room,
