@@ -33,18 +33,25 @@ export function put<T>(object: Record<string, T>, key: string, value: T): void {
 
 /** A deep copy of a value that is known to be JSON. */
 export function copy<T extends Json>(value: T): T {
-  if (typeof value !== 'object' || value === null) return value;
-  return (Array.isArray(value) ? value.map(copy) : copyObject(value)) as T;
+  return (typeof value === 'object' && value !== null ? copyContainer(value) : value) as T;
 }
 
 // Spreading copies the shape in one step, and makes `__proto__` an own key that is safe to assign.
-function copyObject(object: JsonObject): JsonObject {
-  const result = { ...object };
-  for (const key in result) {
-    const value = result[key];
-    if (typeof value === 'object' && value !== null) result[key] = copy(value);
+function copyContainer(source: Json[] | JsonObject): Json {
+  if (Array.isArray(source)) {
+    const list = source.slice();
+    for (let i = 0; i < list.length; i++) {
+      const value = list[i];
+      if (typeof value === 'object' && value !== null) list[i] = copyContainer(value);
+    }
+    return list;
   }
-  return result;
+  const object = { ...source };
+  for (const key in source) {
+    const value = source[key];
+    if (typeof value === 'object' && value !== null) object[key] = copyContainer(value);
+  }
+  return object;
 }
 
 /** Compact JSON with a map's keys in code point order: equal values have equal text. */

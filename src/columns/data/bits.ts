@@ -58,7 +58,12 @@ export function sizeOfBoth(bits: Bits, other: Bits): number {
 export function listInto(bits: Bits, start: number, rows: Rows): number {
   let count = 0;
   for (let i = start >>> 5, mask = -1 << start; i < bits.length; i++, mask = -1) {
-    for (let word = bits[i]! & mask; word !== 0; word &= word - 1) {
+    let word = bits[i]! & mask;
+    if (word === -1 && count + 32 <= rows.length) {
+      for (let bit = 0; bit < 32; bit++) rows[count++] = (i << 5) + bit;
+      continue;
+    }
+    for (; word !== 0; word &= word - 1) {
       if (count === rows.length) return count;
       rows[count++] = (i << 5) + lowest(word);
     }

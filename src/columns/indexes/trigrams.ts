@@ -4,8 +4,8 @@ import { wordsFor, type Bits } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
 import { grown } from '../data/grow.js';
 
-/** Bits a row. A text of 150 characters sets about half, so each trigram halves the candidates. */
-const PLANES = 192;
+/** Bits a row. A text of 150 characters leaves a third unset, and each trigram rules out as many. */
+const PLANES = 128;
 const ROWS_A_STEP = 512;
 
 /** One code for all the cases of a letter, the Kelvin sign and the long s among them. */

@@ -4,11 +4,12 @@ import type { Scalar } from '../../value/json.js';
 import { add, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
 import type { Column } from '../data/column.js';
 import { RowLists } from '../indexes/row-lists.js';
+import { suitsBins, TimeBins } from '../indexes/time-bins.js';
 import { Times } from '../indexes/times.js';
 import { Trigrams } from '../indexes/trigrams.js';
 import { isFewValued, ValueBits } from '../indexes/value-bits.js';
 import type { Frame } from '../tables/frame.js';
-import { scanCodes, scanEntries, scanTimes } from './scans.js';
+import { scanCodes, scanEntries } from './scans.js';
 import type { Step } from './steps.js';
 
 /** Past this many bitsets to combine, a pass over the codes is faster. */
@@ -99,15 +100,27 @@ export function* rowsWith(column: Column, values: Iterable<Scalar>, words: numbe
 
 /** Asks about the rows that are still in, one by one. */
 function* byRow(column: Column, test: ValueTest, bits: Bits): Work<void> {
-  const { regex, time } = test;
+  const { regex } = test;
   if (regex && !column.dictionary) yield* column.index(Trigrams).narrow(regex, bits, size(bits));
   const holds = yield* judge(column, test);
-  if (time && !column.codes && !column.offsets) {
-    const times = yield* column.index(Times).update();
-    yield* inWords(bits, STEP, (from, to) => scanTimes(times, time, holds, bits, from, to));
-  } else {
-    yield* inWords(bits, regex ? 1 : 64, (from, to) => scanEntries(column, holds, bits, from, to));
+  yield* inWords(bits, regex ? 1 : 256, (from, to) => scanEntries(column, holds, bits, from, to));
+}
+
+/** Asks only about the rows in the bin of the literal's time, and those that hold no time. */
+function* byBins(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  const { ms, later } = test.time!;
+  const { ends, before } = yield* column.index(TimeBins).update();
+  const bin = ends.findIndex((end) => end > ms);
+  const earlier = bin > 0 ? before[bin - 1]! : new Int32Array(bits.length);
+  const [notLater, timed] = [before[bin]!, before.at(-1)!];
+  const unsure = new Int32Array(bits.length);
+  for (let i = 0; i < bits.length; i++) {
+    const after = timed[i]! & ~notLater[i]!;
+    unsure[i] = bits[i]! & ~(earlier[i]! | after);
+    bits[i]! &= later ? after : earlier[i]!;
   }
+  yield* byRow(column, test, unsure);
+  unite(bits, unsure);
 }
 
 /** Leaves in `bits` the rows in which some value passes. */
@@ -117,6 +130,7 @@ function* keepPassing(column: Column, test: ValueTest, bits: Bits): Work<void> {
   else if (test.candidates && test.candidates.length * 16 < entries) {
     intersect(bits, yield* rowsWith(column, test.candidates, bits.length));
   } else if (column.dictionary && entries < size(bits)) yield* byDictionary(column, test, bits);
+  else if (test.time && suitsBins(column)) yield* byBins(column, test, bits);
   else yield* byRow(column, test, bits);
 }
 

@@ -104,7 +104,9 @@ export function* pageOf(
     return yield* uuidPage(selection.bits, selection.size, order, page);
   }
   if (after === undefined) {
-    const rows = yield* firstRows(selection.batches(), order, page.offset + page.size);
+    const count = page.offset + page.size;
+    const likely = selection.bits && (yield* order.shortlist(selection.bits, count));
+    const rows = yield* firstRows(likely ? batchesOf(likely) : selection.batches(), order, count);
     return pageRows(rows.slice(page.offset), page.offset, selection.size);
   }
   const follows = (row: number): boolean =>

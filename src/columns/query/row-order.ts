@@ -2,9 +2,11 @@ import type { Work } from '../../pace.js';
 import type { SortTerm } from '../../plan/plan.js';
 import { compareKeys } from '../../value/order.js';
 import { timeMs } from '../../value/time.js';
+import { sizeOfBoth, type Bits } from '../data/bits.js';
 import { columnSpec, UUID } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import { keyOf, Ranks } from '../indexes/ranks.js';
+import { suitsBins, TimeBins } from '../indexes/time-bins.js';
 import { Times } from '../indexes/times.js';
 import { UuidOrder, type Placing } from '../indexes/uuid-order.js';
 import type { Frame } from '../tables/frame.js';
@@ -82,6 +84,21 @@ export class RowOrder {
       terms.push(new TermOrder(column, term, yield* roughKeys(column, term, count)));
     }
     return new RowOrder(terms, yield* frame.column(UUID).index(UuidOrder).update());
+  }
+
+  /** Fewer rows than `bits` that still hold its first `count`, where bins of times can tell. */
+  *shortlist(bits: Bits, count: number): Work<Bits | undefined> {
+    const [first] = this.terms;
+    if (!first?.rough || !suitsBins(first.column)) return undefined;
+    const { before } = yield* first.column.index(TimeBins).update();
+    const timed = before.at(-1)!;
+    const total = sizeOfBoth(bits, timed);
+    // A time goes where `count` others beat it. Rows without one all stay.
+    const { descending } = first.term;
+    const cut = descending
+      ? before.findLast((earlier) => total - sizeOfBoth(bits, earlier) >= count)
+      : before.find((earlier) => sizeOfBoth(bits, earlier) >= count);
+    return cut && bits.map((word, i) => word & (descending ? ~cut[i]! : cut[i]! | ~timed[i]!));
   }
 
   compare(a: number, b: number): number {

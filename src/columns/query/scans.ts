@@ -53,32 +53,3 @@ export function scanCodes(
     bits[i] = word & kept;
   }
 }
-
-/** One time a row: compares numbers with no branch, and asks `holds` only about ties and non-times. */
-export function scanTimes(
-  times: Float64Array,
-  { ms, later }: { readonly ms: number; readonly later: boolean },
-  holds: (row: number) => boolean,
-  bits: Bits,
-  from: number,
-  to: number,
-): void {
-  for (let i = from; i < to; i++) {
-    const word = bits[i]!;
-    if (word === 0) continue;
-    const base = i << 5;
-    const end = 32 - Math.clz32(word);
-    let before = 0;
-    let after = 0;
-    for (let bit = lowest(word); bit < end; bit++) {
-      const time = times[base + bit]!;
-      before |= +(time < ms) << bit;
-      after |= +(time > ms) << bit;
-    }
-    let kept = word & (later ? after : before);
-    for (let unsure = word & ~(before | after); unsure !== 0; unsure &= unsure - 1) {
-      if (holds(base + lowest(unsure))) kept |= unsure & -unsure;
-    }
-    bits[i] = kept;
-  }
-}

@@ -8,22 +8,12 @@ import type { Rows } from '../data/bits.js';
 import { jsonOf } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import { grown } from '../data/grow.js';
-import { PairTable } from '../data/pair-table.js';
 import type { Frame } from '../tables/frame.js';
+import { GroupSets } from './group-sets.js';
 import { groupingSpecs } from './steps.js';
 
 function addCounts(counts: Float64Array, groups: Int32Array, length: number): void {
   for (let i = 0; i < length; i++) counts[groups[i]!]!++;
-}
-
-function addPairs(column: Column, pairs: PairTable, rows: Rows, groups: Int32Array): void {
-  for (let i = 0; i < rows.length; i++) {
-    const end = column.firstCell(rows[i]! + 1);
-    for (let cell = column.firstCell(rows[i]!); cell < end; cell++) {
-      const code = column.codes![cell]!;
-      if (code !== 0) pairs.idOf(groups[i]!, code);
-    }
-  }
 }
 
 function addValues(column: Column, totals: ValueTotal[], rows: Rows, groups: Int32Array): void {
@@ -43,18 +33,19 @@ export class Tally {
   #counts = new Float64Array(0);
   #members = 0;
   readonly #uuids: { column: Column; lists: string[][] } | undefined;
-  readonly #uniques: { column: Column; pairs: PairTable }[];
+  readonly #uniques: GroupSets[];
   readonly #values: { column: Column; totals: ValueTotal[] } | undefined;
 
   constructor(
     frame: Frame,
     readonly grouping: Grouping,
     readonly allowance: Allowance,
+    rows: number,
   ) {
     const { keys, uuids, uniques, value } = groupingSpecs(grouping);
     this.keys = keys.map((spec) => frame.column(spec));
     this.#uuids = uuids && { column: frame.column(uuids), lists: [] };
-    this.#uniques = uniques.map((spec) => ({ column: frame.column(spec), pairs: new PairTable() }));
+    this.#uniques = uniques.map((spec) => new GroupSets(frame.column(spec), rows));
     this.#values = value && { column: frame.column(value), totals: [] };
   }
 
@@ -63,7 +54,7 @@ export class Tally {
     this.allowance.check('groups', groupCount);
     this.#counts = grown(this.#counts, groupCount);
     addCounts(this.#counts, groups, rows.length);
-    for (const { column, pairs } of this.#uniques) addPairs(column, pairs, rows, groups);
+    for (const sets of this.#uniques) sets.add(rows, groups, groupCount);
     if (this.#values) addValues(this.#values.column, this.#values.totals, rows, groups);
     if (!this.#uuids) return;
     const { column, lists } = this.#uuids;
@@ -73,7 +64,7 @@ export class Tally {
   }
 
   /** The totals of some groups, in the order given. */
-  *totals<Key>(groups: readonly number[], keyOf: (group: number) => Key): Work<Totals<Key>[]> {
+  *totals<Key>(groups: Iterable<number>, keyOf: (group: number) => Key): Work<Totals<Key>[]> {
     const uniques: ArrayLike<string[] | number>[] = [];
     for (let i = 0; i < this.#uniques.length; i++) uniques.push(yield* this.#uniquesOf(i));
     const totals: Totals<Key>[] = [];
@@ -91,16 +82,13 @@ export class Tally {
   }
 
   *#uniquesOf(index: number): Work<ArrayLike<string[] | number>> {
-    const { column, pairs } = this.#uniques[index]!;
-    if (!this.grouping.uniques[index]!.values) {
-      const counts = new Int32Array(this.#counts.length);
-      for (let id = 0; id < pairs.size; id++) counts[pairs.first(id)]!++;
-      return counts;
-    }
-    const lists = Array.from(this.#counts, (): string[] => []);
-    for (let id = 0; id < pairs.size; id++) {
-      lists[pairs.first(id)]!.push(jsonOf(column.values[pairs.second(id)]!));
-      if (id % STEP === 0) yield;
+    const sets = this.#uniques[index]!;
+    const counts = sets.settle(this.#counts.length);
+    if (!this.grouping.uniques[index]!.values) return counts;
+    const lists = Array.from(counts, (): string[] => []);
+    for (let i = 0; i < sets.length; i++) {
+      lists[sets.groups[i]!]!.push(jsonOf(sets.column.values[sets.codes[i]!]!));
+      if (i % STEP === 0) yield;
     }
     return lists;
   }

@@ -14,17 +14,23 @@ import { Members, Tally } from './tally.js';
 /** Seconds outnumber 32 bits, so a bucket's index is kept as a pair: its high and low words. */
 const WORD = 2 ** 32;
 
+/** Buckets whose group numbers are remembered by their index's low bits, to spare the hashing. */
+const RECENT = 1024;
+
 /** Puts the times of one column into numbered groups. */
 class Bucketer {
   readonly #buckets: Buckets;
+  readonly #recent: Float64Array;
 
   constructor(
     readonly column: Column,
     readonly times: Float64Array,
     readonly grouping: TimeGrouping,
     readonly groups: PairTable,
+    rows: number,
   ) {
     this.#buckets = bucketsOf(grouping);
+    this.#recent = new Float64Array(rows > RECENT ? 2 * RECENT : 2).fill(NaN);
   }
 
   /** The group of a cell, or -1 if it is no time in the window. */
@@ -32,22 +38,35 @@ class Bucketer {
     const entry = this.column.entryOf(cell);
     const ms = this.times[entry]!;
     const { start, end } = this.grouping;
-    if (!(ms > start.ms && ms < end.ms)) {
-      const onEdge = ms === start.ms || ms === end.ms;
-      if (!onEdge || !inWindow(this.column.values[entry], this.grouping)) return -1;
-    }
+    if (!(ms >= start.ms && ms <= end.ms)) return -1;
+    const onEdge = ms === start.ms || ms === end.ms;
+    if (onEdge && !inWindow(this.column.values[entry], this.grouping)) return -1;
     const index = this.#buckets.indexOf(ms);
     return this.groups.idOf(Math.floor(index / WORD), index | 0);
   }
 
   /** For one cell a row: writes the rows that have a group, and their groups. Gives how many. */
   place(rows: Rows, members: Rows, groups: Int32Array): number {
+    const { times } = this;
+    const { codes } = this.column;
+    const [buckets, recent] = [this.#buckets, this.#recent];
+    const [start, end] = [this.grouping.start.ms, this.grouping.end.ms];
     let count = 0;
     for (let i = 0; i < rows.length; i++) {
-      const group = this.groupOf(rows[i]!);
-      members[count] = rows[i]!;
-      groups[count] = group;
-      if (group >= 0) count++;
+      const row = rows[i]!;
+      const ms = times[codes ? codes[row]! : row]!;
+      let group: number;
+      if (ms > start && ms < end) {
+        const index = buckets.indexOf(ms);
+        const at = (index << 1) & (recent.length - 1);
+        if (recent[at] !== index) {
+          recent[at] = index;
+          recent[at + 1] = this.groupOf(row);
+        }
+        group = recent[at + 1]! | 0;
+      } else if ((group = this.groupOf(row)) < 0) continue;
+      members[count] = row;
+      groups[count++] = group;
     }
     return count;
   }
@@ -89,11 +108,12 @@ export function* timeGroups(
   selection: Selection,
   allowance: Allowance,
 ): Work<Record<string, Group>> {
-  const tally = new Tally(frame, grouping, allowance);
+  const tally = new Tally(frame, grouping, allowance, selection.size);
   const groups = new PairTable();
   const bucketers: Bucketer[] = [];
   for (const column of tally.keys) {
-    bucketers.push(new Bucketer(column, yield* column.index(Times).update(), grouping, groups));
+    const times = yield* column.index(Times).update();
+    bucketers.push(new Bucketer(column, times, grouping, groups, selection.size));
   }
   if (bucketers.length > 1 || tally.keys[0]!.offsets)
     yield* tallyPooled(tally, bucketers, selection);

@@ -2,24 +2,18 @@ import type { Allowance } from '../../aggregate/allowance.js';
 import { groupKey, keyEntry } from '../../aggregate/group-key.js';
 import type { ValueGrouping } from '../../aggregate/grouping.js';
 import { groupResponse, type Group, type Totals } from '../../aggregate/totals.js';
-import { sortInSteps, STEP, type Work } from '../../pace.js';
-import { compareText } from '../../value/text.js';
+import type { Work } from '../../pace.js';
 import { BATCH, sizeOfBoth, type Bits, type Rows } from '../data/bits.js';
-import { jsonOf } from '../data/column-spec.js';
 import type { Codes, Column } from '../data/column.js';
 import { PairTable } from '../data/pair-table.js';
 import { ValueBits } from '../indexes/value-bits.js';
 import type { Frame } from '../tables/frame.js';
+import { jsonAt, nameGroups } from './group-names.js';
 import type { Selection } from './selection.js';
 import { Members, Tally } from './tally.js';
 
 /** Up to this many values, counting each one's bitset beats a pass over the rows. */
 const MOST_BITSETS = 24;
-
-function entryOf(grouping: ValueGrouping, path: number, column: Column, code: number): string {
-  const value = column.values[code];
-  return keyEntry(grouping, grouping.paths[path]!, value === undefined ? value : jsonOf(value));
-}
 
 function* countByBitsets(
   grouping: ValueGrouping,
@@ -29,7 +23,8 @@ function* countByBitsets(
   const totals: Totals<string>[] = [];
   for (let code = column.empty > 0 ? 0 : 1; code < column.values.length; code++) {
     const count = sizeOfBoth(bits, column.index(ValueBits).of(code));
-    if (count > 0) totals.push({ key: groupKey([entryOf(grouping, 0, column, code)]), count });
+    const entry = keyEntry(grouping, grouping.paths[0]!, jsonAt(column, code));
+    if (count > 0) totals.push({ key: groupKey([entry]), count });
     yield;
   }
   return totals;
@@ -40,11 +35,35 @@ function refine(codes: Codes, level: PairTable, rows: Rows, groups: Int32Array):
   for (let i = 0; i < rows.length; i++) groups[i] = level.idOf(groups[i]!, codes[rows[i]!]!);
 }
 
+/** The same for a column with `width` codes, where `known` has a place for every possible pair. */
+function refineDensely(
+  codes: Codes,
+  level: PairTable,
+  rows: Rows,
+  groups: Int32Array,
+  known: Int32Array,
+  width: number,
+): void {
+  for (let i = 0; i < rows.length; i++) {
+    const code = codes[rows[i]!]!;
+    const at = groups[i]! * width + code;
+    groups[i] = (known[at] ||= level.idOf(groups[i]!, code) + 1) - 1;
+  }
+}
+
 function* tallyRows(tally: Tally, levels: PairTable[], selection: Selection): Work<void> {
+  let possible = 1;
+  const refiners = tally.keys.map(({ codes, values: { length: width } }, path) => {
+    const known = (possible *= width) <= selection.size ? new Int32Array(possible) : undefined;
+    return (rows: Rows, groups: Int32Array): void =>
+      known
+        ? refineDensely(codes!, levels[path]!, rows, groups, known, width)
+        : refine(codes!, levels[path]!, rows, groups);
+  });
   const groups = new Int32Array(Math.min(BATCH, selection.size));
   for (const rows of selection.batches()) {
     groups.fill(0);
-    tally.keys.forEach((column, path) => refine(column.codes!, levels[path]!, rows, groups));
+    for (const refiner of refiners) refiner(rows, groups);
     yield tally.add(rows, groups, levels.at(-1)!.size);
   }
 }
@@ -75,53 +94,13 @@ function* tallyCombinations(tally: Tally, levels: PairTable[], selection: Select
   members.flush();
 }
 
-/**
- * The groups in the order of their keys, and each one's key. Level by level, only the distinct
- * entries are written and compared as text.
- */
-function* named(
-  grouping: ValueGrouping,
-  keys: Column[],
-  levels: PairTable[],
-): Work<{ ordered: number[]; keyOf: (group: number) => string }> {
-  const texts: string[][] = [];
-  let ordered: number[] = [];
-  let places = new Int32Array(1);
-  for (const [path, level] of levels.entries()) {
-    const entries = new Map<number, { text: string; place: number }>();
-    const entryAt = [];
-    for (let id = 0; id < level.size; id++) {
-      const code = level.second(id);
-      let entry = entries.get(code);
-      if (!entry)
-        entries.set(code, (entry = { text: entryOf(grouping, path, keys[path]!, code), place: 0 }));
-      if (entryAt.push(entry) % STEP === 0) yield;
-    }
-    const sorted = yield* sortInSteps([...entries.values()], (a, b) => compareText(a.text, b.text));
-    sorted.forEach((entry, place) => (entry.place = place));
-    const ranks = entryAt.map(({ place }, id) => places[level.first(id)]! * sorted.length + place);
-    ordered = yield* sortInSteps([...ranks.keys()], (a, b) => ranks[a]! - ranks[b]!);
-    places = new Int32Array(level.size);
-    ordered.forEach((id, place) => (places[id] = place));
-    texts.push(entryAt.map(({ text }) => text));
-  }
-  const entries = levels.map(() => '');
-  const keyOf = (group: number): string => {
-    for (let path = levels.length - 1; path >= 0; group = levels[path--]!.first(group)) {
-      entries[path] = texts[path]![group]!;
-    }
-    return groupKey(entries);
-  };
-  return { ordered, keyOf };
-}
-
 export function* valueGroups(
   frame: Frame,
   grouping: ValueGrouping,
   selection: Selection,
   allowance: Allowance,
 ): Work<Record<string, Group>> {
-  const tally = new Tally(frame, grouping, allowance);
+  const tally = new Tally(frame, grouping, allowance, selection.size);
   const { keys } = tally;
   const countsOnly = !grouping.uuids && !grouping.value && grouping.uniques.length === 0;
   if (selection.bits && countsOnly && keys.length === 1 && keys[0]!.values.length <= MOST_BITSETS) {
@@ -131,6 +110,6 @@ export function* valueGroups(
   const levels = keys.map(() => new PairTable());
   if (keys.some((column) => column.offsets)) yield* tallyCombinations(tally, levels, selection);
   else yield* tallyRows(tally, levels, selection);
-  const { ordered, keyOf } = yield* named(grouping, keys, levels);
+  const { ordered, keyOf } = yield* nameGroups(grouping, keys, levels);
   return yield* groupResponse(grouping, yield* tally.totals(ordered, keyOf), allowance, true);
 }

@@ -1,0 +1,72 @@
+import type { Rows } from '../data/bits.js';
+import { byBucket } from '../data/by-bucket.js';
+import type { Column } from '../data/column.js';
+
+/** Pairs that may pile up, beyond twice the distinct ones, before repeats are dropped. */
+const SLACK = 1 << 20;
+
+/**
+ * The distinct codes that each group has met in one column. Pairs are only appended; sorting them by
+ * group then finds the repeats in two straight passes, where a hash set would miss the cache.
+ */
+export class GroupSets {
+  /** The pairs, side by side. After `settle` they are distinct, and in the order of their groups. */
+  groups: Int32Array;
+  codes: Int32Array;
+  length = 0;
+  #distinct = 0;
+
+  constructor(
+    readonly column: Column,
+    expected: number,
+  ) {
+    this.groups = new Int32Array(Math.min(expected, SLACK));
+    this.codes = new Int32Array(this.groups.length);
+  }
+
+  add(rows: Rows, groups: Int32Array, groupCount: number): void {
+    const { column } = this;
+    const codes = column.codes!;
+    for (let i = 0; i < rows.length; i++) {
+      const end = column.firstCell(rows[i]! + 1);
+      for (let cell = column.firstCell(rows[i]!); cell < end; cell++) {
+        if (this.length === this.codes.length) this.#makeRoom(groupCount);
+        this.groups[this.length] = groups[i]!;
+        this.codes[this.length++] = codes[cell]!;
+      }
+    }
+  }
+
+  /** Drops repeats, and the code of no value. Gives how many codes each group has. */
+  settle(groupCount: number): Int32Array {
+    const { groups, codes } = this;
+    const { items, starts } = byBucket(codes.subarray(0, this.length), groups, groupCount);
+    const counts = new Int32Array(groupCount);
+    const lastMetIn = new Int32Array(this.column.values.length);
+    let kept = 0;
+    for (let group = 0; group < groupCount; group++) {
+      const first = kept;
+      lastMetIn[0] = group + 1;
+      for (let i = starts[group]!; i < starts[group + 1]!; i++) {
+        const code = items[i]!;
+        if (lastMetIn[code] === group + 1) continue;
+        lastMetIn[code] = group + 1;
+        groups[kept] = group;
+        codes[kept++] = code;
+      }
+      counts[group] = kept - first;
+    }
+    this.length = this.#distinct = kept;
+    return counts;
+  }
+
+  #makeRoom(groupCount: number): void {
+    if (this.length >= 2 * this.#distinct + SLACK) this.settle(groupCount);
+    if (this.length * 2 < this.codes.length) return;
+    for (const name of ['groups', 'codes'] as const) {
+      const longer = new Int32Array(this.length * 2 + 16);
+      longer.set(this[name].subarray(0, this.length));
+      this[name] = longer;
+    }
+  }
+}
