@@ -20,8 +20,8 @@ export interface Beyond {
 /** Hints past this many would not be read, and each may cost a look at the data. */
 const MOST_HINTS = 50;
 
-const objects = (count: number): string =>
-  `${count.toLocaleString('en-US')} ${count === 1 ? 'object' : 'objects'}`;
+const objects = (count: number, which = ''): string =>
+  `${count.toLocaleString('en-US')} ${which}${count === 1 ? 'object' : 'objects'}`;
 
 /** A slip in spelling, else the same last key in another place, else a slip in that key. */
 function nearestPath(path: Path, known: readonly Path[]): string | undefined {
@@ -118,7 +118,7 @@ export async function explanationOf(
   }
   const hints: Hint[] = [];
   if (traversed > matched) {
-    const message = `With traverse, the filter matches ${objects(traversed - matched)} more, in the namespaces below.`;
+    const message = `With traverse, the filter matches ${objects(traversed - matched, 'more ')} in the namespaces below.`;
     hints.push({ reason: 'TRAVERSE', message });
   }
   if (inScope === 0)
