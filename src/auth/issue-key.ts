@@ -37,7 +37,9 @@ function expiryOf(time: unknown, { engine, keyDays: { min, max } }: Issuing): nu
   const earliest = Math.max(1, min * DAY_MS - SLACK_MS);
   if (ahead >= earliest && ahead <= max * DAY_MS + SLACK_MS) return expires;
   const field = 'spec.expiration_time';
-  throw invalid('INVALID_KEY', `${field} must be a time ${min} to ${max} days ahead.`, { field });
+  throw invalid('INVALID_API_KEY', `${field} must be a time ${min} to ${max} days ahead.`, {
+    field,
+  });
 }
 
 async function parentOf(
@@ -74,7 +76,7 @@ export async function issueKey(
 
   const field = 'spec.permissions.roles';
   const roles = checkRoles(reach(resource, ['spec', 'permissions', 'roles']), field);
-  if (roles.length === 0) throw invalid('INVALID_KEY', `${field} must name a role.`, { field });
+  if (roles.length === 0) throw invalid('INVALID_API_KEY', `${field} must name a role.`, { field });
   const grant = { namespace, roles: [...new Set(roles)], propagate: resource.propagate === true };
   checkMayGrant(grants, grant);
   const independent = isAdminOf(grants, namespace, grant.propagate);
@@ -93,7 +95,7 @@ export async function revokeKey(
   resource: JsonObject,
 ): Promise<void> {
   const [key] = reach(resource, ['spec', 'key']);
-  const found = typeof key === 'string' && key ? await findKey(transaction, key) : undefined;
+  const found = typeof key === 'string' ? await findKey(transaction, key) : undefined;
   const record = found?.uuid === resource.uuid ? found : undefined;
   const own = record?.uuid === identity.uuid || record?.issuer?.uuid === identity.uuid;
   if (!own && !isAdminOf(identity.grants, namespace)) {

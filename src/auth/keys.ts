@@ -3,6 +3,7 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Engine, Transaction } from '../engine/api.js';
 import { invalid } from '../errors.js';
+import type { KindTypes } from '../kinds/resource.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { inRange } from '../value/namespace.js';
 import { DAY_MS } from '../value/time.js';
@@ -11,6 +12,7 @@ import { ADMIN, checkRoles, PUBLIC_NAMESPACE, tenantOf, type Grant, type Role } 
 import type { Credential, Identity } from './identity.js';
 
 const COLLECTION = '_api-keys';
+const MADE_KEY = /^trk_[0-9a-f]{24}$/;
 
 /** The private half of a key, stored under its public name. It never changes. */
 export interface KeyRecord {
@@ -49,12 +51,13 @@ export async function findKey(
   reads: Pick<Engine | Transaction, 'private'>,
   key: string,
 ): Promise<KeyRecord | undefined> {
+  if (!MADE_KEY.test(key)) return undefined;
   return (await reads.private.get(COLLECTION, key)) as KeyRecord | undefined;
 }
 
 /** Stores the private half of a new APIKey. Gives the resource with its secret, this once. */
 export function keepKey(
-  transaction: Transaction,
+  transaction: Transaction<KindTypes>,
   resource: JsonObject,
   { key, secret }: KeyPair,
   terms: Omit<KeyRecord, 'uuid' | 'name' | 'hash'>,
@@ -122,7 +125,10 @@ export interface CreatedKey extends KeyPair {
 }
 
 /** Makes a key as the operator, who has the store; and its tenant, if need be. */
-export async function createKey(engine: Engine, options: KeyOptions): Promise<CreatedKey> {
+export async function createKey(
+  engine: Engine<KindTypes>,
+  options: KeyOptions,
+): Promise<CreatedKey> {
   const { namespace, name = 'admin', propagate = true, days = 90 } = options;
   const roles = checkRoles(options.roles ?? [ADMIN], 'roles');
   if (roles.length === 0)

@@ -22,8 +22,8 @@ export interface WriterContext {
   readonly keyDays: KeyDays;
 }
 
-/** Makes one change in a transaction, and gives what it stored or deleted. */
-type Change = (objects: Objects, transaction: Transaction) => Promise<JsonObject>;
+/** Makes a change in a transaction, and gives the objects that it stored or deleted. */
+type Change = (objects: Objects, transaction: Transaction) => Promise<JsonObject[]>;
 
 /** A provider can claim any address in its tenant, so only that tenant's admin may choose one. */
 function checkProviderWriter({ identity, namespace }: WriterContext, removing: boolean): void {
@@ -53,22 +53,19 @@ function store(
   context: WriterContext,
   operation: AuditedWrite['operation'],
   kind: string,
-  changes: readonly Change[],
+  change: Change,
 ): Promise<JsonObject[]> {
   const { engine, identity, caller, namespace, remoteAddress, signal } = context;
   const removing = operation === 'DELETE';
   if (kind === 'IdentityProvider') checkProviderWriter(context, removing);
   const audit = { operation, kind, namespace, claims: identity.claims, remoteAddress };
+  const pace = new Pace(signal);
   return engine.transaction(async (transaction) => {
-    const objects = transaction.namespace(namespace, { caller });
-    const pace = new Pace(signal);
-    const results: JsonObject[] = [];
-    for (const change of changes) {
-      const result = await change(objects, transaction);
+    const results = await change(transaction.namespace(namespace, { caller }), transaction);
+    for (const result of results) {
       // The result is checked, not the request: no mask or `force` can then slip a grant past.
       if (kind === 'AuthorizationPolicy' && !removing) checkPolicy(result, identity.grants);
       await recordWrite(engine, transaction, { ...audit, uuid: result.uuid as string });
-      results.push(result);
       // The last chance to give up: a write that is stored is never reported as timed out.
       await pace.rest();
     }
@@ -76,20 +73,26 @@ function store(
   });
 }
 
-/** Creates every object, or none. */
-export function createAs(
+export async function createAs(
   context: WriterContext,
   kind: string,
+  body: JsonObject,
+): Promise<JsonObject> {
+  const [created] = await store(context, 'CREATE', kind, async (objects, transaction) => [
+    await (kind === 'APIKey'
+      ? issueKey(context, objects, transaction, body)
+      : objects.create(kind, body)),
+  ]);
+  return created!;
+}
+
+/** Creates every notification, or none. */
+export function createNotificationsAs(
+  context: WriterContext,
   bodies: readonly JsonObject[],
 ): Promise<JsonObject[]> {
-  const changes = bodies.map(
-    (body): Change =>
-      (objects, transaction) =>
-        kind === 'APIKey'
-          ? issueKey(context, objects, transaction, body)
-          : objects.create(kind, body),
-  );
-  return store(context, 'CREATE', kind, changes);
+  const kind = 'Notification';
+  return store(context, 'CREATE', kind, (objects) => objects.createMany(kind, bodies));
 }
 
 export async function updateAs(
@@ -98,8 +101,9 @@ export async function updateAs(
   object: JsonObject,
   options: UpdateOptions,
 ): Promise<JsonObject> {
-  const change: Change = (objects) => objects.update(kind, object, options);
-  const [updated] = await store(context, 'UPDATE', kind, [change]);
+  const [updated] = await store(context, 'UPDATE', kind, async (objects) => [
+    await objects.update(kind, object, options),
+  ]);
   return updated!;
 }
 
@@ -113,7 +117,7 @@ export async function deleteAs(
     if (kind === 'APIKey') await revokeKey(context, transaction, await objects.get(kind, uuid));
     if (kind === 'Namespace' && force) await clearNamespace(context, objects, transaction, uuid);
     await objects.delete(kind, uuid, { force });
-    return { uuid };
+    return [{ uuid }];
   };
-  await store(context, 'DELETE', kind, [change]);
+  await store(context, 'DELETE', kind, change);
 }

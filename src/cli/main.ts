@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { addDataCommands } from './commands.js';
 import { exitStatusOf, messageOf } from './failure.js';
 import { isClosedPipe, note, showStatus } from './output/streams.js';
+import { addServerCommands } from './server/index.js';
 
 async function run(): Promise<number> {
   const program = new Command('trommel')
@@ -11,6 +12,7 @@ async function run(): Promise<number> {
     .version(manifest.version)
     .exitOverride();
   addDataCommands(program);
+  addServerCommands(program);
   try {
     await program.parseAsync();
     return 0;

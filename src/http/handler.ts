@@ -1,4 +1,5 @@
 import type { Engine } from '../engine/api.js';
+import type { KindTypes } from '../kinds/resource.js';
 import type { Connection, HandlerOptions } from './options.js';
 import { responseOf, type Reply } from './reply.js';
 import { createResponder, type Responder } from './responder.js';
@@ -15,10 +16,10 @@ export const responderOf = (handler: Handler): Responder => responders.get(handl
 
 /** Serves an engine's kinds over HTTP, as a function from a web `Request` to a `Response`. */
 export async function createHandler(
-  engine: Engine,
+  engine: Engine<KindTypes>,
   options: HandlerOptions = {},
 ): Promise<Handler> {
-  const respond = await createResponder(engine, options);
+  const respond = await createResponder(engine as Engine, options);
   const handler: Handler = async (request, connection) => {
     const result = await respond(request, connection ?? {});
     return isReply(result) ? responseOf(result, request.method) : result;

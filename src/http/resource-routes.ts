@@ -1,5 +1,5 @@
 // The routes that each kind gets, and the two ways to a tenant and a batch.
-import { createAs, deleteAs, updateAs } from '../auth/writer.js';
+import { createAs, createNotificationsAs, deleteAs, updateAs } from '../auth/writer.js';
 import { Code, invalid, TrommelError } from '../errors.js';
 import type { Reads } from '../engine/api.js';
 import type { Kind, Operation as Verb } from '../kinds/kind.js';
@@ -52,7 +52,7 @@ const usualRuns = (kind: string): Runs => ({
   list: async (call) => listAnswer(await handleOf(call).list(kind, call.parameters, call.read)),
   get: async (call) =>
     objectAnswer(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
-  create: async (call) => objectAnswer((await createAs(call, kind, [await call.body()]))[0]!),
+  create: async (call) => objectAnswer(await createAs(call, kind, await call.body())),
   update: async (call) => update(call, kind, await call.body()),
   async delete(call) {
     await deleteAs(call, kind, call.uuid, call.parameters.force === true);
@@ -108,7 +108,7 @@ async function createNotifications(call: Call): Promise<Answer> {
     const field = 'spec.notifications';
     throw invalid('INVALID_BODY', `${field} must be a list of Notification objects.`, { field });
   }
-  const stored = await createAs(call, 'Notification', bodies);
+  const stored = await createNotificationsAs(call, bodies);
   const echo = { ...body, tenant_meta: { namespace: call.namespace } };
   return nestedAnswer(echo, ['spec', 'notifications'], objectsAnswer(stored));
 }

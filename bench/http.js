@@ -1,0 +1,183 @@
+// The HTTP API on loopback: its cost beside a bare route, its fairness, and its memory.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { serve } from '@hono/node-server';
+import { Hono } from 'hono';
+import { createEngine } from 'trommel';
+import { createHandler, createKey, createServer } from 'trommel/http';
+import { agree, median, progress, table, targets, timed } from './harness.js';
+import { LITERALS, loadWorkload, NAMESPACE, parsedFindings, QUERIES } from './workload.js';
+
+const BASE = `/v1/namespaces/${NAMESPACE}`;
+const MiB = 2 ** 20;
+
+async function urlOf(server) {
+  await once(server, 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+async function startApi(rows, limits) {
+  const engine = await createEngine({ limits });
+  const acme = await loadWorkload(engine, parsedFindings(rows));
+  const server = createServer(await createHandler(engine)).listen(0, '127.0.0.1');
+  const url = await urlOf(server);
+  const body = JSON.stringify(await createKey(engine, { namespace: NAMESPACE }));
+  const { token } = await (await fetch(`${url}/v1/auth/api-key`, { method: 'POST', body })).json();
+  const stop = () => (server.close().closeAllConnections(), engine.close());
+  return { acme, target: { url, headers: { authorization: `Bearer ${token}` } }, stop };
+}
+
+/** Runs jobs at once in the generator, and ends the benchmark if any got another status. */
+async function load(generator, jobs, statuses = [200]) {
+  generator.send(jobs);
+  const [results] = await once(generator, 'message');
+  for (const result of results)
+    agree('Errors and statuses', [result.errors, result.statuses], [0, statuses]);
+  return results;
+}
+
+async function pages(generator, { acme, target }, seconds) {
+  const filters = LITERALS.map(QUERIES[0].filter);
+  const ready = await Promise.all(
+    filters.map((filter) => acme.list('Finding', { filter, traverse: true })),
+  );
+  const app = new Hono().get('/:page', (c) => c.json(ready[c.req.param('page')]));
+  const bare = serve({ fetch: app.fetch, port: 0, hostname: '127.0.0.1' });
+  const path = (filter) =>
+    `${BASE}/findings?list_parameters.traverse=true&list_parameters.filter=${encodeURIComponent(filter)}`;
+  const sides = [
+    { url: await urlOf(bare), requests: filters.map((_, page) => ({ path: `/${page}` })) },
+    { ...target, requests: filters.map((filter) => ({ path: path(filter) })) },
+  ];
+  for (const [page, { list }] of ready.entries()) {
+    for (const { url, headers, requests } of sides) {
+      const answer = await (await fetch(url + requests[page].path, { headers })).json();
+      agree('A page', answer.list.objects, list.objects);
+    }
+  }
+  const rates = [[], []];
+  for (let round = 0; round < 4; round++) {
+    for (const [side, job] of sides.entries()) {
+      const [{ perSecond }] = await load(generator, [
+        { ...job, connections: 10, duration: seconds },
+      ]);
+      if (round > 0) rates[side].push(perSecond);
+    }
+  }
+  bare.close();
+  const [theirs, ours] = rates.map(median);
+  table(
+    'A filtered page of 100',
+    ['', 'Requests a second'],
+    [
+      ['Hono, serialising ready objects', theirs],
+      ['Trommel, token checked', ours],
+    ],
+  );
+  return { name: 'A filtered page, to bare Hono', value: ours / theirs, atLeast: 0.5 };
+}
+
+/** Heavier than any of the ten: a regex that no index helps, and a response of many megabytes. */
+const STRESSES = [
+  {
+    name: 'regex with no literal',
+    spec: ({ score }) => ({
+      kind: 'Finding',
+      list_parameters: {
+        traverse: true,
+        count: true,
+        filter: `meta.description matches "(\\w+\\s){${score * 2}}\\d"`,
+      },
+    }),
+  },
+  {
+    name: '500 projects with their findings',
+    spec: ({ skippedRun }) => ({
+      kind: 'Project',
+      list_parameters: { traverse: true, page_size: 500 },
+      references: [
+        {
+          connect_to: 'spec.project_uuid',
+          query_spec: {
+            kind: 'Finding',
+            list_parameters: { filter: `context.id != ${skippedRun}` },
+          },
+        },
+      ],
+    }),
+  },
+];
+
+async function heaviestOf(acme) {
+  const times = [];
+  for (const query of QUERIES) {
+    await acme.query(query.spec(LITERALS[0]));
+    const { ms } = await timed(() =>
+      Promise.all(LITERALS.map((each) => acme.query(query.spec(each)))),
+    );
+    times.push(ms);
+  }
+  return QUERIES[times.indexOf(Math.max(...times))];
+}
+
+async function fairness(generator, { acme, target }, seconds) {
+  const { list } = await acme.list('Finding', { traverse: true });
+  const gets = list.objects.map(({ uuid, tenant_meta }) => ({
+    path: `/v1/namespaces/${tenant_meta.namespace}/findings/${uuid}`,
+  }));
+  const rows = [];
+  for (const { name, spec } of [await heaviestOf(acme), ...STRESSES]) {
+    const requests = LITERALS.map((literals) => ({
+      method: 'POST',
+      path: `${BASE}/queries`,
+      body: JSON.stringify({ spec: { query_spec: spec(literals) } }),
+    }));
+    const [heavy, light] = await load(generator, [
+      { ...target, requests, connections: 1, duration: seconds },
+      { ...target, requests: gets, connections: 4, duration: seconds },
+    ]);
+    rows.push([name, 1000 / heavy.perSecond, light.perSecond, light.p99, light.max]);
+  }
+  const head = ['Repeated query', 'Its ms', 'Gets a second', 'Get p99 ms', 'Get max ms'];
+  table('Gets beside a heavy query', head, rows);
+  const worst = Math.max(...rows.map((row) => row[3]));
+  return { name: 'Get p99 beside a heavy query', value: worst, atMost: 100, unit: ' ms' };
+}
+
+/** Each new path builds a column, so the data is small, and so is the budget that columns fill. */
+async function memory(generator, requests) {
+  const { target, stop } = await startApi(1000, { columnBytes: 16 * MiB });
+  const rows = [];
+  for (let step = 1; step <= 10; step++) {
+    await load(
+      generator,
+      [{ ...target, connections: 4, amount: requests / 10 }],
+      [200, 400, 401, 404],
+    );
+    globalThis.gc();
+    globalThis.gc();
+    const { heapUsed, external, rss } = process.memoryUsage();
+    rows.push([String((step * requests) / 10), (heapUsed + external) / MiB, rss / MiB]);
+  }
+  await stop();
+  table('Mixed requests, all different', ['Requests', 'Live MiB', 'Resident MiB'], rows);
+  return { name: 'Live memory, last to halfway', value: rows[9][1] / rows[4][1], atMost: 1.1 };
+}
+
+export default async function suite({ rows, quick }) {
+  const generator = fork(new URL('./http-load.js', import.meta.url), { execArgv: [] });
+  try {
+    progress('mixed requests');
+    const levelled = await memory(generator, quick ? 20_000 : 100_000);
+    progress(`loading ${rows} findings`);
+    const api = await startApi(rows);
+    const results = [
+      await pages(generator, api, quick ? 1 : 3),
+      await fairness(generator, api, quick ? 4 : 8),
+    ];
+    await api.stop();
+    targets([...results, levelled]);
+  } finally {
+    generator.disconnect();
+  }
+}

@@ -1,0 +1,161 @@
+import { Code, TrommelError } from '../../errors.js';
+import { kindNamed, kindNames } from '../../files/kind-names.js';
+import type { Operation } from '../../kinds/kind.js';
+import type { ListParameters } from '../../plan/request.js';
+import type { ListResponse } from '../../plan/response.js';
+import { isObject, type JsonObject } from '../../value/json.js';
+import { isNamespace } from '../../value/namespace.js';
+import { parseJson } from '../../value/parse-json.js';
+import { quote } from '../../value/path.js';
+import { shown } from '../../wording.js';
+import { readCatalogue, readDocuments } from '../documents.js';
+import { usage } from '../failure.js';
+import { listParameters, listsRows, type ListFlags } from '../list-flags.js';
+import { printObject, printResponse, printRows } from '../output/print.js';
+import { Client, type ClientFlags } from './client.js';
+import { resolveProfile, type CredentialFlags } from './credentials.js';
+
+interface ApiFlags extends ListFlags, CredentialFlags, ClientFlags {
+  readonly kinds?: string;
+  readonly uuid?: string;
+  readonly name?: string;
+  readonly data?: string;
+  readonly fieldMask?: string;
+  readonly force?: boolean;
+}
+
+/** One kind in one namespace of one server. */
+interface Collection {
+  readonly client: Client;
+  readonly path: string;
+  /** Absent for tenants, which are in none. */
+  readonly namespace: string | undefined;
+}
+
+/** A kind's segment in a URL. One that only the server knows is given as that segment. */
+async function segmentOf({ resource, kinds }: ApiFlags): Promise<string> {
+  if (!resource) throw usage('Name the kind with -r, such as -r Finding.');
+  if (/^quer(?:y|ies)$/i.test(resource)) return 'queries';
+  const catalogue = await readCatalogue(kinds);
+  const kind = kindNamed(kindNames(catalogue), resource);
+  if (kind === undefined && /^[a-z][a-z\d-]*$/.test(resource)) return resource;
+  return catalogue.get(kind ?? resource).path;
+}
+
+async function collectionOf(flags: ApiFlags): Promise<Collection> {
+  const segment = await segmentOf(flags);
+  const profile = await resolveProfile(flags);
+  const client = new Client(profile, flags);
+  if (segment === 'tenants') return { client, path: '/v1/tenants', namespace: undefined };
+  const namespace = flags.namespace ?? profile.namespace;
+  if (namespace === undefined) throw usage('Name the namespace with -n.');
+  if (!isNamespace(namespace)) throw usage(`${shown(namespace)} is not the name of a namespace.`);
+  return { client, namespace, path: `/v1/namespaces/${namespace}/${segment}` };
+}
+
+function queryString(prefix: string, parameters: object): string {
+  const pairs = (name: string, value: unknown): string[][] => {
+    if (value === undefined) return [];
+    if (!isObject(value)) return [[name, String(value)]];
+    return Object.entries(value).flatMap(([key, member]) => pairs(`${name}.${key}`, member));
+  };
+  return `?${new URLSearchParams(pairs(prefix, parameters))}`;
+}
+
+async function list({ client, path }: Collection, asked: ListParameters): Promise<ListResponse> {
+  return client.call('GET', path + queryString('list_parameters', asked));
+}
+
+async function* pages(collection: Collection, first: ListParameters): AsyncGenerator<JsonObject[]> {
+  for (let asked = { ...first, page_size: first.page_size ?? 500 }; ;) {
+    const page = (await list(collection, asked)).list;
+    yield page?.objects ?? [];
+    const { next_page_id: id, next_page_token: token } = page?.response ?? {};
+    // Paging by uuid is steady under writes, but not every server can do it in a sorted list.
+    const page_id = (first.sort && token) || !id ? undefined : id;
+    if (!page_id && !token) return;
+    if (page_id ? page_id === asked.page_id : token === asked.page_token) {
+      throw new TrommelError(Code.INTERNAL, 'PAGING_STUCK', 'The server gave the same page twice.');
+    }
+    asked = { ...asked, page_id, page_token: page_id ? undefined : token };
+  }
+}
+
+async function printList(collection: Collection, flags: ApiFlags): Promise<void> {
+  const asked = listParameters(flags);
+  if (flags.listAll && listsRows(asked)) return printRows(pages(collection, asked), flags);
+  const response = await list(collection, asked);
+  // Some servers spell out the members that were not asked for.
+  await printResponse(listsRows(asked) ? { list: response.list } : response, flags);
+}
+
+async function uuidOf(collection: Collection, flags: ApiFlags): Promise<string | undefined> {
+  const { name, resource } = flags;
+  if (name === undefined) return flags.uuid;
+  const { namespace } = collection;
+  // A list also shows what ancestors propagate, which cannot be addressed from here.
+  const here = namespace === undefined ? '' : ` and tenant_meta.namespace == ${quote(namespace)}`;
+  const filter = `meta.name == ${quote(name)}${here}`;
+  const found =
+    (await list(collection, { filter, mask: 'uuid', page_size: 2 })).list?.objects ?? [];
+  if (found.length === 1) return String(found[0]!.uuid);
+  const named = `${resource} is named ${shown(name)}`;
+  throw found.length === 0
+    ? new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', `No ${named}.`)
+    : new TrommelError(
+        Code.FAILED_PRECONDITION,
+        'AMBIGUOUS_NAME',
+        `More than one ${named}: use --uuid.`,
+      );
+}
+
+async function objectPath(collection: Collection, flags: ApiFlags): Promise<string> {
+  const uuid = await uuidOf(collection, flags);
+  if (!uuid || /^\.\.?$/.test(uuid)) throw usage('Name the object with --uuid or --name.');
+  return `${collection.path}/${encodeURIComponent(uuid)}`;
+}
+
+async function bodyOf({ data = '' }: ApiFlags): Promise<JsonObject> {
+  let given: unknown[];
+  if (data === '-' || data.startsWith('@')) given = await readDocuments(data.replace(/^@/, ''));
+  else {
+    try {
+      given = [parseJson(data)];
+    } catch (error) {
+      throw usage(`--data is not JSON: ${(error as Error).message}. For a file, give @FILE.`);
+    }
+  }
+  if (given.length === 1 && isObject(given[0])) return given[0];
+  throw usage('--data must hold one object.');
+}
+
+async function updateBody(collection: Collection, flags: ApiFlags): Promise<JsonObject> {
+  const given = await bodyOf(flags);
+  const whole = isObject(given.object);
+  const uuid = await uuidOf(collection, flags);
+  return {
+    object: { ...(whole ? (given.object as JsonObject) : given), ...(uuid && { uuid }) },
+    request: {
+      ...(whole && isObject(given.request) && given.request),
+      ...(flags.fieldMask && { update_mask: flags.fieldMask }),
+      ...(flags.force && { force: true }),
+    },
+  };
+}
+
+async function callOne(verb: Operation, collection: Collection, flags: ApiFlags): Promise<object> {
+  const { client, path } = collection;
+  if (verb === 'create') return client.call('POST', path, await bodyOf(flags));
+  if (verb === 'update') return client.call('PATCH', path, await updateBody(collection, flags));
+  const parameters = verb === 'get' ? { mask: flags.fieldMask } : { force: flags.force };
+  const query = queryString(`${verb}_parameters`, parameters);
+  return client.call(verb.toUpperCase(), (await objectPath(collection, flags)) + query);
+}
+
+export async function run(verb: Operation, flags: ApiFlags): Promise<void> {
+  const collection = await collectionOf(flags);
+  if (verb === 'list') return printList(collection, flags);
+  // A table would cut a new key's secret short, and it is never shown again.
+  const outputType = flags.outputType ?? (verb === 'create' ? 'json' : undefined);
+  await printObject(await callOne(verb, collection, flags), { outputType });
+}

@@ -1,0 +1,161 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { PUBLIC_NAMESPACE } from '../../auth/grants.js';
+import { createKey, hasAdminKey } from '../../auth/keys.js';
+import type { Engine } from '../../engine/api.js';
+import {
+  createHandler,
+  createServer,
+  type HandlerOptions,
+  type LogEntry,
+} from '../../http/index.js';
+import { createEngine } from '../../index.js';
+import { readDocuments, readKinds } from '../documents.js';
+import { messageOf, usage } from '../failure.js';
+import type { FileFlags } from '../file-flags.js';
+import { loadFiles } from '../load-files.js';
+import { openEngine } from '../open-engine.js';
+import { figure } from '../output/figures.js';
+import { note, write } from '../output/streams.js';
+
+/** How long requests under way may take to finish, once the server is told to stop. */
+const GRACE_MS = 10_000;
+
+interface ServeFlags extends FileFlags {
+  readonly db?: string;
+  readonly port: number;
+  readonly host: string;
+  readonly basePath?: string;
+  readonly proxies?: number;
+  readonly signingCertificate?: string;
+  readonly signingKey?: string;
+  readonly signIn?: string;
+  readonly keyMinDays?: number;
+  readonly keyMaxDays?: number;
+  readonly failedSignIns?: number;
+  readonly logRetentionDays?: number;
+  readonly quiet?: boolean;
+}
+
+function logLine(entry: LogEntry): void {
+  const fields = entry.event === 'error' ? { ...entry, error: messageOf(entry.error) } : entry;
+  note(JSON.stringify({ time: new Date().toISOString(), ...fields }));
+}
+
+function givenPair(): { key: string; secret: string } | undefined {
+  const { TROMMEL_ADMIN_KEY: key, TROMMEL_ADMIN_SECRET: secret } = process.env;
+  if (key && secret) return { key, secret };
+  if (key || secret)
+    throw usage('Set both TROMMEL_ADMIN_KEY and TROMMEL_ADMIN_SECRET, or neither.');
+  return undefined;
+}
+
+async function optionsOf(flags: ServeFlags): Promise<HandlerOptions> {
+  const { signingCertificate: certificate, signingKey: privateKey, quiet } = flags;
+  if (flags.port > 65_535) throw usage('--port must be 0 to 65535.');
+  if (flags.host === '') throw usage('--host is empty. For every interface, give 0.0.0.0.');
+  if ((certificate === undefined) !== (privateKey === undefined)) {
+    throw usage('Give both --signing-certificate and --signing-key, or neither.');
+  }
+  const [signIn] = flags.signIn === undefined ? [] : await readDocuments(flags.signIn);
+  return {
+    basePath: flags.basePath,
+    signingKey:
+      certificate === undefined
+        ? undefined
+        : {
+            certificate: await readFile(certificate, 'utf8'),
+            privateKey: await readFile(privateKey!, 'utf8'),
+          },
+    signIn: signIn as HandlerOptions['signIn'],
+    keyDays: { min: flags.keyMinDays, max: flags.keyMaxDays },
+    failedSignIns: { limit: flags.failedSignIns },
+    logRetentionDays: flags.logRetentionDays,
+    log: (entry) => (quiet && entry.event === 'request' ? undefined : logLine(entry)),
+  };
+}
+
+/** The data's tenant: of several, the first by name. */
+async function usualNamespace(engine: Engine): Promise<string> {
+  const { list } = await engine.everywhere().list('Tenant', {
+    filter: `meta.name != "${PUBLIC_NAMESPACE}"`,
+    sort: { path: 'meta.name' },
+    page_size: 2,
+  });
+  const [first = 'default', second] = list!.objects.map(
+    ({ meta }) => (meta as { name: string }).name,
+  );
+  if (second) note(`The data has several tenants. The admin key is for "${first}"; -n chooses.`);
+  return first;
+}
+
+async function printFirstKey(engine: Engine, namespace: string): Promise<void> {
+  const { key, secret } = await createKey(engine, { namespace });
+  const heading = `Admin key for "${namespace}", good for 90 days and shown only this once:`;
+  await write(`${heading}\n  key:    ${key}\n  secret: ${secret}\n`);
+}
+
+function untilSignalled(): Promise<void> {
+  return new Promise((resolve) => {
+    // With the listeners gone, a second signal ends the process at once.
+    const stop = (): void => {
+      process.off('SIGTERM', stop).off('SIGINT', stop);
+      resolve();
+    };
+    process.on('SIGTERM', stop).on('SIGINT', stop);
+  });
+}
+
+async function drain(server: Server): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  // A kept-alive connection would otherwise stay open after its last response.
+  const idle = setInterval(() => server.closeIdleConnections(), 20);
+  const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+  await closed;
+  clearInterval(idle);
+  clearTimeout(deadline);
+}
+
+async function serve(
+  engine: Engine,
+  flags: ServeFlags,
+  options: HandlerOptions,
+  pair: ReturnType<typeof givenPair>,
+): Promise<void> {
+  const namespace = async (): Promise<string> => flags.namespace ?? usualNamespace(engine);
+  const adminKey = pair && { ...pair, namespace: await namespace() };
+  const server = createServer(await createHandler(engine, { ...options, adminKey }), flags);
+  await once(server.listen(flags.port, flags.host), 'listening');
+  try {
+    const signalled = untilSignalled();
+    if (!adminKey && !(await hasAdminKey(engine))) await printFirstKey(engine, await namespace());
+    const host = flags.host.includes(':') ? `[${flags.host}]` : flags.host;
+    await write(`Listening on http://${host}:${(server.address() as AddressInfo).port}\n`);
+    await signalled;
+  } finally {
+    await drain(server);
+  }
+}
+
+export async function run(paths: string[], flags: ServeFlags): Promise<void> {
+  const pair = givenPair();
+  const options = await optionsOf(flags);
+  let engine: Engine | undefined;
+  const open = async (): Promise<Engine> =>
+    (engine ??=
+      flags.db === undefined
+        ? await createEngine({ kinds: await readKinds(flags.kinds) })
+        : await openEngine(flags.db, flags, {}));
+  try {
+    if (paths.length > 0) {
+      const loaded = Object.entries(await loadFiles(open, paths, flags));
+      const counts = loaded.map(([kind, count]) => `${figure(count)} ${kind}`);
+      note(`Loaded ${counts.join(', ') || 'nothing'}.`);
+    }
+    await serve(await open(), flags, options, pair);
+  } finally {
+    await engine?.close();
+  }
+}
