@@ -51,7 +51,7 @@ export async function* blocksOf(reading: Reading, pace: Pace): AsyncGenerator<Bl
   let bytes = 0;
   let offset = 0;
   async function* counted(input: Input): AsyncGenerator<Buffer> {
-    for await (const chunk of input.read()) {
+    for await (const chunk of input.read(pace.signal)) {
       await pace.rest();
       onProgress?.({ file: input.name, bytes: (bytes += chunk.length), totalBytes });
       yield chunk;

@@ -14,7 +14,7 @@ export interface Input {
   readonly name: string;
   /** Unknown for a pipe. */
   readonly size: number | undefined;
-  read(): Chunks;
+  read(signal?: AbortSignal): Chunks;
   close?(): Promise<void>;
 }
 

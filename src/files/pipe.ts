@@ -2,7 +2,7 @@ import { mkdtemp, open, rm, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { Code, TrommelError } from '../errors.js';
+import { Code, throwIfAborted, TrommelError } from '../errors.js';
 import type { Input } from './inputs.js';
 
 /** The start of a pipe is kept in memory, so that a small one never touches the disk. */
@@ -17,6 +17,16 @@ async function openSpool(): Promise<FileHandle> {
   } finally {
     await rm(folder, { recursive: true, force: true }).catch(() => {});
   }
+}
+
+/** A writer may stay silent for ever, and a timeout must still end the wait. */
+async function untilAborted(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
+  let stop!: () => void;
+  await new Promise<void>((resolve, reject) => {
+    signal?.addEventListener('abort', (stop = resolve));
+    work.then(resolve, reject);
+  }).finally(() => signal?.removeEventListener('abort', stop));
+  throwIfAborted(signal);
 }
 
 /** Bytes that come only once, kept so that later passes can read them again. */
@@ -44,12 +54,13 @@ export class Pipe implements Input {
     if (!spool) this.#lost = 'spool is off';
   }
 
-  async *read(): AsyncGenerator<Buffer> {
+  async *read(signal?: AbortSignal): AsyncGenerator<Buffer> {
     for (let index = 0, at = 0; ;) {
       if (at === this.#total) {
         if (this.#ended) return;
+        throwIfAborted(signal);
         // After a failure the rejected promise stays, so that no later pass takes it for the end.
-        await (this.#pulling ??= this.#pull());
+        await untilAborted((this.#pulling ??= this.#pull()), signal);
         continue;
       }
       const chunk = at < this.#headBytes ? this.#head[index++]! : await this.#pastHead(at);

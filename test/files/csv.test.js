@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { read } from './samples.js';
+
+const ROWS = [
+  { uuid: 'a', spec: { score: 7.5, list: ['x', 'y'] } },
+  { uuid: 'b', spec: { score: 3 } },
+];
+const TABLE = [
+  ['uuid', 'spec.score', 'spec.list'],
+  ['a', '7.5', '"[""x"",""y""]"'],
+  ['b', '3', ''],
+];
+const sheet = (separator, table = TABLE) => table.map((row) => `${row.join(separator)}\n`).join('');
+
+test.each([
+  ['semicolons', sheet(';')],
+  ['semicolons and decimal commas', sheet(';').replace('7.5', '7,5')],
+  ['tabs', sheet('\t')],
+  ['tabs and bare JSON', sheet('\t').replace(/"\[.*\]"/, '["x","y"]')],
+  ['bars', sheet('|')],
+  ['spaces after commas', sheet(', ')],
+  ['a declared separator', `sep=;\n${sheet(';')}`],
+  ['a title', `Findings, by score\n\n${sheet(';')}`],
+  ['a padded title', `Export: findings,,\nSaved,2024-01-31,\n,,\n${sheet(',')}`],
+  ['a title as wide as the table', `Saved,2024-01-31,by the team\n${sheet(',')}`],
+  ['empty rows', sheet(',').replaceAll('\n', '\n,,\n\n')],
+  ['empty columns', sheet(',').replace(/^(.+)$/gm, ',$1,,')],
+  ['every cell quoted', sheet(',', TABLE.map((row) => row.map((cell) => (cell[0] === '"' ? cell : `"${cell}"`))))],
+  ['a repeated header', sheet(',', [TABLE[0], TABLE[1], TABLE[0], TABLE[2]])],
+  ['empty cells left off', sheet(',').replace('3,', '3')],
+  ['carriage returns', sheet(',').replaceAll('\n', '\r')],
+])('reads a sheet with %s', async (_name, text) => {
+  expect((await read(text)).rows).toEqual(ROWS);
+});
+
+test.each([
+  ['n', '-1.5e3', { n: -1500 }],
+  ['n', '007', { n: '007' }],
+  ['n', '1e999', { n: '1e999' }],
+  ['n', 'TRUE', { n: true }],
+  ['n', '""', { n: '' }],
+  ['n', '[draft] x', { n: '[draft] x' }],
+  ['n', '"{""a"":null}"', { n: { a: null } }],
+  ['n', "'=1+1", { n: '=1+1' }],
+  ['n', "''-1", { n: "'-1" }],
+  ['n', "'plain", { n: "'plain" }],
+  ['n', '5" disk', { n: '5" disk' }],
+  ...['run_id', 'name', 'Version', 'ref', 'sha'].map((name) => [name, '1.10', { [name]: '1.10' }]),
+  ['meta.description', '12', { meta: { description: '12' } }],
+  ['meta.description', '[1]', { meta: { description: '[1]' } }],
+  ['meta.annotations.a.b', '12', { meta: { annotations: { 'a.b': '12' } } }],
+  ['"a.""b.c"""', '1', { a: { 'b.c': 1 } }],
+  ['First seen', '1', { 'First seen': 1 }],
+  ["'@type", 'x', { '@type': 'x' }],
+  ['__proto__.a', '1', JSON.parse('{"__proto__":{"a":1}}')],
+])('reads %s = %s', async (column, cell, expected) => {
+  const { rows } = await read(`uuid,${column}\n1,${cell}\n`, { name: 'findings.csv' });
+  expect(JSON.stringify(rows)).toBe(JSON.stringify([{ uuid: '1', ...expected }]));
+});
+
+test("a row's own kind chooses its schema", async () => {
+  const { rows } = await read('meta.kind,meta.description\nFinding,1\nWidget,1\n');
+  expect(rows.map(({ meta }) => meta.description)).toEqual(['1', 1]);
+});
+
+test.each([
+  ['uuid;n\na;1,234\n', /data:2: "1,234" in the column "n" could be more than one number/],
+  ['uuid,a,a.b\nx,1,\ny,,2\nz,1,2\n', /data:4: The column "a.b" sets a field/],
+  ['uuid,a,b\nx,"open,1\ny,2,"3"\n', /data:2: .*quote/],
+])('refuses %j', async (text, message) => {
+  await expect(read(text)).rejects.toThrow(message);
+});
+
+test.each([
+  ['uuid,meta.create_time\na,1/2/2024 10:00\nb,1/3/2024\n', /data:2: .* is text, not a time/],
+  ['Title\nuuid,n\na,1\n', /data:1: Text above the header/],
+  [',uuid\n0,a\n1,b\n', /data:2: Column 1 has no name/],
+  ['uuid,n\na,1\nb\n', /data:3: The row has 1 cell/],
+])('warns once of %j', async (text, message) => {
+  expect((await read(text)).warnings).toEqual([expect.stringMatching(message)]);
+});
+
+test('reads a long sheet in parts', async () => {
+  const body = Array.from({ length: 12_000 }, (_, n) => `é${n},"two\r\nlines"\r\n`).join('');
+  const { rows, warnings } = await read(`uuid,text\r\n${body}x,y,z`, { sizes: [50_001], skipInvalid: true });
+  expect(rows.every(({ uuid, text }, n) => uuid === `é${n}` && text === 'two\r\nlines')).toBe(true);
+  expect([rows.length, warnings]).toEqual([12_000, [expect.stringContaining('data:24002:')]]);
+});
