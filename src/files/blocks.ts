@@ -36,7 +36,7 @@ async function* piecesOf(
     const format = given ?? formatOf(file, sample);
     if (head.length < SAMPLE_BYTES && sample.trim() === '') warn(`${file}: It is empty.`);
     else if (format === 'json') yield* jsonPieces(all);
-    else if (sample.includes('\0')) throw brokenFile(file, 'It is not JSON, YAML or CSV text.');
+    else if (/^.*\0/.test(sample)) throw brokenFile(file, 'It is not JSON, YAML or CSV text.');
     else if (format === 'yaml') yield* (await import('./yaml.js')).yamlPieces(all);
     else yield* (await import('./csv.js')).csvPieces(all, { file, kind, kinds, warn });
   } finally {

@@ -1,6 +1,7 @@
 import { isObject, own, put, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import { scanPath, type Path } from '../value/path.js';
+import { timeMs } from '../value/time.js';
 import { shown } from '../wording.js';
 
 /** A cell that cannot be read without guessing. */
@@ -14,14 +15,47 @@ export interface Column {
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const DECIMAL_COMMA = /^-?(?:0|[1-9]\d*),\d+(?:[eE][+-]?\d+)?$/;
 const GROUPED = /^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$|^-?[1-9]\d{0,2}(?:\.\d{3})+,\d+$/;
+const OTHER_NUMBER = /^-?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$|^[０-９][０-９．]*$/;
+const TIME_COLUMN = /(?:^|[._ ])(?:time|at|date)$/i;
+/** A year, a day number as spreadsheets count them, or three numbers with separators. */
+const DATE_LIKE =
+  /\b(?:19|20)\d\d\b[^.]|\D(?:19|20)\d\d$|^4\d{4}(?:[.,]\d+)?$|^\d\d?[/.-]\w{1,3}[/.-]\d\d\b/;
+export const API_NAME = /^\s*(?:uuid\s*$|(?:meta|spec|context|tenant[_ ]meta)\.\S)/i;
 const ALWAYS_TEXT = /(?:id|name|version|ref|sha)$/i;
 /** Writers put an apostrophe before what a spreadsheet would run as a formula. */
 const GUARDED = /^'+[=+\-@\t\r]/;
 
 const unguarded = (text: string): string => (GUARDED.test(text) ? text.slice(1) : text);
 
-export function columnOf(cell: string): Column {
+/** A header's cell as a name. The API's own names are lower-case, however they were retyped. */
+function nameOf(cell: string): string {
   const name = unguarded(cell.trim());
+  const isRetyped = /^[A-Z]/.test(name) && API_NAME.test(name) && !/annotations|"/i.test(name);
+  return isRetyped ? name.toLowerCase().replaceAll(' ', '_') : name;
+}
+
+/** Why a cell may not be what its writer meant, if it looks like a respelled time or number. */
+export function doubtAbout(
+  { name }: Column,
+  cell: string,
+  value: Json,
+  delimiter: string,
+): string | undefined {
+  if (TIME_COLUMN.test(name) && DATE_LIKE.test(cell) && Number.isNaN(timeMs(cell))) {
+    return 'is not a time. A time is written as 2024-01-31T12:00:00Z or 2024-01-31.';
+  }
+  if (typeof value === 'number' && delimiter === ';' && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cell)) {
+    return 'is read with a decimal point. Write thousands without a separator.';
+  }
+  const isText = typeof value === 'string' && !ALWAYS_TEXT.test(name);
+  if (isText && [GROUPED, DECIMAL_COMMA, OTHER_NUMBER].some((form) => form.test(cell))) {
+    return 'is kept as text. A number is written as 1234.5.';
+  }
+  return undefined;
+}
+
+export function columnOf(cell: string): Column {
+  const name = nameOf(cell);
   const scanned = scanPath(name, 0);
   return { name, path: scanned?.end === name.length ? scanned.value : name.split('.') };
 }

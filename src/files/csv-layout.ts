@@ -1,4 +1,5 @@
 import { parse, type Options } from 'csv-parse/sync';
+import { API_NAME } from './csv-cells.js';
 
 /** Records stay as they are in the file, however uneven: the reader judges them itself. */
 export const LENIENT: Options = {
@@ -18,7 +19,6 @@ export interface Layout {
 const DELIMITERS = [',', '\t', ';', '|'];
 const RECORDS = 50;
 const NAME = /^\s*'?[\p{L}_@$][\p{L}\p{M}\p{N}_@$. -]*$/u;
-const API_NAME = /^\s*(?:uuid|(?:meta|spec|context|tenant_meta)\.\S+)\s*$/;
 
 const filled = (record: readonly string[]): number =>
   record.filter((cell) => cell.trim() !== '').length;

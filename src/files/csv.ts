@@ -3,7 +3,15 @@ import type { Catalogue } from '../kinds/kind.js';
 import type { Json, JsonObject } from '../value/json.js';
 import { shown } from '../wording.js';
 import { PieceBuilder, type Piece } from './block.js';
-import { CellProblem, cellReader, columnOf, setCell, typesAt, type Column } from './csv-cells.js';
+import {
+  CellProblem,
+  cellReader,
+  columnOf,
+  doubtAbout,
+  setCell,
+  typesAt,
+  type Column,
+} from './csv-cells.js';
 import { layoutOf, LENIENT, type Layout } from './csv-layout.js';
 import { peek } from './decode.js';
 import { brokenFile } from './failures.js';
@@ -22,8 +30,9 @@ export interface CsvFile {
 const LONGEST_RECORD = 32 * 1024 * 1024;
 const SLICE = 128 * 1024;
 const LINE_BREAK = /\r\n?|\n/g;
-const LOCAL_DATE =
-  /^\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b|^\d{4}-\d\d-\d\d[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?$/;
+/** A cell with nothing in it, the Ctrl-Z with which DOS tools end a file, or a Markdown fence. */
+const NOTHING = /^(?:\s*|\cZ|```\w*)$/;
+const TOTAL = /^(?:grand |sub)?(?:totals?|sum):?$/i;
 
 /** Which cells of a record's text are `""`, which is empty text where an empty cell is nothing. */
 function quotedEmpty(raw: string, delimiter: string): boolean[] {
@@ -40,6 +49,7 @@ class Sheet {
   #header: readonly string[] = [];
   #columns: Column[] = [];
   #kindAt = -1;
+  #uuidAt = -1;
   /** A writer that quotes every cell says nothing by quoting an empty one. */
   #quotesAll = false;
   readonly #readers = new Map<string | undefined, ((cell: string) => Json)[]>();
@@ -55,8 +65,7 @@ class Sheet {
     const breaks = record.reduce((sum, cell) => sum + (cell.match(LINE_BREAK)?.length ?? 0), 0);
     this.line += 1 + breaks;
     const index = this.#records++;
-    // DOS tools end a file with Ctrl-Z.
-    if (record.every((cell) => cell.trim() === '' || cell === '\x1a')) return;
+    if (record.every((cell) => NOTHING.test(cell))) return;
     if (index === this.layout.header) return this.#start(record, raw);
     if (index < this.layout.header) {
       if (!/^sep=/i.test(record[0]!))
@@ -65,6 +74,11 @@ class Sheet {
     }
     // Pages that were joined each bring their header.
     if (this.#header.every((name, i) => record[i]?.trim() === name)) return;
+    const uuid = record[this.#uuidAt]?.trim();
+    const isRule = uuid !== undefined && record.every((cell) => /^[-–—=\s]*$/.test(cell));
+    if (isRule || TOTAL.test(uuid ?? ''))
+      return this.#warn(line, 'total', 'A row of totals or dashes was passed over.');
+    if (uuid === '') this.#warn(line, 'uuid', 'The row has no uuid, and still counts as a row.');
     try {
       this.piece.add(this.#rowOf(record, raw, line, breaks > 0), line);
     } catch (error) {
@@ -76,16 +90,18 @@ class Sheet {
   #start(record: string[], raw: string): void {
     this.#header = record.map((cell) => cell.trim());
     this.#columns = record.map(columnOf);
-    this.#kindAt = this.#header.indexOf('meta.kind');
+    const names = this.#columns.map(({ name }) => name);
+    this.#kindAt = names.indexOf('meta.kind');
+    this.#uuidAt = names.indexOf('uuid');
     this.#quotesAll = /^\s*"[\w.]+"(?!\.)/.test(raw);
-    const names = new Set<string>();
-    const twice = this.#header.find((name) => name !== '' && names.size === names.add(name).size);
+    const seen = new Set<string>();
+    const twice = names.find((name) => name !== '' && seen.size === seen.add(name).size);
     if (twice) throw brokenFile(this.source.file, `The header has ${shown(twice)} twice.`);
   }
 
   #rowOf(record: string[], raw: string, line: number, isSplit: boolean): JsonObject {
     const columns = this.#columns;
-    const uneven = `The row has ${record.length} cells, and the header ${columns.length}.`;
+    const uneven = `The header has ${columns.length} cells, and the row ${record.length}.`;
     const isShort = columns.slice(record.length).some(({ name }) => name !== '');
     if (record.slice(columns.length).some((cell) => cell.trim() !== '') || (isShort && isSplit)) {
       throw new CellProblem(`${uneven} Is a quote missing?`);
@@ -100,16 +116,15 @@ class Sheet {
       if (cell === '' && !emptyText[i]) return;
       if (column.name === '')
         return this.#warn(line, 'unnamed', `Column ${i + 1} has no name, and is left out.`);
-      if (/(?:time|_at|date)$/i.test(column.name) && LOCAL_DATE.test(cell)) {
-        const advice =
-          'is text, not a time: a time is written as 2024-01-31T12:00:00Z or 2024-01-31.';
+      const value = readers[i]!(cell);
+      const doubt = doubtAbout(column, cell, value, this.layout.delimiter);
+      if (doubt)
         this.#warn(
           line,
-          `time ${i}`,
-          `${shown(cell)} in the column ${shown(column.name)} ${advice}`,
+          `cell ${i}`,
+          `${shown(cell)} in the column ${shown(column.name)} ${doubt}`,
         );
-      }
-      setCell(row, column, readers[i]!(cell));
+      setCell(row, column, value);
     });
     return row;
   }

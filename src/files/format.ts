@@ -15,7 +15,7 @@ export const SAMPLE_BYTES = 64 * 1024;
 
 const OPENS_JSON = /^[\s\x1e]*[[{]/; // eslint-disable-line no-control-regex
 const JSON_LINE = /^\s*\[?\{\s*(?:"|$)/m;
-const OPENS_YAML = /^(?:\s*#.*\n)*\s*(?:---|%YAML|-\s|(?:[\w@.-]+|".*?"|'.*?'):\s)/;
+const OPENS_YAML = /^\s*(?:---|%YAML|(?:-|[\w@.-]+:|".*?":|'.*?':)(?:\s|$))/;
 const YAML_LINE = /^\s|^$|^(?:[#%-]|\.\.\.|(?:[\w@.-]+|".*?"|'.*?'):(?:\s|$))/;
 
 export function formatOfName(name: string): FileFormat | undefined {
@@ -35,7 +35,9 @@ export function formatOf(name: string, sample: string): FileFormat {
   if (named) return named;
   if (OPENS_JSON.test(sample)) return 'json';
   // A title such as "Export: findings" opens like YAML, but the header below it does not go on so.
-  const lines = sample.split('\n', 6).slice(0, -1);
-  if (OPENS_YAML.test(sample) && lines.every((line) => YAML_LINE.test(line))) return 'yaml';
+  const lines = sample.split(/\r\n?|\n/, 30);
+  const first = lines.find((line) => !/^\s*(?:#|$)/.test(line)) ?? '';
+  if (OPENS_YAML.test(first) && lines.slice(0, 5).every((line) => YAML_LINE.test(line)))
+    return 'yaml';
   return JSON_LINE.test(sample) ? 'json' : 'csv';
 }

@@ -75,7 +75,7 @@ export class Brackets {
     this.newlines = 0;
     if (at >= end) return MORE;
     if (bytes[at] === QUOTE) return this.endOfString(at, end);
-    if (bytes[at] === OPEN_OBJECT || bytes[at] === OPEN_LIST) return this.close(at + 1, end, 1);
+    if (bytes[at] === OPEN_OBJECT || bytes[at] === OPEN_LIST) return this.close(at, end, 0);
     for (const start = at; at < end; at++) {
       const byte = bytes[at]!;
       const ends = isSpace(byte) || byte === COMMA || byte === CLOSE_LIST || byte === CLOSE_OBJECT;
@@ -84,11 +84,14 @@ export class Brackets {
     return MORE;
   }
 
-  /** The index past the bracket that closes `depth` open ones. */
+  /** The index past the bracket that closes the one at `at`, or else `depth` open objects. */
   close(at: number, end: number, depth: number): number {
     const { bytes } = this;
     let newlines = 0;
-    let previous = COMMA;
+    let previous = COLON;
+    // A bit for each open bracket, innermost lowest, set for a list. Past 32 the outer ones are lost.
+    let lists = 0;
+    let exact = true;
     while (at < end) {
       const byte = bytes[at]!;
       if (byte === QUOTE) {
@@ -102,11 +105,15 @@ export class Brackets {
         }
         if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
           // This is how a row that was cut off shows, before it swallows the rest of the file.
-          if (previous !== COLON && previous !== COMMA && previous !== OPEN_LIST) return BROKEN;
-          depth++;
-        } else if ((byte === CLOSE_OBJECT || byte === CLOSE_LIST) && --depth === 0) {
+          const isElement = previous === OPEN_LIST || (previous === COMMA && (lists & 1 || !exact));
+          if (previous !== COLON && !isElement) return BROKEN;
+          lists = (lists << 1) | (byte === OPEN_LIST ? 1 : 0);
+          if (++depth > 32) exact = false;
+        } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
+          if (exact && (lists & 1) !== (byte === CLOSE_LIST ? 1 : 0)) return BROKEN;
+          lists >>>= 1;
           this.newlines = newlines;
-          return at;
+          if (--depth === 0) return at;
         }
       }
       previous = byte;

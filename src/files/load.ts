@@ -1,5 +1,5 @@
 import type { Engine } from '../engine/api.js';
-import { invalid } from '../errors.js';
+import { invalid, TrommelError } from '../errors.js';
 import type { JsonObject } from '../value/json.js';
 import type { FileRows } from './file-source.js';
 
@@ -78,20 +78,26 @@ export async function loadRows(
     };
     return new Feed((rows) => engine.load(kind, rows, { namespace, signal, onProgress: report }));
   };
+  let current: string | undefined;
   try {
     for await (const { file, kind, rows } of batches) {
       if (kind === undefined) {
         const advice = 'Name the file after their kind, or give one.';
         throw invalid('UNKNOWN_KIND', `${file}: The rows do not say what kind they are. ${advice}`);
       }
+      current = file;
       if (except.includes(kind)) leftOut.set(kind, (leftOut.get(kind) ?? 0) + rows.length);
       else await (feeds.get(kind) ?? feeds.set(kind, start(kind)).get(kind)!).push(rows);
+      current = undefined;
     }
     for (const [kind, feed] of feeds) stored.set(kind, await feed.end());
   } catch (error) {
     await Promise.all([...feeds.values()].map((feed) => feed.abort(error)));
-    if (error instanceof Error && (total() > 0 || !/stored/.test(error.message))) {
-      error.message += ` Rows stored from these files: ${total()}.`;
+    if (error instanceof TrommelError) {
+      // The engine numbers and counts the rows of one kind, and knows no file.
+      const counted = 'stored' in error && error.stored === total();
+      error.message = `${current ? `${current}: ` : ''}${error.message}`;
+      if (!counted) error.message += ` Rows stored from these files: ${total()}.`;
     }
     throw error;
   }

@@ -152,7 +152,12 @@ export class Scanner {
       const at = /position (\d+)/.exec(message)?.[1];
       const below = text.slice(0, Number(at ?? 0)).split('\n').length - 1;
       const reason = message.replace(/ in JSON at position.*|, \S*".*/s, '');
-      return this.#fault(start, line + below, `The row is not valid JSON: ${shown(reason)}.`);
+      const hint = /token '[NI]'/.test(reason) ? ' JSON has no NaN or Infinity; write null.' : '';
+      return this.#fault(
+        start,
+        line + below,
+        `The row is not valid JSON: ${shown(reason).slice(1, -1)}.${hint}`,
+      );
     }
     if (isObject(value) && mayBeResponse(value)) {
       if (holdsRows() && split()) return;

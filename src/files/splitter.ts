@@ -211,7 +211,7 @@ export class Splitter {
 
   #close(at: number, { head, depth, empty, line }: OpenList): number {
     const json = this.#json;
-    const end = depth === 0 ? at + 1 : json.close(at, this.#end, depth + 1);
+    const end = depth === 0 ? at + 1 : json.close(at + 1, this.#end, depth);
     if (end === MORE && !this.#last && this.#end - at <= this.sizes.value) return MORE;
     this.#list = undefined;
     if (depth === 0) return end;

@@ -6,7 +6,8 @@ import type { Chunks } from './inputs.js';
 const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: 'error' } as const;
 
 const ITEM = /^( *)-(?:\s|$)/;
-const ROWS_KEY = /^ +objects:\s*$/;
+const KEY = /^( *)(?:(\w+):\s*(?:#.*)?$)?/;
+const ROWS_AT = /^(?:(?:spec\.)?query_response\.)?list\.objects$/;
 const ANCHOR = /(?:^\s*|[-:?] +|[[{,] *)&[\w-]/;
 const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
 
@@ -53,9 +54,10 @@ class Cutter {
   #lines: string[] = [];
   /** The file's line for the first of `lines`. */
   #first = 1;
-  /** The last line that was not blank, and whether the document has a `list` key. */
-  #previous: string | undefined;
-  #hasList = false;
+  /** The keys that the last line above the rows is under, its own included. */
+  #keys: { indent: number; key: string }[] = [];
+  /** Whether the document has had a `---`, a line with content, and the key `list` or `uuid`. */
+  #seen = new Set<string>();
   /** The indent of the rows' dashes, while inside their list. */
   #dash: number | undefined;
   /** An alias may refer to an anchor in any earlier row, so from then on nothing is cut. */
@@ -63,34 +65,44 @@ class Cutter {
 
   add(line: string): void {
     this.#line++;
-    const startsPage = /^list:/.test(line) && this.#hasList;
-    if (startsPage || (/^(?:---(?:\s|$)|%)/.test(line) && this.#previous !== undefined)) this.end();
+    const seen = this.#seen;
+    const mark = /^(?:---(?=\s|$)|%|list(?=:)|uuid(?=:))/.exec(line)?.[0];
+    const startsDocument =
+      (mark === '---' || mark === '%') && (seen.has('content') || seen.has('---'));
+    // A paging loop writes one response after another, with no `---` between.
+    if (startsDocument || (mark === 'list' && seen.has(mark))) this.end();
     if (!isBlank(line) && !/^(?:---\s*(?:#|$)|%)/.test(line)) this.#follow(line);
+    if (mark) seen.add(mark);
     if (this.#lines.push(line) === 1) this.#first = this.#line;
   }
 
   end(): void {
     this.#flush();
     this.#head = [];
-    this.#previous = this.#dash = undefined;
-    this.#hasList = this.#anchored = false;
+    this.#keys = [];
+    this.#seen.clear();
+    this.#dash = undefined;
+    this.#anchored = false;
   }
 
   #follow(line: string): void {
     const dash = ITEM.exec(line)?.[1]!.length;
-    const previous = this.#previous;
-    const opens = previous === undefined || (this.#hasList && ROWS_KEY.test(previous));
-    if (dash !== undefined && dash === this.#dash) {
-      if (!this.#anchored) this.#flush();
-    } else if (dash !== undefined && opens && this.#dash === undefined) {
+    const [, { length: indent } = '', key = ''] = KEY.exec(line)!;
+    if (this.#dash !== undefined) {
+      if (dash !== this.#dash && indent <= this.#dash) this.#dash = -1;
+      else if (dash === this.#dash && !this.#anchored) this.#flush();
+    } else if (dash !== undefined && this.#isAtRows()) {
       this.#head = this.#lines.splice(0);
       this.#dash = dash;
-    } else if (this.#dash !== undefined && line.search(/\S/) <= this.#dash) this.#dash = -1;
-    this.#hasList = /^list:/.test(line)
-      ? previous === undefined || /^["']?@type/.test(previous)
-      : this.#hasList;
+    } else this.#keys = [...this.#keys.filter((outer) => outer.indent < indent), { indent, key }];
     this.#anchored ||= ANCHOR.test(line);
-    this.#previous = line;
+    this.#seen.add('content');
+  }
+
+  #isAtRows(): boolean {
+    const path = this.#keys.map(({ key }) => key).join('.');
+    const isResource = this.#seen.has('uuid') && path.startsWith('list');
+    return !this.#seen.has('content') || (ROWS_AT.test(path) && !isResource);
   }
 
   #flush(): void {
@@ -109,7 +121,7 @@ export async function* yamlPieces(chunks: Chunks): AsyncGenerator<Piece> {
   let rest = '';
   let count = 0;
   for await (const chunk of chunks) {
-    const lines = chunk.toString().split('\n');
+    const lines = chunk.toString().split(/\n|\r(?=[^\n])/);
     lines[0] = rest + lines[0];
     rest = lines.pop()!;
     for (const line of lines) {

@@ -40,7 +40,7 @@ export class Gatherer {
   constructor(readonly pass: Pass) {
     // An allowance of its own stops a pass early; the response spends the request's.
     this.#allowance = new Allowance(pass.limits);
-    this.#groups = pass.grouping && new GroupTally(pass.grouping, this.#allowance);
+    this.#groups = pass.grouping && new GroupTally(pass.grouping, pass.limits);
     this.#order = orderOf(pass.page?.sort ?? []);
   }
 

@@ -1,9 +1,10 @@
-import type { Allowance } from '../aggregate/allowance.js';
+import { Allowance } from '../aggregate/allowance.js';
 import { bucketsOf, inWindow } from '../aggregate/buckets.js';
 import { distinctJson, groupKey, groupValue, keyEntry } from '../aggregate/group-key.js';
 import type { Grouping, TimeGrouping, ValueGrouping } from '../aggregate/grouping.js';
 import { bucketResponse, groupResponse, type Group, type Totals } from '../aggregate/totals.js';
 import { addValue, emptyTotal, mergeTotal, type ValueTotal } from '../aggregate/value-total.js';
+import { pastLimit, type Limits } from '../limits.js';
 import { STEP, type Work } from '../pace.js';
 import { canonicalJson, type JsonObject } from '../value/json.js';
 import { numberOf } from '../value/number.js';
@@ -48,11 +49,11 @@ function wholeKey({ paths }: ValueGrouping, row: JsonObject): Key[] {
   return [key];
 }
 
-function elementKeys({ paths }: ValueGrouping, row: JsonObject, allowance: Allowance): Key[] {
+function elementKeys({ paths }: ValueGrouping, row: JsonObject, limits: Limits): Key[] {
   const choices = paths.map(({ path }) => distinctJson(row, path));
   // The combinations multiply, so too many are refused before any is made.
   const combinations = choices.reduce((product, { length }) => product * (length || 1), 1);
-  allowance.check('groups', combinations);
+  if (combinations > limits.groups) throw pastLimit(limits, 'groups');
   return choices
     .map((values) => (values.length > 0 ? values : ['']))
     .reduce((keys, values) => keys.flatMap((key) => values.map((value) => `${key}\n${value}`)));
@@ -66,12 +67,12 @@ export class GroupTally {
   /** Whether every uuid and unique value that is gathered ends up in the response. */
   readonly #showsAll: boolean;
 
-  constructor(grouping: Grouping, allowance: Allowance) {
+  constructor(grouping: Grouping, limits: Limits) {
     this.#grouping = grouping;
-    this.#allowance = allowance;
+    this.#allowance = new Allowance(limits);
     this.#showsAll = grouping.by === 'time' || grouping.limit === undefined;
     if (grouping.by === 'time') this.#keysOf = bucketKeys(grouping);
-    else if (grouping.unwind) this.#keysOf = (row) => elementKeys(grouping, row, allowance);
+    else if (grouping.unwind) this.#keysOf = (row) => elementKeys(grouping, row, limits);
     else this.#keysOf = (row) => wholeKey(grouping, row);
   }
 

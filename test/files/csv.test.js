@@ -25,9 +25,18 @@ test.each([
   ['a title as wide as the table', `Saved,2024-01-31,by the team\n${sheet(',')}`],
   ['empty rows', sheet(',').replaceAll('\n', '\n,,\n\n')],
   ['empty columns', sheet(',').replace(/^(.+)$/gm, ',$1,,')],
-  ['every cell quoted', sheet(',', TABLE.map((row) => row.map((cell) => (cell[0] === '"' ? cell : `"${cell}"`))))],
+  [
+    'every cell quoted',
+    sheet(
+      ',',
+      TABLE.map((row) => row.map((cell) => (cell[0] === '"' ? cell : `"${cell}"`))),
+    ),
+  ],
   ['a repeated header', sheet(',', [TABLE[0], TABLE[1], TABLE[0], TABLE[2]])],
   ['empty cells left off', sheet(',').replace('3,', '3')],
+  ['retyped names', sheet(',').replace('uuid,spec.score', 'UUID,Spec.Score')],
+  ['a rule and a total', `${sheet(',').replace('\n', '\n,-,-\n')}Total,10.5,`],
+  ['a Markdown fence', `\`\`\`csv\n${sheet(',')}\`\`\`\n`],
   ['carriage returns', sheet(',').replaceAll('\n', '\r')],
 ])('reads a sheet with %s', async (_name, text) => {
   expect((await read(text)).rows).toEqual(ROWS);
@@ -72,17 +81,27 @@ test.each([
 });
 
 test.each([
-  ['uuid,meta.create_time\na,1/2/2024 10:00\nb,1/3/2024\n', /data:2: .* is text, not a time/],
+  ['uuid,meta.create_time\na,1/2/2024 10:00\nb,1/3/2024\n', /data:2: .* is not a time/],
   ['Title\nuuid,n\na,1\n', /data:1: Text above the header/],
   [',uuid\n0,a\n1,b\n', /data:2: Column 1 has no name/],
-  ['uuid,n\na,1\nb\n', /data:3: The row has 1 cell/],
+  ['uuid,n\na,1\nb\n', /data:3: The header has 2 cells, and the row 1/],
+  ['uuid,n\na,1\n,2\n', /data:3: The row has no uuid/],
+  ...['45366', '31 Jan 2024', '2024/01/31', '2024-01-31 10:00', '31-Jan-24'].map((cell) => [
+    `uuid,due_date\na,${cell}`,
+    /is not a time/,
+  ]),
+  ...['"1,200"', '1 200', '７．５'].map((cell) => [`uuid,n\na,${cell}`, /is kept as text/]),
+  ['uuid;n\na;1.200', /is read with a decimal point/],
 ])('warns once of %j', async (text, message) => {
   expect((await read(text)).warnings).toEqual([expect.stringMatching(message)]);
 });
 
 test('reads a long sheet in parts', async () => {
   const body = Array.from({ length: 12_000 }, (_, n) => `é${n},"two\r\nlines"\r\n`).join('');
-  const { rows, warnings } = await read(`uuid,text\r\n${body}x,y,z`, { sizes: [50_001], skipInvalid: true });
+  const { rows, warnings } = await read(`uuid,text\r\n${body}x,y,z`, {
+    sizes: [50_001],
+    skipInvalid: true,
+  });
   expect(rows.every(({ uuid, text }, n) => uuid === `é${n}` && text === 'two\r\nlines')).toBe(true);
   expect([rows.length, warnings]).toEqual([12_000, [expect.stringContaining('data:24002:')]]);
 });

@@ -13,8 +13,13 @@ const typed = (plural) => ({ '@type': `type.googleapis.com/x.v1.List${plural}Res
 const CHILDREN = { kind: 'Project', references: [{ query_spec: { kind: 'Finding' } }] };
 
 test.each(CASES.filter(({ response }) => response && !response.list))('$name', async (given) => {
-  const inputs = Object.entries(given.data).map(([kind, rows]) => piped(lines(rows), `${kind}.json`));
-  const files = await openFiles(inputs, { namespace: given.namespace, now: () => new Date(CASES_NOW) });
+  const inputs = Object.entries(given.data).map(([kind, rows]) =>
+    piped(lines(rows), `${kind}.json`),
+  );
+  const files = await openFiles(inputs, {
+    namespace: given.namespace,
+    now: () => new Date(CASES_NOW),
+  });
   expect(withoutTypes(await files.query(given.spec))).toEqual(given.response);
 });
 
@@ -24,7 +29,11 @@ describe('kinds', () => {
     ['findings.json', pretty(page([{}], typed('Projects'))), 'Project'],
     ['findings.json', pretty({ ...page([{}]), ...typed('SBOMImports') }), 'ImportedSBOM'],
     ['x.json', pretty(page([{}], typed('Widgets'))), 'Widget'],
-    ['x.json', pretty({ spec: { query_spec: { kind: 'Policy' }, query_response: page([{}]) } }), 'Policy'],
+    [
+      'x.json',
+      pretty({ spec: { query_spec: { kind: 'Policy' }, query_response: page([{}]) } }),
+      'Policy',
+    ],
     ['finding.jsonl.gz', '{}', 'Finding'],
     ['out/package-versions.json', '{}', 'PackageVersion'],
     ['Policies_page_12.json', '{}', 'Policy'],
@@ -45,14 +54,21 @@ describe('kinds', () => {
   });
 
   test('a list without one sorts by the rules of its rows', async () => {
-    const rows = ['LOW', 'MEDIUM', 'HIGH'].map((uuid) => ({ uuid, spec: { level: `FINDING_LEVEL_${uuid}` } }));
+    const rows = ['LOW', 'MEDIUM', 'HIGH'].map((uuid) => ({
+      uuid,
+      spec: { level: `FINDING_LEVEL_${uuid}` },
+    }));
     const parameters = { sort: { path: 'spec.level' } };
-    expect(uuids((await read(lines(rows), { name: 'findings', parameters })).rows)).toBe('HIGH MEDIUM LOW');
+    expect(uuids((await read(lines(rows), { name: 'findings', parameters })).rows)).toBe(
+      'HIGH MEDIUM LOW',
+    );
     expect(uuids((await read(lines(rows), { parameters })).rows)).toBe('HIGH LOW MEDIUM');
   });
 
   test('a mistyped one gets a warning in a list, and is refused in a query', async () => {
-    expect((await read('{}', { kind: 'Findng' })).warnings).toEqual([expect.stringContaining('"Finding"')]);
+    expect((await read('{}', { kind: 'Findng' })).warnings).toEqual([
+      expect.stringContaining('"Finding"'),
+    ]);
     const files = await openFiles(piped('{}'));
     await expect(files.query({ kind: 'Findng' })).rejects.toMatchObject({ reason: 'UNKNOWN_KIND' });
   });
@@ -85,7 +101,8 @@ describe('kinds', () => {
 
 describe('order and pages', () => {
   const rows = [...'dbeba'].map((uuid, n) => ({ uuid, n, odd: n % 2 }));
-  const list = async (parameters, options) => (await openFiles(piped(lines(rows)), options)).list(parameters);
+  const list = async (parameters, options) =>
+    (await openFiles(piped(lines(rows)), options)).list(parameters);
 
   test.each([
     [{}, '0 1 2 3 4', {}],
@@ -93,7 +110,11 @@ describe('order and pages', () => {
     [{ page_size: 2, page_token: 1 }, '1 2', { next_page_id: 'e', next_page_token: 3 }],
     [{ page_size: 1, page_id: 'e' }, '3', { next_page_id: 'b', next_page_token: 4 }],
     [{ page_id: 'e', filter: 'odd == 1' }, '3', {}],
-    [{ page_id: 'a', sort: { path: 'odd' }, page_size: 1 }, '0', { next_page_id: 'd', next_page_token: 2 }],
+    [
+      { page_id: 'a', sort: { path: 'odd' }, page_size: 1 },
+      '0',
+      { next_page_id: 'd', next_page_token: 2 },
+    ],
   ])('%j gives the rows %s', async (parameters, expected, response) => {
     for (const strict of [false, true]) {
       const { objects, ...rest } = (await list(parameters, { strict })).list;
@@ -122,7 +143,11 @@ describe('paths', () => {
     });
     const onProgress = vi.fn();
     expect(uuids(await collect((await openFiles(folder, { onProgress })).iterate()))).toBe('a b c');
-    expect(onProgress).toHaveBeenLastCalledWith({ file: join(folder, 'sub/x.csv'), bytes: 25, totalBytes: 25 });
+    expect(onProgress).toHaveBeenLastCalledWith({
+      file: join(folder, 'sub/x.csv'),
+      bytes: 25,
+      totalBytes: 25,
+    });
   });
 
   test.each([
@@ -141,8 +166,16 @@ describe('paths', () => {
 
 describe('a pipe', () => {
   const filler = { meta: { kind: 'Finding', parent_uuid: 'p' }, text: 'x'.repeat(10_000) };
-  const large = () => piped(lines([...Array(1000).fill(filler), { uuid: 'p', meta: { kind: 'Project' } }]), 'pipe', [65_536]);
-  const spec = { kind: 'Project', references: [{ query_spec: { kind: 'Finding', list_parameters: { count: true } } }] };
+  const large = () =>
+    piped(
+      lines([...Array(1000).fill(filler), { uuid: 'p', meta: { kind: 'Project' } }]),
+      'pipe',
+      [65_536],
+    );
+  const spec = {
+    kind: 'Project',
+    references: [{ query_spec: { kind: 'Finding', list_parameters: { count: true } } }],
+  };
 
   function useTemporaryFolder(folder) {
     for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, folder);
@@ -189,7 +222,12 @@ describe('load', () => {
   const row = (kind, uuid) => ({ uuid, meta: { kind } });
 
   test('stores rows of mixed kinds, and counts those it leaves out', async () => {
-    const rows = [row('Finding', 'a'), row('APIKey', 'k'), row('Project', 'p'), row('Finding', 'b')];
+    const rows = [
+      row('Finding', 'a'),
+      row('APIKey', 'k'),
+      row('Project', 'p'),
+      row('Finding', 'b'),
+    ];
     const { engine, loading } = await load(lines(rows), { namespace: 'acme', except: ['APIKey'] });
     expect(await loading).toEqual({ loaded: { Finding: 2, Project: 1 }, leftOut: { APIKey: 1 } });
     expect(uuids((await engine.namespace('acme').list('Finding')).list.objects)).toBe('a b');
@@ -201,6 +239,8 @@ describe('load', () => {
     [JSON.stringify(row('Widget', 'w')), /^data: There is no kind "Widget"/],
     [JSON.stringify({ ...row('Finding', 'b'), tenant_meta: 1 }), /^data: Row 2: tenant_meta/],
   ])('fails at %s', async (last, message) => {
-    await expect((await load(lines([row('Finding', 'a')]) + last)).loading).rejects.toThrow(message);
+    await expect((await load(lines([row('Finding', 'a')]) + last)).loading).rejects.toThrow(
+      message,
+    );
   });
 });

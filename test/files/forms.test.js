@@ -30,16 +30,26 @@ const FORMS = {
   'a response': JSON.stringify(page(ROWS)),
   'a response with its cursor first': pretty({ list: { response: { a: 1 }, objects: ROWS } }),
   'a response with empty members': pretty({ ...page(ROWS), count_response: null }),
-  'pages on lines': lines([page([A]), page([B, C]), page([]), { list: {} }, { list: { response: {} } }]),
+  'pages on lines': lines([
+    page([A]),
+    page([B, C]),
+    page([]),
+    { list: {} },
+    { list: { response: {} } },
+  ]),
   'pretty pages': pretty(page([A, B])) + pretty(page([C])),
   'a list of pages': pretty([page([A, B]), page([C])]),
-  'a Query response': pretty({ uuid: '', spec: { query_spec: {}, query_response: page(ROWS, TYPE) } }),
+  'a Query response': pretty({
+    uuid: '',
+    spec: { query_spec: {}, query_response: page(ROWS, TYPE) },
+  }),
   'a bit of each': lines([A]) + pretty(page([B])) + pretty([C]),
   'a long integer': lines(ROWS).replace(/"(\d{20})"/, '$1'),
   'a YAML list': stringify(ROWS),
   'YAML documents': ROWS.map((row) => `---\n${stringify(row)}`).join(''),
   'a YAML response': `# saved\n${stringify(page(ROWS))}`,
-  'YAML pages with nothing between': stringify(page([A]), { indentSeq: false }) + stringify(page([B, C])),
+  'YAML pages with nothing between':
+    stringify(page([A]), { indentSeq: false }) + stringify(page([B, C])),
   'a YAML Query response': stringify({ spec: { query_response: page(ROWS, TYPE) } }),
   'YAML with a long integer': stringify(ROWS).replace(/"(\d{20})"/, '$1'),
   CSV,
@@ -101,10 +111,16 @@ test('reads bytes that are not UTF-8 as Windows-1252, and says so', async () => 
 
 test.each([
   ['- &a { n: 1 }\n- <<: *a\n  m: 2\n', [{ n: 1 }, { n: 1, m: 2 }]],
-  ['- uuid: 00123\n  a: 65e999\n  t: 2024-01-31\n  no: no\n', [{ uuid: '00123', a: '65e999', t: '2024-01-31', no: 'no' }]],
+  [
+    '- uuid: 00123\n  a: 65e999\n  t: 2024-01-31\n  no: no\n',
+    [{ uuid: '00123', a: '65e999', t: '2024-01-31', no: 'no' }],
+  ],
   ['- a: |\n    - one\n    ---\n  b:\n  - 1\n  - 2\n', [{ a: '- one\n---\n', b: [1, 2] }]],
   ['uuid: a\nspec:\n  objects:\n  - 1\n  - 2\n', [{ uuid: 'a', spec: { objects: [1, 2] } }]],
-  ['list:\n  name: x\n  inner:\n    objects:\n    - 1\n    - 2\n', [{ list: { name: 'x', inner: { objects: [1, 2] } } }]],
+  [
+    'list:\n  name: x\n  inner:\n    objects:\n    - 1\n    - 2\n',
+    [{ list: { name: 'x', inner: { objects: [1, 2] } } }],
+  ],
   ['%YAML 1.2\n---\na: 1\n...\n---\n---\nb: 2\n', [{ a: 1 }, { b: 2 }]],
 ])('reads the YAML %j', async (text, rows) => {
   expect((await read(text)).rows).toEqual(rows);
@@ -124,17 +140,23 @@ describe('a broken row', () => {
     [around('{"list":{"objects":[]},"group_response":{"groups":{}}}'), 2, /group response/],
     [around('{"spec":{"query_response":{"count_response":{}}}}'), 2, /count response/],
     [around('{"code":16,"message":"expired","details":[]}'), 2, /error response.*expired/],
-    [around(`{"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}`), 2, /nests more than/],
-    [around('['.repeat(20_000) + ']'.repeat(20_000)), 2, /nests more than/],
+    [around(`{"a":${'['.repeat(1001)}${']'.repeat(1001)}}`), 2, /nests more than/],
+    [around('['.repeat(1100) + ']'.repeat(1100)), 2, /nests more than/],
     [`${lines(ROWS)}{"uuid":"x`, 4, /ends before/],
     [`[\n${lines(ROWS).replaceAll('\n', ',\n')}`, 5, /list that opens on line 1 is cut off/],
     [pretty([A, { x: 1 }, B, C]).replace('"x": 1', '"x": 1 2'), 17, /not valid JSON/],
     [pretty([A, { z: 1 }, B, C]).replace('"z": 1', '"z: 1'), 16, /lacks a quote/],
-    [pretty(page([A, { z: 1 }, B, C])).replace('"z": 1', '"z": [1'), 18, /lacks a quote or bracket/],
+    [
+      pretty(page([A, { z: 1 }, B, C])).replace('"z": 1', '"z": [1'),
+      18,
+      /lacks a quote or bracket/,
+    ],
+    [pretty([A, { z: 1 }, B, C]).replace('"z": 1\n  }', '"z": 1'), 16, /lacks a quote or bracket/],
+    [around('{"a":NaN}'), 2, /write null/],
     [`${JSON.stringify(page([A, B])).slice(0, -60)}\n${lines([page([B, C])])}`, 1, /cut off/],
     [JSON.stringify(page(ROWS)).slice(0, -3), 1, /after its rows/],
     [`${stringify([A])}- a: [1\n${stringify([B, C])}`, 10, /not valid YAML/],
-    [CSV.replace('\nc,', '\nx,1,2,3,4,5,6\nc,'), 5, /7 cells, and the header 6/],
+    [CSV.replace('\nc,', '\nx,1,2,3,4,5,6\nc,'), 5, /6 cells, and the row 7/],
     [CSV.replace('\nc,', `\nx,,"['a']",,,\nc,`), 5, /"meta.tags" is not valid JSON/],
     [`${CSV}x,"never closed\n`, 6, /never closes/],
   ])('%#: fails with its line, or is skipped', async (text, line, message) => {
@@ -154,18 +176,24 @@ describe('a broken row', () => {
   test('that cannot match is checked only for being whole, unless strict', async () => {
     const parameters = { filter: 'meta.name == "007"' };
     expect((await read(around('{"uuid":x}'), { parameters })).rows).toEqual([C]);
-    await expect(read(around('{"uuid":x}'), { parameters, strict: true })).rejects.toThrow('data:2');
+    await expect(read(around('{"uuid":x}'), { parameters, strict: true })).rejects.toThrow(
+      'data:2',
+    );
     await expect(read(around('{"meta":{}'), { parameters })).rejects.toThrow('data:2');
     await expect(read('{"count_response":{"count":3}}', { parameters })).rejects.toThrow('no rows');
   });
 
   test('is counted past the ten that are named', async () => {
-    const { warnings, skipped } = await read(`${lines([A])}${'x\n'.repeat(25)}`, { skipInvalid: true });
+    const { warnings, skipped } = await read(`${lines([A])}${'x\n'.repeat(25)}`, {
+      skipInvalid: true,
+    });
     expect([warnings.length, skipped]).toEqual([10, 25]);
   });
 
   test('names a row path that it lacks', async () => {
-    await expect(read(lines(ROWS), { rowPath: 'row' })).rejects.toThrow('data:1: There is no row at');
+    await expect(read(lines(ROWS), { rowPath: 'row' })).rejects.toThrow(
+      'data:1: There is no row at',
+    );
   });
 });
 

@@ -27,12 +27,18 @@ function spell(value, dice, spaces = ['', '', '', ' ', '\n', '\r\n\t']) {
     const plain = JSON.stringify(text);
     return roll(9) > 0 ? plain : `"${plain.slice(1, -1).replace(/\\u....|\\.|[^]/gu, escape)}"`;
   };
-  const wrap = (open, parts, close) => `${open}${gap()}${parts.join(`${gap()},${gap()}`)}${gap()}${close}`;
+  const wrap = (open, parts, close) =>
+    `${open}${gap()}${parts.join(`${gap()},${gap()}`)}${gap()}${close}`;
   const write = (item, plainKeys) => {
     if (typeof item === 'string') return string(item);
     if (typeof item === 'number' && roll(3) === 0) return item.toExponential();
     if (typeof item !== 'object' || item === null) return JSON.stringify(item);
-    if (Array.isArray(item)) return wrap('[', item.map((inner) => write(inner)), ']');
+    if (Array.isArray(item))
+      return wrap(
+        '[',
+        item.map((inner) => write(inner)),
+        ']',
+      );
     const isFrame = plainKeys || 'list' in item;
     const members = Object.entries(item).flatMap(([key, inner]) => [
       ...(!isFrame && roll(12) === 0 ? [`${string(key)}:{"a":"b","level":[1]}`] : []),
@@ -52,34 +58,62 @@ async function split(text, sizes, splitSizes) {
   const found = { rows: [], broken: 0 };
   const settings = { names: kindNames([]), rowPath: [], skipInvalid: true };
   const scanner = new Scanner(settings, undefined, (value) => found.rows.push(value));
-  for await (const piece of jsonPieces(piped(text, '', sizes).bytes, { value: 1e6, ...splitSizes })) {
+  for await (const piece of jsonPieces(piped(text, '', sizes).bytes, {
+    value: 1e6,
+    ...splitSizes,
+  })) {
     found.broken += scanner.scan({ ...piece, file: '', offset: 0 }).broken;
   }
   return found;
 }
 
-const splitSizes = fc.record({ response: fc.constantFrom(40, 1e6), careful: fc.constantFrom(0, 1e6) });
+const splitSizes = fc.record({
+  response: fc.constantFrom(40, 1e6),
+  careful: fc.constantFrom(0, 1e6),
+});
 
 test('the splitter agrees with JSON.parse wherever the chunks break', async () => {
   const rows = fc.array(row, { maxLength: 3 });
-  const value = fc.oneof(row, row, rows, rows.map((objects) => page(objects)));
+  const value = fc.oneof(
+    row,
+    row,
+    rows,
+    rows.map((objects) => page(objects)),
+  );
   const part = fc.tuple(value, dice, fc.boolean(), fc.constantFrom('\n', '\n', '\r\n', '', ' '));
-  const property = fc.asyncProperty(fc.array(part, { maxLength: 6 }), chunkSizes, splitSizes, async (parts, sizes, how) => {
-    const texts = parts.map(([item, rolls, flat, after]) => spell(item, rolls, flat ? [''] : undefined) + after);
-    const expected = texts.map(parseJson).flatMap((item) => item.list?.objects ?? item);
-    expect(await split(texts.join(''), sizes, how)).toEqual({ rows: expected, broken: 0 });
-  });
+  const property = fc.asyncProperty(
+    fc.array(part, { maxLength: 6 }),
+    chunkSizes,
+    splitSizes,
+    async (parts, sizes, how) => {
+      const texts = parts.map(
+        ([item, rolls, flat, after]) => spell(item, rolls, flat ? [''] : undefined) + after,
+      );
+      const expected = texts.map(parseJson).flatMap((item) => item.list?.objects ?? item);
+      expect(await split(texts.join(''), sizes, how)).toEqual({ rows: expected, broken: 0 });
+    },
+  );
   await fc.assert(property, runs(300));
 });
 
 test('a line that is cut off costs that line and no other', async () => {
-  const property = fc.asyncProperty(fc.array(row, { minLength: 1, maxLength: 6 }), fc.nat(), fc.nat(), chunkSizes, splitSizes, async (rows, which, where, sizes, how) => {
-    const texts = rows.map((item) => JSON.stringify(item));
-    const cut = which % rows.length;
-    const expected = texts.toSpliced(cut, 1).map(parseJson);
-    texts[cut] = texts[cut].slice(0, 1 + (where % (texts[cut].length - 1)));
-    expect(await split(`${texts.join('\n')}\n`, sizes, how)).toEqual({ rows: expected, broken: 1 });
-  });
+  const property = fc.asyncProperty(
+    fc.array(row, { minLength: 1, maxLength: 6 }),
+    fc.nat(),
+    fc.nat(),
+    chunkSizes,
+    splitSizes,
+    async (rows, which, where, sizes, how) => {
+      const texts = rows.map((item) => JSON.stringify(item));
+      const cut = which % rows.length;
+      const expected = texts.toSpliced(cut, 1).map(parseJson);
+      texts[cut] = texts[cut].slice(0, 1 + (where % (texts[cut].length - 1)));
+      expect(await split(`${texts.join('\n')}\n`, sizes, how)).toEqual({
+        rows: expected,
+        broken: 1,
+      });
+    },
+  );
   await fc.assert(property, runs(300));
 });
 
@@ -90,14 +124,20 @@ function project(text, paths) {
   return projection.read(0, bytes.length - 3);
 }
 
-const paths = fc.array(any.path.map((text) => parsePath(text)), { maxLength: 4 }).map((all) => [['uuid'], ...all]);
+const paths = fc
+  .array(
+    any.path.map((text) => parsePath(text)),
+    { maxLength: 4 },
+  )
+  .map((all) => [['uuid'], ...all]);
 
 test('a projection has what parsing gives at its paths', () => {
   let projected = 0;
   const property = fc.property(any.object, dice, paths, (object, rolls, wanted) => {
     const text = spell(object, rolls);
     const part = project(text, wanted);
-    if (!part) return expect(text).toContain('\\');
+    expect(part ?? text.match(/\\/)).toBeTruthy();
+    if (!part) return;
     projected++;
     const mask = masker(wanted);
     expect(JSON.stringify(mask(part))).toBe(JSON.stringify(mask(parseJson(text))));
@@ -108,13 +148,21 @@ test('a projection has what parsing gives at its paths', () => {
 
 test('a projection accepts no text that JSON.parse refuses', () => {
   const edit = fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom('', ...'{}[]",:\\\n\t\0 0-+.eEutx'));
-  const property = fc.property(row, paths, fc.array(edit, { minLength: 30, maxLength: 30 }), (object, wanted, edits) => {
-    const text = JSON.stringify(object);
-    for (const [at, length, put] of edits) {
-      const damaged = `{${[...text].slice(1).toSpliced(at % text.length, length, put).join('')}`;
-      if (project(damaged, wanted)) JSON.parse(damaged);
-    }
-  });
+  const property = fc.property(
+    row,
+    paths,
+    fc.array(edit, { minLength: 30, maxLength: 30 }),
+    (object, wanted, edits) => {
+      const text = JSON.stringify(object);
+      for (const [at, length, put] of edits) {
+        const damaged = `{${[...text]
+          .slice(1)
+          .toSpliced(at % text.length, length, put)
+          .join('')}`;
+        if (project(damaged, wanted)) JSON.parse(damaged);
+      }
+    },
+  );
   fc.assert(property, runs(300));
 });
 
@@ -126,10 +174,19 @@ function admits(filter, text) {
 }
 
 test('the pre-filter rules out no row that matches', () => {
-  const word = fc.string({ unit: fc.constantFrom(...'aks/é😀"\\\n1K\u212a\u017f', '\ud83d'), minLength: 2, maxLength: 6 });
+  const word = fc.string({
+    unit: fc.constantFrom(...'aks/é😀"\\\n1K\u212a\u017f', '\ud83d'),
+    minLength: 2,
+    maxLength: 6,
+  });
   let ruledOut = 0;
   const property = fc.property(word, word, word, dice, fc.nat(), (a, b, c, rolls, turn) => {
-    const pattern = quote(`(?i)${a.replace(/[\\\ud83d]/gu, '.').replace(/[\u212aK]/g, 'k').replaceAll('\u017f', 's')}`);
+    const pattern = quote(
+      `(?i)${a
+        .replace(/[\\\ud83d]/gu, '.')
+        .replace(/[\u212aK]/g, 'k')
+        .replaceAll('\u017f', 's')}`,
+    );
     const filter = parseFilter(
       [
         `x == ${quote(a)}`,
@@ -165,17 +222,26 @@ test.each([
 
 test('no shortcut changes the answer to a query', async () => {
   const specs = fc.array(any.querySpec, { minLength: 6, maxLength: 6 });
-  const property = fc.asyncProperty(any.data, dice, specs, fc.option(any.namespace, { nil: undefined }), async (data, rolls, all, namespace) => {
-    const answers = async (strict) => {
-      const inputs = Object.entries(data).map(([kind, rows]) =>
-        piped(rows.map((item) => `${spell(item, rolls, [''])}\n`).join(''), `${kind}.jsonl`),
-      );
-      const files = await openFiles(inputs, { strict, namespace, now: () => new Date(any.NOW) });
-      const found = [];
-      for (const spec of all) found.push(await files.query(spec).catch((error) => error.reason ?? Promise.reject(error)));
-      return JSON.stringify(found, null, 1);
-    };
-    expect(await answers(false)).toBe(await answers(true));
-  });
+  const property = fc.asyncProperty(
+    any.data,
+    dice,
+    specs,
+    fc.option(any.namespace, { nil: undefined }),
+    async (data, rolls, all, namespace) => {
+      const answers = async (strict) => {
+        const inputs = Object.entries(data).map(([kind, rows]) =>
+          piped(rows.map((item) => `${spell(item, rolls, [''])}\n`).join(''), `${kind}.jsonl`),
+        );
+        const files = await openFiles(inputs, { strict, namespace, now: () => new Date(any.NOW) });
+        const found = [];
+        for (const spec of all)
+          found.push(
+            await files.query(spec).catch((error) => error.reason ?? Promise.reject(error)),
+          );
+        return JSON.stringify(found, null, 1);
+      };
+      expect(await answers(false)).toBe(await answers(true));
+    },
+  );
   await fc.assert(property, runs(60));
 });

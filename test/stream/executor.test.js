@@ -55,7 +55,8 @@ function planOf(spec, { namespace, now = any.NOW, limits = resolveLimits() } = {
     limits,
     now: parseTime(now),
     kind: (name) => kinds.get(name),
-    scope: (kind, traverse) => namespace && scopeOf(namespace, traverse, kinds.get(kind).propagates),
+    scope: (kind, traverse) =>
+      namespace && scopeOf(namespace, traverse, kinds.get(kind).propagates),
   });
 }
 
@@ -77,12 +78,17 @@ test.each([
   ['merged from several', dealing],
 ])('gives the naive answer %s', async (_name, wrap) => {
   const specs = fc.array(any.querySpec, { minLength: 8, maxLength: 8 });
-  const property = fc.asyncProperty(any.data, specs, any.namespace, async (data, all, namespace) => {
-    for (const spec of all) {
-      const answer = query(wrap(sourceOf(data)), spec, { namespace });
-      await expectNaiveAnswer(answer, spec, { data, namespace, now: any.NOW });
-    }
-  });
+  const property = fc.asyncProperty(
+    any.data,
+    specs,
+    any.namespace,
+    async (data, all, namespace) => {
+      for (const spec of all) {
+        const answer = query(wrap(sourceOf(data)), spec, { namespace });
+        await expectNaiveAnswer(answer, spec, { data, namespace, now: any.NOW });
+      }
+    },
+  );
   await fc.assert(property, runs(60));
 });
 
@@ -113,7 +119,10 @@ describe('work', () => {
   });
 
   test('a top page holds at most twice its rows', () => {
-    const plan = planOf({ kind: 'Finding', list_parameters: { page_size: 5, sort: { path: 'n desc' } } });
+    const plan = planOf({
+      kind: 'Finding',
+      list_parameters: { page_size: 5, sort: { path: 'n desc' } },
+    });
     const gatherer = new Gatherer({ ...plan, joins: [], limits: resolveLimits() });
     for (const [position, row] of data.Finding.entries()) {
       gatherer.add(row, position);
@@ -125,7 +134,10 @@ describe('work', () => {
     const list_parameters = { ...sorting, filter: 'n >= 10', page_size: 2, page_token: 5 };
     const executor = streamExecutor(sourceOf(data), resolveLimits({ responseItems: 3 }));
     const found = [];
-    for await (const rows of executor.iterate(planOf({ kind: 'Finding', list_parameters }), new Pace())) {
+    for await (const rows of executor.iterate(
+      planOf({ kind: 'Finding', list_parameters }),
+      new Pace(),
+    )) {
       found.push(...rows);
     }
     expect(found).toEqual(data.Finding.slice(15));
@@ -151,7 +163,11 @@ test.each([
   ['responseItems', 4, { sort: { path: 'n' }, page_token: 2 }],
   ['responseItems', 6, { group: { aggregation_paths: 'x', show_aggregation_uuids: true } }],
   ['responseItems', 6, { group: { aggregation_paths: 'x', unique_value_paths: 'n' } }],
-  ['responseItems', 1, { group: { aggregation_paths: 'n', show_aggregation_uuids: true, limit: 1 } }],
+  [
+    'responseItems',
+    1,
+    { group: { aggregation_paths: 'n', show_aggregation_uuids: true, limit: 1 } },
+  ],
 ])('the limit %s admits %i and no fewer for %j', async (name, needed, list_parameters) => {
   const source = sourceOf({ Finding: numbered(6, () => ({ tags: ['a', 'b'] })) });
   const spec = { kind: 'Finding', list_parameters };
