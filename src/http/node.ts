@@ -78,5 +78,6 @@ function refuse(error: NodeJS.ErrnoException, socket: Duplex): void {
 /** A server for a handler, not yet listening, with room for the long URLs that clients send. */
 export function createServer(handler: Handler, options?: NodeOptions): Server {
   const listener = toNodeListener(handler, options);
-  return createHttpServer({ maxHeaderSize: MAX_HEAD_BYTES }, listener).on('clientError', refuse);
+  const settings = { maxHeaderSize: MAX_HEAD_BYTES, requireHostHeader: false };
+  return createHttpServer(settings, listener).on('clientError', refuse);
 }

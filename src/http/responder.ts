@@ -50,7 +50,7 @@ function unsupported(method: string, { route }: Match): TrommelError {
 
 function notConfigured(method: string): TrommelError {
   const name = method === 'login' ? 'email' : method;
-  const message = `Sign-in by ${name} is not configured. Set signIn.${name} in the options of createHandler, or in the --sign-in file of "trommel serve".`;
+  const message = `Sign-in by ${name} is not configured. Set signIn.${name} in the options of createHandler, or, for "trommel serve", in its --sign-in file or the TROMMEL_SIGN_IN_* variables (docs/sign-in.md).`;
   return new TrommelError(Code.UNIMPLEMENTED, 'SIGN_IN_NOT_CONFIGURED', message);
 }
 

@@ -12,6 +12,7 @@ import {
   type LogEntry,
 } from '../../http/index.js';
 import { createEngine } from '../../index.js';
+import { readSignInOptions } from '../../signin/options.js';
 import { readDocuments, readKinds } from '../documents.js';
 import { messageOf, usage } from '../failure.js';
 import type { FileFlags } from '../file-flags.js';
@@ -59,7 +60,8 @@ async function optionsOf(flags: ServeFlags): Promise<HandlerOptions> {
   if ((certificate === undefined) !== (privateKey === undefined)) {
     throw usage('Give both --signing-certificate and --signing-key, or neither.');
   }
-  const [signIn] = flags.signIn === undefined ? [] : await readDocuments(flags.signIn);
+  const signIn = flags.signIn === undefined ? [undefined] : await readDocuments(flags.signIn);
+  if (signIn.length !== 1) throw usage('--sign-in needs a file with one object.');
   return {
     basePath: flags.basePath,
     signingKey:
@@ -69,7 +71,7 @@ async function optionsOf(flags: ServeFlags): Promise<HandlerOptions> {
             certificate: await readFile(certificate, 'utf8'),
             privateKey: await readFile(privateKey!, 'utf8'),
           },
-    signIn: signIn as HandlerOptions['signIn'],
+    signIn: readSignInOptions(signIn[0], process.env),
     keyDays: { min: flags.keyMinDays, max: flags.keyMaxDays },
     failedSignIns: { limit: flags.failedSignIns },
     logRetentionDays: flags.logRetentionDays,
