@@ -1,0 +1,152 @@
+import fc from 'fast-check';
+import { createEngine } from 'trommel';
+import { expect, test } from 'vitest';
+import { runs } from '../support/runs.js';
+import { KINDS, query, things } from './awkward.js';
+import { startCluster } from './cluster.js';
+import { describeOn, openEngine } from './support.js';
+
+const OPTIONS = { kinds: KINDS, now: () => new Date('2024-06-01') };
+
+/** An answer as text, so that the order of its keys counts, or the reason for its refusal. */
+const outcome = (answer) => answer.then((value) => JSON.stringify(value, null, 1), (error) => `${error.reason}: ${error.message}`);
+
+async function collect(iterable) {
+  const objects = [];
+  for await (const object of iterable) objects.push(object);
+  return objects;
+}
+
+describeOn('answers on two shards', startCluster, (servers) => {
+  /** Gives a function that loads rows into MongoDB and into memory, and one that compares the two. */
+  async function pair(limits) {
+    const options = { ...OPTIONS, limits };
+    const engines = [await openEngine(servers.freshUrl(), {}, options), await createEngine(options)];
+    return {
+      engine: engines[0],
+      load: (rows) => Promise.all(engines.map((engine) => engine.load('Thing', rows, { namespace: 'n' }))),
+      async same(ask) {
+        const [actual, expected] = await Promise.all(engines.map((engine) => outcome(ask(engine))));
+        expect(actual).toBe(expected);
+        return actual;
+      },
+    };
+  }
+
+  test.each([
+    ['tidy', true],
+    ['tangled', false],
+  ])('random queries over %s objects are answered as in memory', async (_, tidy) => {
+    const { load, same } = await pair();
+    for (const rows of fc.sample(things(tidy), runs(4))) {
+      await load(rows);
+      const agrees = async ({ namespace, spec }) => {
+        await same((engine) => engine.namespace(namespace).query(spec));
+        if (!spec.list_parameters.sort) return;
+        await same((engine) => collect(engine.namespace(namespace).iterate('Thing', spec.list_parameters)));
+      };
+      await fc.assert(fc.asyncProperty(query, agrees), { numRuns: 120, seed: JSON.stringify(rows).length, endOnFailure: true });
+    }
+  });
+
+  test('random patterns match as in memory', async () => {
+    const { load, same } = await pair();
+    const letters = fc.constantFrom(...'abksK1_ .-\n\v\0é\u212a\u017f\ud7ff\ue000😀', '\ud800', '\udc00');
+    const texts = fc.sample(fc.array(letters, { maxLength: 4 }), 400);
+    await load(texts.map((text, i) => ({ uuid: `u${i}`, a: text.join('') })));
+    const atom = fc.constantFrom(...'abks1 .-é😀', ...String.raw`\. \d \w \s \W [a-z] [K_-] [^a] (a|k) (?:s|) \pL`.split(' '));
+    const piece = fc.oneof(
+      { arbitrary: fc.tuple(atom, fc.constantFrom('', '', '', '?', '*', '+', '{2}', '{0,2}')), weight: 4 },
+      fc.tuple(fc.constantFrom('^', '$', '|', '\\b')),
+    );
+    const agrees = async (flag, pieces) => {
+      const filter = `a matches "${flag}${pieces.flat().join('')}"`;
+      await same((engine) => engine.namespace('n').list('Thing', { filter, count: true }));
+    };
+    await fc.assert(fc.asyncProperty(fc.constantFrom('', '(?i)'), fc.array(piece, { maxLength: 4 }), agrees), runs(400));
+  });
+
+  const rows = (count, make) => Array.from({ length: count }, (_, n) => ({ uuid: `u${n}`, ...make(n) }));
+  const list = (parameters) => (engine) => engine.namespace('n').list('Thing', parameters);
+  const children = (reference, list_parameters, parents = {}) => (engine) =>
+    engine.namespace('n').query({
+      kind: 'Thing',
+      list_parameters: { mask: 'uuid', ...parents },
+      references: [{ ...reference, query_spec: { kind: 'Thing', list_parameters } }],
+    });
+
+  test('a pattern that would backtrack for ever gives its answer', async () => {
+    const { load, same } = await pair();
+    await load([{ uuid: 'u', a: `${'a'.repeat(5000)}!` }]);
+    expect(await same(list({ filter: 'a matches "^(a+)+$|!"', count: true }))).toContain('"count": 1');
+  });
+
+  test("queries past MongoDB's own limits are answered", async () => {
+    const { load, same } = await pair();
+    await load(rows(20, (n) => ({ a: n % 7, b: n % 3 })));
+    const nested = Array.from({ length: 63 }).reduce((inner, _, n) => `a == ${n} or b > 0 and not (${inner})`, 'a > 2');
+    const many = Array.from({ length: 50_000 }, (_, n) => n + 3);
+    const terms = Array.from({ length: 100 }, (_, n) => (n < 99 ? `k${n}` : 'a'));
+    for (const parameters of [
+      { filter: nested },
+      { filter: `a in [${many}]` },
+      { filter: `${'a.'.repeat(300)}a not exists`, sort: { path: `${'a.'.repeat(300)}a` } },
+      { filter: `a matches "${'.'.repeat(4000)}" or b == 1` },
+      { sort: { path: String(terms) } },
+      { sort: { path: String(terms.slice(-31)) }, page_id: 'u3' },
+      { group: { aggregation_paths: String(terms), unwind: true } },
+      { group: { aggregation_paths: String(terms), unique_count_paths: String(terms) } },
+      { page_token: 2 ** 31 - 1, sort: { path: 'a' } },
+    ]) {
+      expect(await same(list(parameters))).toMatch(/^\{/);
+    }
+    expect(await same(children({ connect_from: 'a', connect_to: 'b' }, { page_token: 2 ** 31 - 1 }))).toMatch(/^\{/);
+  });
+
+  test('joins with more keys than one command holds are answered', async () => {
+    const { load, same } = await pair();
+    const keys = (n, count) => Array.from({ length: count }, (_, i) => String(n + i).padEnd(10_000, 'x'));
+    await load(rows(8, (n) => ({ a: keys(n * 100, n === 3 ? 250 : 60), b: keys(n * 120, 1)[0] })));
+    const [down, up] = [{ connect_from: 'a', connect_to: 'b' }, { connect_from: 'b', connect_to: 'a' }];
+    for (const reference of [down, { ...up, keep: 'matched' }, { ...up, keep: 'unmatched' }]) {
+      for (const parameters of [{ count: true }, { mask: 'uuid' }]) {
+        expect(await same(children(reference, parameters))).toContain('"references"');
+      }
+    }
+  });
+
+  test('a response is refused just past its limits', async () => {
+    const { load, same } = await pair({ groups: 6, responseItems: 6 });
+    await load(rows(7, (n) => ({ a: n, b: [1, 2, 3], c: n < 3 ? 0 : n, t: `2024-01-0${n + 1}` })));
+    for (const parameters of [
+      {},
+      { group: { aggregation_paths: 'a' } },
+      { group: { aggregation_paths: 'b', show_aggregation_uuids: true } },
+      { group: { aggregation_paths: 'b', unique_value_paths: 'a' } },
+      { group_by_time: { aggregation_paths: 't' } },
+    ]) {
+      expect(await same(list({ ...parameters, filter: 'a < 6' }))).toMatch(/^\{/);
+      expect(await same(list(parameters))).toMatch(/^RESPONSE_TOO_LARGE/);
+    }
+    const top = { aggregation_paths: 'c', show_aggregation_uuids: true, limit: 2 };
+    expect(await same(list({ group: top }))).toMatch(/^\{/);
+    const product = { aggregation_paths: Array(40).fill('b').join(), unwind: true };
+    expect(await same(list({ group: product }))).toMatch(/^RESPONSE_TOO_LARGE/);
+  });
+
+  test('explain says which part ran where', async () => {
+    const { load, engine } = await pair();
+    await load([{ uuid: 'u', a: 'ab', flat: { x: [1, 2] }, tangled: [{ x: 1 }] }]);
+    const inProcess = async (parameters) => {
+      const { placement } = await engine.namespace('n').explain('Thing', parameters);
+      expect(placement.slice(0, 2)).toEqual(['scope', 'filter'].map((part) => ({ part, where: 'database' })));
+      const parts = placement.filter(({ where }) => where === 'process');
+      if (parts.length > 0) expect(parts[0].reason).toMatch(/\.$/);
+      return parts.map(({ part }) => part);
+    };
+    expect(await inProcess({ filter: 'a matches "(?i)^a(b|c)" and tangled.x > 0', sort: { path: 'a' } })).toEqual([]);
+    expect(await inProcess({ group: { aggregation_paths: 'flat,tangled.x' } })).toEqual([]);
+    expect(await inProcess({ group: { aggregation_paths: 'tangled' } })).toEqual(['groups']);
+    expect(await inProcess({ filter: 'a matches "a.*b"', count: true })).toEqual(['rest of the filter', 'count']);
+  });
+});

@@ -1,0 +1,175 @@
+import { MongoClient } from 'mongodb';
+import { Code } from 'trommel';
+import { mongodb } from 'trommel/mongodb';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { freePort, startReplicaSet, startStandalone } from './cluster.js';
+import { describeOn, openEngine, openStore } from './support.js';
+
+const URL = 'mongodb://127.0.0.1:1/unused';
+const put = (key, value) => ({ collection: 'Thing', key, value });
+
+describe('without a server', () => {
+  test.each([
+    ['postgres://127.0.0.1/db', {}, 'url'],
+    ['mongodb://user:p@ss@127.0.0.1/db', {}, 'url'],
+    ['mongodb://127.0.0.1/a.b', {}, 'url'],
+    [URL, { readonly: true }, 'readonly'],
+    [URL, { create: 'no' }, 'create'],
+    [URL, { unavailableAfterMs: 0 }, 'unavailableAfterMs'],
+    [URL, { indexes: ['spec.level'] }, 'indexes'],
+    [URL, { indexes: { Finding: 'spec.level' } }, 'indexes.Finding'],
+    [URL, { indexes: { Finding: ['spec..level'] } }, 'indexes.Finding'],
+  ])('%s with %j is refused', (url, options, field) => {
+    expect(() => mongodb(url, options)).toThrow(expect.objectContaining({ code: Code.INVALID_ARGUMENT, field }));
+  });
+
+  test('a store that is not open says so', async () => {
+    await expect(mongodb(URL).get('Thing', ['a'])).rejects.toMatchObject({ reason: 'STORE_CLOSED' });
+  });
+
+  test('opening fails as unavailable, and shows no password', async () => {
+    const store = mongodb(`mongodb://user:hidden@127.0.0.1:${await freePort()}/db`, { unavailableAfterMs: 200 });
+    const error = await store.open().catch((error) => error);
+    expect(error).toMatchObject({ code: Code.UNAVAILABLE, reason: 'STORE_UNREACHABLE' });
+    expect(error.message).not.toContain('hidden');
+  });
+});
+
+describeOn('a standalone mongod', startStandalone, (servers) => {
+  test('is refused, with the remedy', async () => {
+    await expect(openStore(servers.freshUrl())).rejects.toMatchObject({
+      reason: 'UNSUPPORTED_DEPLOYMENT',
+      message: expect.stringContaining('--replSet'),
+    });
+  });
+});
+
+describeOn('a replica set', startReplicaSet, (servers) => {
+  function databaseAt(url) {
+    const client = new MongoClient(url);
+    onTestFinished(() => client.close());
+    return client.db();
+  }
+
+  test.each([{ create: false }, { readOnly: true }])('%j makes no store', async (options) => {
+    const url = servers.freshUrl();
+    await expect(openStore(url, options)).rejects.toMatchObject({ reason: 'STORE_NOT_FOUND' });
+    expect(await databaseAt(url).collections()).toEqual([]);
+  });
+
+  test('a read-only store reads, and refuses writes', async () => {
+    const url = servers.freshUrl();
+    await (await openStore(url)).commit([put('a', { n: 1 })]);
+    const store = await openStore(url, { readOnly: true });
+    expect(await store.get('Thing', ['a'])).toMatchObject([{ value: { n: 1 } }]);
+    await expect(store.commit([put('b', {})])).rejects.toMatchObject({ reason: 'STORE_READ_ONLY' });
+  });
+
+  test('a newer format is refused', async () => {
+    const url = servers.freshUrl();
+    await openStore(url);
+    await databaseAt(url).collection('trommel').updateOne({ _id: 'format' }, { $inc: { version: 1 } });
+    await expect(openStore(url)).rejects.toMatchObject({ reason: 'STORE_TOO_NEW' });
+  });
+
+  test('an unknown user is refused', async () => {
+    const url = servers.freshUrl().replace('//', '//nobody:wrong@');
+    await expect(openStore(url)).rejects.toMatchObject({ reason: 'STORE_REFUSED' });
+  });
+
+  test('format 1 keeps this document', async () => {
+    const url = servers.freshUrl();
+    const value = { uuid: 'u', tenant_meta: { namespace: 'n' }, $a: [{ b: '7' }, { b: true }], t: '2024-01-01', z: null };
+    await (await openStore(url)).commit([put('u', value)]);
+    const document = await databaseAt(url).collection('trommel.Thing').findOne();
+    const [seven, yes] = [{ $numberDecimal: '7' }, { $numberDecimal: '-1E+400' }];
+    expect(JSON.parse(JSON.stringify(document))).toEqual({
+      _id: 'u',
+      _n: 'n',
+      _m: 'n',
+      _v: expect.any(Number),
+      _j: JSON.stringify(value),
+      uuid: 'u',
+      'tenant_meta/': { namespace: 'n' },
+      '%0024a': [null],
+      '%0024a/': { b: ['7', true], 'b#': [seven, yes], 'b+': [seven] },
+      t: '2024-01-01',
+      't@': { $numberDecimal: '6.3839664000002000000E+419' },
+      'z~': 'null',
+    });
+  });
+
+  test('writes wait for the journal of a majority, whatever the URL says', async () => {
+    const url = servers.freshUrl();
+    const database = databaseAt(url);
+    const store = await openStore(`${url}?w=0&journal=false&readPreference=secondary`);
+    await database.command({ profile: 2 });
+    await store.commit([put('a', {})]);
+    const { command } = await database.collection('system.profile').findOne({ 'command.insert': 'trommel.Thing' });
+    expect(command.writeConcern).toMatchObject({ w: 'majority', j: true });
+    expect(await store.commit([put('a', {}), put('b', {})])).toBe(true);
+    expect(await store.get('Thing', ['b'])).toMatchObject([{ key: 'b' }]);
+  });
+
+  test('an object too large for MongoDB is refused, and its batch with it', async () => {
+    const store = await openStore(servers.freshUrl());
+    const text = (length) => ({ text: 'x'.repeat(length) });
+    await expect(store.commit([put('small', {}), put('large', text(8_000_000))])).rejects.toMatchObject({
+      reason: 'LIMIT_EXCEEDED',
+      message: expect.stringMatching(/"large" is too large for MongoDB.* 16000000/),
+    });
+    expect(await store.get('Thing', ['small'])).toEqual([undefined]);
+    // The second has the largest form for its size: each element is kept four times.
+    const largest = [text(7_999_900), { list: ['2024-01-01', ...Array(2 ** 17).fill('1')] }];
+    expect(await store.commit(largest.map((value, n) => put(`k${n}`, value)))).toBe(true);
+    expect(await store.commit([put('k0', largest[0])])).toBe(true);
+  });
+
+  test('an object too deep for MongoDB is refused', async () => {
+    const store = await openStore(servers.freshUrl());
+    const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), [1]);
+    expect(await store.commit([put('a', nested(150)), put('b', {})])).toBe(true);
+    await expect(store.commit([put('a', nested(151))])).rejects.toMatchObject({ reason: 'LIMIT_EXCEEDED' });
+  });
+
+  test('the most indexes that the option allows can be made', async () => {
+    const paths = Array.from({ length: 20 }, (_, n) => `k${n}`);
+    const url = servers.freshUrl();
+    expect(() => mongodb(url, { indexes: { Thing: paths } })).toThrow('at most 19 paths');
+    await openStore(url, { indexes: { Thing: paths.slice(1) } });
+    expect(await databaseAt(url).collection('trommel.Thing').indexes()).toHaveLength(4 + 3 * 19);
+  });
+
+  test('iterating goes on when MongoDB drops its cursor', async () => {
+    const url = servers.freshUrl();
+    const engine = await openEngine(url);
+    const uuids = Array.from({ length: 3000 }, (_, n) => `u${n}`).sort();
+    await engine.load('Project', uuids.map((uuid) => ({ uuid })));
+    const database = databaseAt(url);
+    const seen = [];
+    for await (const { uuid } of engine.everywhere().iterate('Project')) {
+      if (seen.push(uuid) > 1) continue;
+      const idle = [{ $currentOp: { idleCursors: true } }, { $match: { type: 'idleCursor' } }];
+      const cursors = await database.client.db('admin').aggregate(idle, { useBigInt64: true }).toArray();
+      expect(cursors).toHaveLength(1);
+      await database.command({ killCursors: 'trommel.Project', cursors: [cursors[0].cursor.cursorId] });
+    }
+    expect(seen).toEqual(uuids);
+  });
+
+  test.each([
+    ['killed', (server) => server.kill(), (server) => server.restart()],
+    ['frozen', (server) => server.signal('SIGSTOP'), (server) => server.signal('SIGCONT')],
+  ])('a %s database is unavailable until it returns', async (_, lose, regain) => {
+    const acme = (await openEngine(servers.freshUrl(), { unavailableAfterMs: 1000 })).namespace('acme');
+    const create = () => acme.create('Project', { meta: { name: 'p' }, spec: {} });
+    const { uuid } = await vi.waitFor(create, 30_000);
+    const calls = () => [acme.get('Project', uuid), acme.list('Project'), create()];
+    await lose(servers.server);
+    const outcomes = await Promise.allSettled(calls());
+    await regain(servers.server);
+    expect(outcomes.map(({ reason }) => reason?.reason)).toEqual(Array(3).fill('STORE_UNREACHABLE'));
+    const [object] = await vi.waitFor(() => Promise.all(calls()), { timeout: 60_000, interval: 200 });
+    expect(object.uuid).toBe(uuid);
+  });
+});
