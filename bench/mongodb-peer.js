@@ -37,10 +37,14 @@ export async function handWritten(url, rows) {
   if (batch.length > 0) await findings.insertMany(batch, { ordered: false });
 
   const run = (match, ...stages) =>
-    findings.aggregate([{ $match: { $and: [match, SCOPE] } }, ...stages], { batchSize: 20_000 }).toArray();
+    findings
+      .aggregate([{ $match: { $and: [match, SCOPE] } }, ...stages], { batchSize: 20_000 })
+      .toArray();
   const count = async (match) => (await run(match, { $count: 'n' }))[0]?.n ?? 0;
-  const page = async (match, sort) => (await run(match, { $sort: sort }, { $limit: 100 })).map(({ _id }) => _id);
-  const groups = async (entry, ...pipeline) => Object.fromEntries((await run(...pipeline)).map(entry));
+  const page = async (match, sort) =>
+    (await run(match, { $sort: sort }, { $limit: 100 })).map(({ _id }) => _id);
+  const groups = async (entry, ...pipeline) =>
+    Object.fromEntries((await run(...pipeline)).map(entry));
   const n = { $sum: 1 };
 
   const queries = [
@@ -59,12 +63,22 @@ export async function handWritten(url, rows) {
     (l) => page({ 'spec.project_uuid': l.project }, { _id: 1 }),
     (l) => page({ 'spec.level': l.level, ...MAIN }, { 'meta.create_time': -1, _id: 1 }),
     (l) =>
-      groups((group) => [group._id, group.n], { 'context.id': { $ne: l.skippedRun } }, { $group: { _id: '$spec.level', n } }),
+      groups(
+        (group) => [group._id, group.n],
+        { 'context.id': { $ne: l.skippedRun } },
+        { $group: { _id: '$spec.level', n } },
+      ),
     (l) =>
       groups(
         ({ _id, n, unique }) => [`${_id.project} ${_id.level}`, [n, unique]],
         { 'context.id': { $ne: l.skippedRun } },
-        { $group: { _id: { project: '$spec.project_uuid', level: '$spec.level' }, n, unique: { $addToSet: `$${UNIQUE_PATH}` } } },
+        {
+          $group: {
+            _id: { project: '$spec.project_uuid', level: '$spec.level' },
+            n,
+            unique: { $addToSet: `$${UNIQUE_PATH}` },
+          },
+        },
         { $set: { unique: { $size: '$unique' } } },
       ),
     (l) =>
@@ -75,7 +89,12 @@ export async function handWritten(url, rows) {
       ),
     // One pass for all the projects and levels, where `$lookup` would take one for each project.
     async (l) => {
-      const parents = await projects.find(SCOPE).sort({ _id: 1 }).skip(l.firstProject).limit(100).toArray();
+      const parents = await projects
+        .find(SCOPE)
+        .sort({ _id: 1 })
+        .skip(l.firstProject)
+        .limit(100)
+        .toArray();
       const ids = parents.map(({ _id }) => _id);
       const counts = await groups(
         ({ _id, n }) => [`${_id.project} ${_id.level}`, n],

@@ -20,7 +20,9 @@ function loadInOwnProcess(url, rows) {
 
 async function compare(cluster, rows, budgetMs) {
   progress(`loading ${figure(rows)} findings as plain documents`);
-  const { ms: plainMs, result: peer } = await timed(() => handWritten(cluster.url('plain'), parsedFindings(rows)));
+  const { ms: plainMs, result: peer } = await timed(() =>
+    handWritten(cluster.url('plain'), parsedFindings(rows)),
+  );
   progress(`loading ${figure(rows)} findings through Trommel`);
   const { loadMs, peakBytes } = await loadInOwnProcess(cluster.url('trommel'), rows);
   // Otherwise the first queries share the machine with the writing out of the load.
@@ -32,7 +34,10 @@ async function compare(cluster, rows, budgetMs) {
   try {
     for (const [i, { name, spec, answer }] of QUERIES.entries()) {
       progress(name);
-      const sides = [async (literals) => answer(await namespace.query(spec(literals))), peer.queries[i]];
+      const sides = [
+        async (literals) => answer(await namespace.query(spec(literals))),
+        peer.queries[i],
+      ];
       for (const side of sides) await side(LITERALS.at(-1));
       const ours = await measure(LITERALS, sides[0], budgetMs);
       const theirs = await measure(LITERALS, sides[1], budgetMs);
@@ -45,7 +50,11 @@ async function compare(cluster, rows, budgetMs) {
 
   const head = ['', 'Trommel', 'Hand-written', 'Ratio'];
   const withRatio = ([name, ours, theirs]) => [name, ours, theirs, times(ours / theirs)];
-  table(`${figure(rows)} findings on two shards, ms`, head, [...lines, ['load', loadMs, plainMs]].map(withRatio));
+  table(
+    `${figure(rows)} findings on two shards, ms`,
+    head,
+    [...lines, ['load', loadMs, plainMs]].map(withRatio),
+  );
   targets([
     ...lines.map(([name, ours, theirs]) => ({ name, value: ours / theirs, atMost: 2 })),
     { name: 'peak memory, loading and querying', value: peakBytes / 1e6, atMost: 300, unit: ' MB' },

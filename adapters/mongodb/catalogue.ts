@@ -35,11 +35,11 @@ export async function register(session: Session, name: string): Promise<void> {
 export async function isRegistered(session: Session, name: string): Promise<boolean> {
   const _id = session.collection(name).collectionName;
   const catalogue = catalogueOf(session.connection);
-  return (await session.run((own) => catalogue.findOne({ _id }, { session: own }))) !== null;
+  return (await session.read((options) => catalogue.findOne({ _id }, options))) !== null;
 }
 
 export async function registeredNames(session: Session): Promise<string[]> {
   const catalogue = catalogueOf(session.connection);
-  const entries = await session.run((own) => catalogue.find({}, { session: own }).toArray());
+  const entries = await session.read((options) => catalogue.find({}, options).toArray());
   return entries.flatMap(({ name }) => (name === undefined ? [] : [JSON.parse(name) as string]));
 }

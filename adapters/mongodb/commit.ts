@@ -1,8 +1,7 @@
 import { randomInt } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { AnyBulkWriteOperation } from 'mongodb';
 import { Code, TrommelError } from '../../src/errors.js';
-import { Pace } from '../../src/pace.js';
 import type { Write } from '../../src/storage/store.js';
 import { DURABLE } from './connection.js';
 import { documentOf, type StoredDocument } from './documents.js';
@@ -12,21 +11,24 @@ import type { Layout } from './layout.js';
 import { byKeys } from './records.js';
 import { storedText } from './scalars.js';
 import { Session, within } from './session.js';
-
-interface Change extends Pick<Write, 'collection' | 'expect'> {
-  readonly _id: string;
-  readonly document: StoredDocument | null;
-}
+import { noteKeys } from './snapshots.js';
 
 /** Longer than MongoDB lets a transaction live, so that one left by a dead process is outlasted. */
 const CONTEND_MS = 90_000;
+/** Documents are built this many at a time, which bounds their memory and the length of a turn. */
+const RUN = 512;
 
-/** A change of one document is atomic as it is. The driver's retry never applies it twice. */
+/** Random, since a counter would make every write in the cluster wait for one document. */
+const newVersion = (): number => randomInt(1, 2 ** 48) * 32 + randomInt(32);
+
+/** A write of one document is atomic as it is. The driver's retry never applies it twice. */
 async function applyOne(
   session: Session,
-  { collection, _id, document, expect }: Change,
+  { collection, key, value, expect }: Write,
 ): Promise<boolean> {
   const records = session.collection(collection);
+  const _id = storedText(key);
+  const document = value && documentOf(key, newVersion(), value);
   if (expect === 'absent') {
     if (!document) return (await byKeys(session, collection, [_id], { _id: 1 })).size === 0;
     try {
@@ -47,46 +49,78 @@ async function applyOne(
   return always || changed === 1;
 }
 
+type Operation = AnyBulkWriteOperation<StoredDocument>;
+
 /**
- * Applies one collection's changes inside a transaction. Each key that it reads it also writes, so a
+ * Applies one collection's writes inside a transaction. Each key that it reads it also writes, so a
  * concurrent change of any of them is a conflict. Reading first lets new keys be plain inserts.
  */
-async function applyMany(session: Session, name: string, changes: Change[]): Promise<boolean> {
-  const stored = await byKeys(
+async function applyMany(session: Session, name: string, writes: Write[]): Promise<boolean> {
+  const ids = writes.map(({ key }) => storedText(key));
+  const stored = await byKeys(session, name, ids, { [VERSION]: 1 });
+  const allowed = ({ expect }: Write, i: number): boolean =>
+    expect === undefined || expect === (stored.get(ids[i]!)?.[VERSION] ?? 'absent');
+  if (!writes.every(allowed)) return false;
+
+  const version = newVersion();
+  const putOf = ({ key, value }: Write): Operation[] => {
+    const _id = storedText(key);
+    const document = value && documentOf(key, version, value);
+    // A missing key that is to stay missing is inserted and deleted, which claims it.
+    if (!stored.has(_id)) return [{ insertOne: { document: document ?? { _id } } }];
+    return document ? [{ replaceOne: { filter: { _id }, replacement: document } }] : [];
+  };
+  const deleteOf = ({ key }: Write): Operation[] => [
+    { deleteOne: { filter: { _id: storedText(key) } } },
+  ];
+  await send(session, name, writes, putOf);
+  await send(
     session,
     name,
-    changes.map(({ _id }) => _id),
-    { [VERSION]: 1 },
+    writes.filter(({ value }) => !value),
+    deleteOf,
   );
-  const allowed = ({ _id, expect }: Change): boolean =>
-    expect === undefined || expect === (stored.get(_id)?.[VERSION] ?? 'absent');
-  if (!changes.every(allowed)) return false;
-  const puts: AnyBulkWriteOperation<StoredDocument>[] = [];
-  const deletes: typeof puts = [];
-  for (const { _id, document } of changes) {
-    // A missing key that is to stay missing is inserted and deleted, which claims it.
-    if (!stored.has(_id)) puts.push({ insertOne: { document: document ?? { _id } } });
-    else if (document) puts.push({ replaceOne: { filter: { _id }, replacement: document } });
-    if (!document) deletes.push({ deleteOne: { filter: { _id } } });
-  }
-  for (const operations of [puts, deletes].filter(({ length }) => length > 0)) {
-    // In order, a router would send each run of keys for one shard separately.
-    await session.run((own) =>
-      session.collection(name).bulkWrite(operations, { session: own, ordered: false }),
-    );
-  }
   return true;
 }
 
-async function transact(session: Session, byCollection: Map<string, Change[]>): Promise<boolean> {
+/** Builds each run of operations while the database works on the one before. */
+async function send(
+  session: Session,
+  name: string,
+  writes: Write[],
+  operationsOf: (write: Write) => Operation[],
+): Promise<void> {
+  const build = async (at: number): Promise<Operation[]> => {
+    await nextTurn();
+    return writes.slice(at, at + RUN).flatMap(operationsOf);
+  };
+  // In order, a router would send each stretch of keys for one shard separately.
+  const write = async (operations: Operation[]): Promise<unknown> =>
+    operations.length > 0 &&
+    session.run((own) =>
+      session.collection(name).bulkWrite(operations, { session: own, ordered: false }),
+    );
+  let ready: Operation[] = [];
+  for (let at = 0; at < writes.length; at += RUN)
+    [, ready] = await Promise.all([write(ready), build(at)]);
+  await write(ready);
+}
+
+async function transact(session: Session, byCollection: Map<string, Write[]>): Promise<boolean> {
   await session.run(async (own) =>
     own.startTransaction({ readConcern: { level: 'local' }, writeConcern: DURABLE }),
   );
-  for (const [name, changes] of byCollection) {
+  for (const [name, writes] of byCollection) {
     // Closing the session undoes the transaction.
-    if (!(await applyMany(session, name, changes))) return false;
+    if (!(await applyMany(session, name, writes))) return false;
   }
+  const keys = Array.from(byCollection, ([name, writes]): [string, string[]] => [
+    name,
+    writes.map(({ key }) => storedText(key)),
+  ]);
+  const finished = session.connection.sharded ? await noteKeys(session, keys) : undefined;
   await session.run((own) => own.commitTransaction());
+  finished?.();
   return true;
 }
 
@@ -96,21 +130,14 @@ function contended(cause: unknown): TrommelError {
 }
 
 export async function commit(layout: Layout, writes: readonly Write[]): Promise<boolean> {
-  // A counter would make every write in the cluster wait for one document.
-  const version = randomInt(1, 2 ** 48) * 32 + randomInt(32);
-  const byCollection = new Map<string, Change[]>();
-  const pace = new Pace();
-  for (const { collection, key, value, expect } of writes) {
-    const document = value && documentOf(key, version, value);
-    const change = { collection, _id: storedText(key), document, expect };
-    if (!byCollection.get(collection)?.push(change)) byCollection.set(collection, [change]);
-    if (pace.due) await pace.rest();
+  const byCollection = new Map<string, Write[]>();
+  for (const write of writes) {
+    if (!byCollection.get(write.collection)?.push(write))
+      byCollection.set(write.collection, [write]);
   }
   await Promise.all([...byCollection.keys()].map((name) => layout.prepare(name)));
-  if (writes.length === 1) {
-    const [only] = byCollection.get(writes[0]!.collection)!;
-    return within(new Session(layout.connection), (session) => applyOne(session, only!));
-  }
+  if (writes.length === 1)
+    return within(new Session(layout.connection), (session) => applyOne(session, writes[0]!));
   const end = Date.now() + CONTEND_MS;
   for (let attempt = 1; ; attempt++) {
     try {

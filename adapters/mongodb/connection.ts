@@ -38,6 +38,12 @@ export class Connection {
     this.db = this.client.db(settings.database, { writeConcern: DURABLE });
   }
 
+  async open(): Promise<void> {
+    await Promise.all([this.client.connect(), this.#spare.connect()]).catch((error: unknown) => {
+      throw failureOf(error);
+    });
+  }
+
   /**
    * Waits for an operation for as long as every shard answers. Left alone, a router would look for a
    * lost shard for 15 seconds or more, and a frozen server would never be given up.
@@ -67,7 +73,7 @@ export class Connection {
     );
   }
 
-  /** Makes `close` wait for some work. */
+  /** Makes `close` wait for some work, whose failure nobody need handle. */
   track<T>(work: Promise<T>): Promise<T> {
     const done: Promise<unknown> = work
       .catch(() => undefined)

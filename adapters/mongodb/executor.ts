@@ -4,25 +4,24 @@ import type { Pace } from '../../src/pace.js';
 import type { Executor, Run } from '../../src/plan/executor.js';
 import type { Plan } from '../../src/plan/plan.js';
 import type { JsonObject } from '../../src/value/json.js';
-import type { Connection } from './connection.js';
 import { objectOf } from './documents.js';
 import { isFailure } from './failures.js';
 import { NamespaceSamples } from './namespace-samples.js';
 import { everyMatch } from './pages.js';
 import { NotPushable, placementsOf } from './placements.js';
 import { MongoReader } from './reader.js';
-import { Session } from './session.js';
+import type { Snapshots } from './snapshots.js';
 
 const kindsOf = (plan: Plan): string[] => [
   plan.kind,
   ...plan.references.flatMap((reference) => kindsOf(reference.plan)),
 ];
 
-export function executorOf(connection: Connection): Required<Executor> {
+export function executorOf(snapshots: Snapshots): Required<Executor> {
   const samples = new NamespaceSamples();
 
   async function open(plan: Plan, run: Run): Promise<MongoReader> {
-    const session = await Session.ofLatest(connection, kindsOf(plan), run.pace.signal);
+    const session = await snapshots.open(kindsOf(plan), run.pace.signal);
     return new MongoReader(session, samples, plan, run);
   }
 

@@ -9,6 +9,7 @@ import type { Connection } from './connection.js';
 import { isFailure } from './failures.js';
 import { fieldOf, INDEXED_NAMESPACE, type Part } from './fields.js';
 import { Session, within } from './session.js';
+import { prepareNotes } from './snapshots.js';
 
 /** The version of the layout that this release writes, and the newest that it reads. */
 const FORMAT = 1;
@@ -90,6 +91,7 @@ export class Layout {
     const collection = session.collection(name);
     const index = (indexes: IndexDescription[]): Promise<unknown> =>
       this.#patiently(() => collection.createIndexes(indexes));
+    if (sharded) await this.#patiently(() => prepareNotes(this.connection));
     if (!(await isRegistered(session, name))) {
       // Private collections are small and read by key, and shards and indexes would only slow them.
       if (name.startsWith('_'))

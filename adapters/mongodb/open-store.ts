@@ -10,6 +10,7 @@ import { checkDeployment, checkFormat, Layout } from './layout.js';
 import type { Settings } from './options.js';
 import { recordsOf, type SessionRecords } from './records.js';
 import { Session, within } from './session.js';
+import { Snapshots } from './snapshots.js';
 
 export interface OpenStore extends SessionRecords {
   readonly executor: Required<Executor>;
@@ -20,8 +21,10 @@ export interface OpenStore extends SessionRecords {
 
 export async function openStore(settings: Settings): Promise<OpenStore> {
   const connection = new Connection(settings);
+  const snapshots = new Snapshots(connection);
   const layout = new Layout(connection);
   try {
+    await connection.open();
     await checkDeployment(connection);
     await checkFormat(connection);
     if (!settings.readOnly) for (const kind of settings.indexes.keys()) await layout.prepare(kind);
@@ -52,15 +55,15 @@ export async function openStore(settings: Settings): Promise<OpenStore> {
     },
 
     async consistent(read) {
-      const snapshot = await Session.ofLatest(connection, await latest(registeredNames));
+      const snapshot = await snapshots.open(await latest(registeredNames));
       return within(snapshot, async (session) => {
-        // The first read fixes the state, and `read` may start several at once.
+        // On a replica set the first read fixes the state, and `read` may start several at once.
         await registeredNames(session);
         return read(recordsOf(session));
       });
     },
 
-    executor: executorOf(connection),
+    executor: executorOf(snapshots),
     close: () => connection.close(),
   };
 }

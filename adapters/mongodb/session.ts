@@ -1,4 +1,4 @@
-import type { AggregateOptions, ClientSession, Collection, Document } from 'mongodb';
+import type { ClientSession, Collection, Document, Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
 import { collectionOf, isRegistered } from './catalogue.js';
 import type { Connection } from './connection.js';
@@ -8,8 +8,11 @@ import { isFailure } from './failures.js';
 /** Large enough that a page needs one round trip, and small enough to parse in one turn. */
 const BATCH = 1024;
 
-/** A range of keys that holds none. A router cannot tell, so it asks each shard. */
-const NO_KEY = { _id: { $lt: 0 } } as Document;
+interface ReadOptions {
+  readonly session: ClientSession;
+  readonly signal: AbortSignal;
+  readonly readConcern?: 'snapshot' | 'majority';
+}
 
 /** The operations of one request. If one is given up, closing ends it in the database too. */
 export class Session {
@@ -18,31 +21,18 @@ export class Session {
   #running = 0;
   #failed = false;
 
-  /** With `snapshot`, every read sees the state that the first one saw. */
+  /** With a `snapshot`, every read sees the state at that time, or the one that the first read saw. */
   constructor(
     readonly connection: Connection,
-    readonly snapshot = false,
+    readonly snapshot: Timestamp | boolean = false,
     readonly signal?: AbortSignal,
   ) {
-    this.#session = connection.client.startSession({ snapshot, causalConsistency: false });
-  }
-
-  /** Opens a session on one state of some collections, with every write acknowledged so far. */
-  static async ofLatest(
-    connection: Connection,
-    names: Iterable<string>,
-    signal?: AbortSignal,
-  ): Promise<Session> {
-    // A router takes a snapshot at the latest time that it has heard of, and it has not heard of a
-    // write through another router until it talks to that shard.
-    if (connection.sharded) {
-      const hear = (name: string): Promise<unknown> =>
-        collectionOf(connection, name).find(NO_KEY).toArray();
-      await connection
-        .watch(Promise.all([...new Set(names)].map(hear)), signal)
-        .finally(() => throwIfAborted(signal));
-    }
-    return new Session(connection, true, signal);
+    this.#session = connection.client.startSession({
+      snapshot: Boolean(snapshot),
+      causalConsistency: false,
+    });
+    // The driver has no option for the time, and keeps here the one that its first read was given.
+    if (typeof snapshot === 'object') Object.assign(this.#session, { snapshotTime: snapshot });
   }
 
   async run<T>(operation: (session: ClientSession) => Promise<T>): Promise<T> {
@@ -58,25 +48,24 @@ export class Session {
     }
   }
 
+  read<T>(operation: (options: ReadOptions) => Promise<T>): Promise<T> {
+    return this.run(() => operation(this.#readOptions()));
+  }
+
+  #readOptions(): ReadOptions {
+    const options = { session: this.#session, signal: this.#abandon.signal };
+    if (this.#session.inTransaction()) return options;
+    return { ...options, readConcern: this.snapshot ? 'snapshot' : 'majority' };
+  }
+
   collection(name: string): Collection<StoredDocument> {
     return collectionOf(this.connection, name);
   }
 
   /** The results of a pipeline, in batches that are not empty. */
-  async *batches(
-    name: string,
-    pipeline: Document[],
-    options: AggregateOptions = {},
-  ): AsyncGenerator<Document[]> {
-    const own = this.snapshot || this.#session.inTransaction();
-    const cursor = this.collection(name).aggregate(pipeline, {
-      session: this.#session,
-      signal: this.#abandon.signal,
-      allowDiskUse: true,
-      batchSize: BATCH,
-      ...(!own && { readConcern: 'majority' }),
-      ...options,
-    });
+  async *batches(name: string, pipeline: Document[]): AsyncGenerator<Document[]> {
+    const options = { ...this.#readOptions(), allowDiskUse: true, batchSize: BATCH };
+    const cursor = this.collection(name).aggregate(pipeline, options);
     try {
       while (await this.run(() => cursor.hasNext())) yield cursor.readBufferedDocuments();
     } catch (error) {
@@ -89,9 +78,9 @@ export class Session {
     }
   }
 
-  async all(name: string, pipeline: Document[], options?: AggregateOptions): Promise<Document[]> {
+  async all(name: string, pipeline: Document[]): Promise<Document[]> {
     const documents: Document[] = [];
-    for await (const batch of this.batches(name, pipeline, options)) documents.push(...batch);
+    for await (const batch of this.batches(name, pipeline)) documents.push(...batch);
     return documents;
   }
 
