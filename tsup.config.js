@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { defineConfig } from 'tsup';
+import { writeNotices } from './scripts/notices.js';
 
 const present = (entries) =>
   Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
@@ -34,8 +35,11 @@ const shared = {
 export default defineConfig(({ env }) => {
   const modules = { ...shared, format: 'esm', entry: { ...library, ...programs } };
   if (env?.QUICK) return modules;
+  // Chunks are named by their content, so those of earlier builds would pile up.
+  rmSync('dist', { recursive: true, force: true });
+  const onSuccess = async () => writeNotices('chevrotain', 'dist/THIRD-PARTY-NOTICES.txt');
   return [
-    modules,
+    { ...modules, onSuccess },
     { ...shared, format: 'cjs', entry: library, shims: true },
     { ...shared, format: ['esm', 'cjs'], entry: library, dts: { only: true } },
   ];

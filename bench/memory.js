@@ -14,6 +14,14 @@ import {
 
 const ratios = (slower, faster) => slower.map((ms, i) => ms / faster[i]);
 
+/** The heap and the typed arrays, once garbage is gone; freeing an array's memory takes a moment. */
+async function memoryInUse() {
+  for (let i = 0; i < 3; i++)
+    await new Promise((resolve) => setTimeout(resolve, 50, globalThis.gc()));
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
 /** Each query's time on one side. Its answers must be `expected`, or become it. */
 async function run(name, side, literals, expected) {
   progress(name);
@@ -33,9 +41,12 @@ async function warm(findings, literals, expected) {
   const engine = await createEngine();
   const acme = await loadWorkload(engine, findings);
   const side = QUERIES.map(({ spec, answer }) => ({ run: (l) => acme.query(spec(l)), answer }));
+  await engine.everywhere().list('Finding', { count: true });
+  const withoutColumns = await memoryInUse();
   for (const query of side) for (const l of literals) await query.run(l);
+  const columnBytes = (await memoryInUse()) - withoutColumns;
   const ms = await run(`Trommel, ${findings.length} rows`, side, literals, expected);
-  return { ms, engine };
+  return { ms, engine, columnBytes };
 }
 
 /** Each query as the first that a new engine is asked, about objects that nothing has read yet. */
@@ -103,8 +114,7 @@ export default async function ({ rows, quick }) {
   peers.DuckDB = await run('DuckDB', duckdb.peer, literals, expected);
   duckdb.close();
 
-  const { ms, engine } = await warm(findings, literals, expected);
-  const { columnBytes } = engine.stats();
+  const { ms, engine, columnBytes } = await warm(findings, literals, expected);
   const compiled = await predicates(findings, literals);
   const writing = await afterWrites(engine, findings.slice(), literals);
   await engine.close();

@@ -1,0 +1,83 @@
+// Writes api-report.txt from the built package: everything that programs may rely on. With --check it
+// changes nothing, and fails if the committed report differs.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { createEngine } from 'trommel';
+import { createHandler } from 'trommel/http';
+import ts from 'typescript';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const REPORT = 'api-report.txt';
+const section = (title, lines) => `## ${title}\n\n${lines.join('\n')}\n`;
+
+function typeSections() {
+  const files = readdirSync('dist').filter((name) => name.endsWith('.d.ts'));
+  const program = ts.createProgram(
+    files.map((name) => `dist/${name}`),
+    { noLib: true, types: [] },
+  );
+  const checker = program.getTypeChecker();
+  const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const entries = Object.entries(exports).flatMap(([path, target]) => {
+    if (!target.import) return [];
+    const module = checker.getSymbolAtLocation(program.getSourceFile(target.import.types));
+    const names = checker.getExportsOfModule(module).map(({ name }) => name);
+    return section(`Exports of trommel${path.slice(1)}`, names.sort());
+  });
+  // Every declaration that an export leads to is in these files, whose own names vary between builds.
+  const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
+  const declarations = files.flatMap((name) => {
+    const file = program.getSourceFile(`dist/${name}`);
+    return file.statements
+      .filter((node) => !ts.isImportDeclaration(node) && !ts.isExportDeclaration(node))
+      .map((node) => printer.printNode(ts.EmitHint.Unspecified, node, file));
+  });
+  return [...entries, section('Declarations', declarations.sort())];
+}
+
+/** A command's usage and flags, then those of the commands below it. */
+function commandLines(words) {
+  const help = execFileSync(process.execPath, ['dist/cli.js', ...words, '--help'], {
+    encoding: 'utf8',
+  });
+  const firstColumn = (text) =>
+    [...text.matchAll(/^ {2}(\S.*?)(?: {2}|$)/gm)].map(([, cell]) => cell);
+  const flags = firstColumn(help).filter((cell) => cell.startsWith('-'));
+  const below = firstColumn(/^Commands:\n(?:.+\n)+/m.exec(help)?.[0] ?? '')
+    .map((cell) => cell.split(/[ |]/)[0])
+    .filter((name) => name !== 'help');
+  return [
+    help.slice('Usage: '.length, help.indexOf('\n')),
+    ...flags.sort().map((flag) => `  ${flag}`),
+    ...below.sort().flatMap((name) => commandLines([...words, name])),
+  ];
+}
+
+async function routeLines() {
+  const engine = await createEngine();
+  const handler = await createHandler(engine);
+  const { paths } = await (await handler(new Request('http://localhost/openapi.json'))).json();
+  await engine.close();
+  const methods = (item) => Object.keys(item).filter((key) => key !== 'parameters');
+  return Object.entries(paths)
+    .map(([path, item]) => `${path} ${methods(item).sort().join(' ').toUpperCase()}`)
+    .sort();
+}
+
+const report = [
+  "# Trommel's public API. `npm run api-report` writes this file.\n",
+  ...typeSections(),
+  section('Commands', commandLines([])),
+  section('Routes', await routeLines()),
+].join('\n');
+
+if (!process.argv.includes('--check')) writeFileSync(REPORT, report);
+else if (report !== readFileSync(REPORT, 'utf8')) {
+  spawnSync('diff', ['-u', REPORT, '-'], { input: report, stdio: ['pipe', 2, 2] });
+  console.error(
+    'The public API has changed. If nothing breaks, run `npm run api-report` and commit.',
+  );
+  process.exit(1);
+}
