@@ -1,4 +1,5 @@
-import type { Path } from '../value/path.js';
+import type { Scalar } from '../value/json.js';
+import { printPath, type Path } from '../value/path.js';
 import { someReached, type Reached } from '../value/reach.js';
 import { DAY_MS, FIRST_MS, LAST_MS, type Instant } from '../value/time.js';
 import type { Condition, Filter } from './tree.js';
@@ -43,49 +44,79 @@ function reaching(path: Path, holds: Holds): Predicate {
   };
 }
 
+/** An equality test, whose candidates all hold, made quick for a short list. */
+function among(candidates: readonly Scalar[], holds: Holds): Holds {
+  if (candidates.length === 0 || candidates.length > 3) return holds;
+  const [a, b = a, c = a] = candidates.map((value) =>
+    typeof value === 'string' ? interned(value) : value,
+  );
+  if (candidates.length === 1) return (value) => value === a;
+  return (value) => value === a || value === b || value === c;
+}
+
 function conditionPredicate(condition: Condition, now: Instant): Predicate {
-  const { holds, negated, candidates } = valueTest(condition, now);
-  const [text] = candidates?.length === 1 ? candidates : [];
-  const only = typeof text === 'string' ? interned(text) : undefined;
-  const reaches = reaching(condition.path, only === undefined ? holds : (value) => value === only);
+  const { holds, negated, candidates = [] } = valueTest(condition, now);
+  const reaches = reaching(condition.path, among(candidates, holds));
   return negated ? (row) => !reaches(row) : reaches;
 }
 
 /**
- * A quick test that every row must pass to meet a comparison with a time. Reading a time is slow, but
- * no zone moves one by a whole day, so text that starts days off on the wrong side cannot hold.
+ * Quick tests that a row must pass to meet all these conditions, one for each path that they compare
+ * with times. Reading a time is slow, but no zone moves one by a whole day, so text that starts days
+ * off on the wrong side cannot hold.
  */
-function roughly(filter: Filter, now: Instant): Predicate[] {
-  const time =
-    filter.kind === 'compare' && /[<>]/.test(filter.operator) && valueTest(filter, now).time;
-  if (!time) return [];
-  const bound = time.ms + (time.later ? -2 : 3) * DAY_MS;
-  if (!(bound >= FIRST_MS && bound <= LAST_MS)) return [];
-  const day = interned(new Date(bound).toISOString().slice(0, 10));
-  const holds: Holds = time.later
-    ? (value) => typeof value === 'string' && value >= day
-    : (value) => typeof value === 'string' && value < day;
-  return [reaching(filter.path, holds)];
+function roughRanges(conditions: readonly Filter[], now: Instant): Predicate[] {
+  const ranges = new Map<string, { keys: Path; from?: string; to?: string }>();
+  for (const condition of conditions) {
+    if (condition.kind !== 'compare' || !/[<>]/.test(condition.operator)) continue;
+    const { time } = valueTest(condition, now);
+    const bound = time ? time.ms + (time.later ? -2 : 3) * DAY_MS : NaN;
+    if (!(bound >= FIRST_MS && bound <= LAST_MS)) continue;
+    const name = printPath(condition.path);
+    const day = interned(new Date(bound).toISOString().slice(0, 10));
+    const range = ranges.get(name) ?? { keys: condition.path.map(interned) };
+    ranges.set(name, { ...range, [time!.later ? 'from' : 'to']: day });
+  }
+  return Array.from(ranges.values(), ({ keys, from, to }) => (row) => {
+    let value = row;
+    for (let i = 0; i < keys.length; i++) {
+      if (typeof value !== 'object' || value === null || Array.isArray(value)) return true;
+      value = (value as Keyed)[keys[i]!];
+    }
+    return typeof value !== 'string' || !((from && value < from) || (to && value >= to));
+  });
 }
 
 function joined(parts: readonly Predicate[], decisive: boolean): Predicate {
   if (parts.length === 1) return parts[0]!;
+  if (parts.length <= 3 && parts.length > 0) {
+    // Calls in a row are quicker than calls in a loop, and most filters are this short.
+    const [a, b, c] = parts as [Predicate, Predicate, Predicate?];
+    if (decisive) return c ? (row) => a(row) || b(row) || c(row) : (row) => a(row) || b(row);
+    return c ? (row) => a(row) && b(row) && c(row) : (row) => a(row) && b(row);
+  }
   return (row) => {
     for (let i = 0; i < parts.length; i++) if (parts[i]!(row) === decisive) return decisive;
     return !decisive;
   };
 }
 
-/** The row predicate of a parsed filter: closures, so that it needs no code generation. */
-export function predicateOf(filter: Filter, now: Instant): Predicate {
+function build(filter: Filter, now: Instant): Predicate {
   if (filter.kind === 'not') {
     const inner = predicateOf(filter.operand, now);
     return (row) => !inner(row);
   }
   if (!('operands' in filter)) return conditionPredicate(filter, now);
-  const parts = filter.operands.map((operand) => predicateOf(operand, now));
-  if (filter.kind === 'or') return joined(parts, true);
-  // A range is narrow, though each of its ends lets many rows through.
-  const ends = filter.operands.flatMap((operand) => roughly(operand, now));
-  return joined(ends.length > 1 ? [...ends, ...parts] : parts, false);
+  if (filter.kind === 'or')
+    return joined(
+      filter.operands.map((operand) => predicateOf(operand, now)),
+      true,
+    );
+  const parts = filter.operands.map((operand) => build(operand, now));
+  return joined([...roughRanges(filter.operands, now), ...parts], false);
+}
+
+/** The row predicate of a parsed filter: closures, so that it needs no code generation. */
+export function predicateOf(filter: Filter, now: Instant): Predicate {
+  return build(filter.kind === 'compare' ? { kind: 'and', operands: [filter] } : filter, now);
 }
