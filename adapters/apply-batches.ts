@@ -8,16 +8,6 @@ export const REGISTRY = 0;
 /** The log keeps the removals among this many of the latest writes. */
 const REMEMBERED = 100_000;
 
-/** A write as the tables take it. */
-export interface EncodedWrite extends Omit<Write, 'value'> {
-  readonly json: string | null;
-}
-
-/** Done before the transaction, so that the lock is held briefly and a bad value fails alone. */
-export function encode({ collection, key, value, expect }: Write): EncodedWrite {
-  return { collection, key: escaped(key), json: value && JSON.stringify(value), expect };
-}
-
 class Transaction {
   #commit: number;
   readonly #forgotten: number;
@@ -31,12 +21,14 @@ class Transaction {
   }
 
   /** Conditions come first, so a refused batch leaves nothing to undo. */
-  apply(batch: readonly EncodedWrite[]): boolean {
+  apply(batch: readonly Write[]): boolean {
     if (!batch.every((write) => this.#allowed(write))) return false;
-    for (const { collection, key, json } of batch) {
+    for (const { collection, key, value } of batch) {
       const edits = this.#existing(collection);
-      if (json !== null) this.#put(edits ?? this.#register(collection), key, json);
-      else if (edits) this.#delete(edits, key);
+      // Text made ahead for a whole batch would outlive the young generation, and slow a bulk load.
+      const json = value && JSON.stringify(value);
+      if (json) this.#put(edits ?? this.#register(collection), escaped(key), json);
+      else if (edits) this.#delete(edits, escaped(key));
     }
     return true;
   }
@@ -49,10 +41,10 @@ class Transaction {
     this.writer.setHead({ commit: this.#commit, forgotten: dropped ?? this.#forgotten });
   }
 
-  #allowed({ collection, key, expect }: EncodedWrite): boolean {
+  #allowed({ collection, key, expect }: Write): boolean {
     if (expect === undefined) return true;
     const edits = this.#existing(collection);
-    return expect === ((edits && this.writer.find(edits.collection, key)) ?? 'absent');
+    return expect === ((edits && this.writer.find(edits.collection, escaped(key))) ?? 'absent');
   }
 
   #existing(name: string): BitmapEdits | undefined {
@@ -96,7 +88,7 @@ class Transaction {
 }
 
 /** Applies batches in order. Says of each whether its conditions held. */
-export function applyBatches(writer: Writer, batches: readonly EncodedWrite[][]): boolean[] {
+export function applyBatches(writer: Writer, batches: readonly (readonly Write[])[]): boolean[] {
   const transaction = new Transaction(writer);
   const stored = batches.map((batch) => transaction.apply(batch));
   transaction.finish();

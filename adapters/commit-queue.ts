@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TrommelError } from '../src/errors.js';
-import { applyBatches, type EncodedWrite } from './apply-batches.js';
+import type { Write } from '../src/storage/store.js';
+import { applyBatches } from './apply-batches.js';
 import type { Tables } from './tables.js';
 
 interface Waiting {
-  readonly batch: EncodedWrite[];
+  readonly batch: readonly Write[];
   resolve(stored: boolean): void;
   reject(error: unknown): void;
 }
@@ -16,7 +17,7 @@ export class CommitQueue {
 
   constructor(private readonly tables: Tables) {}
 
-  add(batch: EncodedWrite[]): Promise<boolean> {
+  add(batch: readonly Write[]): Promise<boolean> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ batch, resolve, reject });
       this.#running ??= this.#run();

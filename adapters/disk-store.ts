@@ -1,5 +1,4 @@
 import type { Store } from '../src/storage/store.js';
-import { encode } from './apply-batches.js';
 import { CommitQueue } from './commit-queue.js';
 import { Snapshots, type DiskSnapshot } from './disk-snapshot.js';
 import { columnName, saveChunks } from './saved-columns.js';
@@ -100,7 +99,7 @@ export function diskStore(
       const { tables, commits } = current();
       if (writes.length === 0) return true;
       if (tables.readOnly) throw readOnly();
-      return commits.add(writes.map(encode)).catch((error: unknown) => {
+      return commits.add(writes).catch((error: unknown) => {
         throw storeFailure(error);
       });
     },

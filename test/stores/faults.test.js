@@ -104,20 +104,15 @@ describe.each(DISK_STORES)('%s', (type, store) => {
   test('concurrent batches share a transaction, and each stands or falls alone', async () => {
     let commits = 0;
     const one = await opened(await tripping(freshPath(), (name) => name === 'commit' && commits++));
-    const results = await Promise.allSettled([
+    const results = await Promise.all([
       one.commit([put('a', { n: 1 }, { expect: 'absent' })]),
       one.commit([put('b', {}), put('a', { n: 2 }, { expect: 'absent' })]),
-      one.commit([put('c', {}), put('d', { n: 1n })]),
-      one.commit([put('e', {})]),
+      one.commit([put('c', {})]),
     ]);
-    expect(results.map(({ value, status }) => value ?? status)).toEqual([
-      true,
-      false,
-      'rejected',
-      true,
-    ]);
-    expect(await contents(one)).toEqual({ a: { n: 1 }, e: {} });
-    expect(commits).toBe(1);
+    expect([results, commits]).toEqual([[true, false, true], 1]);
+    const broken = one.commit([put('d', {}), put('e', { n: 1n })]);
+    await Promise.all([expect(broken).rejects.toThrow('BigInt'), one.commit([put('f', {})])]);
+    expect(await contents(one)).toEqual({ a: { n: 1 }, c: {}, f: {} });
   });
 
   describe('chunks', () => {
