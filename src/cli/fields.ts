@@ -40,7 +40,7 @@ async function printSurvey({ rows, fields }: FieldSurvey): Promise<void> {
   await write('\n');
   await printTable(
     shown.map((field) => cellsOf(field, rows)),
-    { whole: ['path'], figures: ['set', 'values'] },
+    { named: true, figures: ['set', 'values'] },
   );
 }
 

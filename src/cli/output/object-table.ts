@@ -150,7 +150,10 @@ export async function printObjectTable(batches: Batches<JsonObject>, mask = ''):
 export function printPaths(object: JsonObject): Promise<void> {
   const cells = [...objectCells(new Set())(object)];
   if (cells.length === 0) return write('{}\n');
-  return printTable(cells.map(([path, value]) => new Map(Object.entries({ path, value }))));
+  return printTable(
+    cells.map(([path, value]) => new Map(Object.entries({ path, value }))),
+    { named: true },
+  );
 }
 
 /** Groups go largest first, and time buckets oldest first, without a clock that is always midnight. */

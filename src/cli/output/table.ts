@@ -1,8 +1,8 @@
-import stringWidth from 'string-width';
 import type { Json } from '../../value/json.js';
 import { bar } from './figures.js';
 import type { Cells } from './flatten.js';
 import { outputWidth, printable, write } from './streams.js';
+import { cut, widthOf } from './text-width.js';
 
 export interface Column {
   readonly name: string;
@@ -16,30 +16,12 @@ export interface Column {
 const GAP = '  ';
 const BAR = { least: 10, most: 40 };
 const ROWS_A_WRITE = 1000;
-const ASCII = /^[ -~]*$/;
-
-let segmenter: Intl.Segmenter | undefined;
-
-const widthOf = (text: string): number => (ASCII.test(text) ? text.length : stringWidth(text));
 
 /** A value as a cell shows it. */
 export function textOf(value: Json | undefined): string {
   if (value === undefined || value === null) return '';
   if (Array.isArray(value) && value.length > 0) return value.map(textOf).join(', ');
   return printable(typeof value === 'object' ? JSON.stringify(value) : String(value));
-}
-
-/** The start of a text, in `width` columns at most. */
-function cut(text: string, width: number): string {
-  if (ASCII.test(text)) return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
-  if (widthOf(text) <= width) return text;
-  let kept = '';
-  let used = 1;
-  for (const { segment } of (segmenter ??= new Intl.Segmenter()).segment(text)) {
-    if ((used += widthOf(segment)) > width) break;
-    kept += segment;
-  }
-  return `${kept}…`;
 }
 
 /** A path says most at its end, so a heading loses its first keys first. */
@@ -82,21 +64,12 @@ export function leastWidth(column: Column, text: number): number {
 }
 
 /** Narrows the widest columns until all fit in `room`: first at the cost of headings, then of text. */
-export function shrink(
-  columns: readonly Column[],
-  room: number,
-  whole: readonly string[] = [],
-): void {
-  for (const column of columns) column.width = Math.min(column.width, Math.max(room, 1));
-  const floors = [
-    (column: Column) => leastWidth(column, Infinity),
-    (column: Column) => leastWidth(column, whole.includes(column.name) ? Infinity : 6),
-    (column: Column) => leastWidth(column, 2),
-  ];
+export function shrink(columns: readonly Column[], room: number): void {
   let excess = spanOf(columns.map((column) => column.width)) - room;
-  for (const floor of floors) {
+  for (const text of [Infinity, 2]) {
+    const floors = new Map(columns.map((column) => [column, leastWidth(column, text)]));
     for (; excess > 0; excess--) {
-      const able = columns.filter((column) => column.width > floor(column));
+      const able = columns.filter((column) => column.width > floors.get(column)!);
       if (able.length === 0) break;
       able.reduce((widest, column) => (column.width >= widest.width ? column : widest)).width--;
     }
@@ -129,8 +102,8 @@ export function rowOf(columns: readonly Column[], row: Cells, room: number, afte
 export interface TableOptions {
   /** Gives each row a bar of this size. */
   readonly sizes?: readonly number[];
-  /** Columns that are no use when cut. */
-  readonly whole?: readonly string[];
+  /** The first column is no use when cut, so a cell too long for it gets a line to itself. */
+  readonly named?: boolean;
   /** Columns of numbers that are already written as text. */
   readonly figures?: readonly string[];
 }
@@ -138,24 +111,23 @@ export interface TableOptions {
 /** Prints rows with all their columns. */
 export async function printTable(
   rows: readonly Cells[],
-  { sizes, whole = [], figures = [] }: TableOptions = {},
+  { sizes, named = false, figures = [] }: TableOptions = {},
 ): Promise<void> {
   const room = outputWidth();
   const columns = measure(rows).map((column) =>
     figures.includes(column.name) ? { ...column, numeric: true } : column,
   );
-  shrink(
-    columns,
-    sizes ? room - GAP.length - Math.min(BAR.least, Math.floor(room / 8)) : room,
-    whole,
-  );
+  shrink(columns, sizes ? room - GAP.length - Math.min(BAR.least, Math.floor(room / 8)) : room);
   const left = room - spanOf(columns.map((column) => column.width)) - GAP.length;
   const barWidth = Math.max(0, Math.min(BAR.most, left));
   const largest = sizes?.reduce((a, b) => Math.max(a, b), 0) ?? 0;
   let text = headerOf(columns);
   for (const [index, row] of rows.entries()) {
     const drawn = sizes && barWidth > 0 ? bar(sizes[index]! / largest, barWidth) : '';
-    text += rowOf(columns, row, room, drawn);
+    const { name, width } = columns[0]!;
+    if (named && widthOf(textOf(row.get(name))) > width) {
+      text += `${textOf(row.get(name))}\n${rowOf(columns, new Map(row).set(name, null), room)}`;
+    } else text += rowOf(columns, row, room, drawn);
     if (index % ROWS_A_WRITE < ROWS_A_WRITE - 1) continue;
     await write(text);
     text = '';
