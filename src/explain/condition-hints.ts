@@ -16,6 +16,7 @@ import {
   MOST_MISSING,
   type Evidence,
 } from './inquiry.js';
+import { timeText } from './summary.js';
 
 const ENUM = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
 const MOST_ENUM_VALUES = 100;
@@ -27,16 +28,18 @@ const isText = ({ kind }: Literal): boolean => kind === 'quoted' || kind === 'ba
 
 const short = (text: string): string => (text.length > 120 ? `${text.slice(0, 120)}…` : text);
 
-function some(values: readonly unknown[], most: number): string {
+/** The first of the values, as many as fit in about `room` characters. */
+function some(values: readonly unknown[], room: number): string {
   const all = [...new Set(values.map(shown))].sort(compareText);
-  return all.slice(0, most).join(', ') + (all.length > most ? ', …' : '');
+  const fitting = all.filter((text, i) => (room -= text.length + 2) >= 0 || i === 0);
+  return fitting.join(', ') + (fitting.length < all.length ? ' and others' : '');
 }
 
-function whatItHolds(values: readonly Reached[]): string {
+function whatItHolds(subject: string, values: readonly Reached[]): string {
   const scalars = values.filter((value) => typeof value !== 'object');
   return scalars.length > 0
-    ? `It holds ${some(scalars, 5)}.`
-    : 'It holds objects: add one of their keys to the path.';
+    ? `${subject} holds ${some(scalars, 100)}.`
+    : `${subject} holds objects: add one of their keys to the path.`;
 }
 
 /** A quoted number or boolean never equals a stored one, and orders integer texts as text. */
@@ -71,7 +74,7 @@ function enumHint(
   const chosen = texts.filter(valueTest(condition, now).holds);
   const message =
     `${short(printFilter(condition))} compares the enum's names alphabetically, not by rank, so it selects ` +
-    `${some(chosen, 8) || 'none of them'}. List the values that you want: ${path} in […].`;
+    `${some(chosen, 150) || 'none of them'}. List the values that you want: ${path} in […].`;
   return { reason: 'ENUM_ORDER', message, path };
 }
 
@@ -114,7 +117,7 @@ function valueHint(condition: Condition, literal: Literal, values: readonly Reac
   const path = printPath(condition.path);
   const suggestion = isText(literal) ? nearestValue(literal, values) : undefined;
   const advice =
-    suggestion === undefined ? whatItHolds(values) : `The nearest value is ${suggestion}.`;
+    suggestion === undefined ? whatItHolds('It', values) : `The nearest value is ${suggestion}.`;
   const message = `${path} is never ${short(printLiteral(literal))}. ${advice}`;
   return {
     reason: 'UNKNOWN_VALUE',
@@ -158,13 +161,9 @@ export async function conditionHints(
   const hints = found.filter((hint) => hint !== undefined);
   if (hints.length > 0 || (await evidence.count(condition)) > 0) return hints;
   const path = printPath(condition.path);
-  const holds =
-    condition.kind === 'exists' ? '' : ` ${whatItHolds(await values()).replace('It', () => path)}`;
-  return [
-    {
-      reason: 'NO_MATCH',
-      message: `No object in scope matches ${short(printFilter(condition))}.${holds}`,
-      path,
-    },
-  ];
+  const sentences = [`No object in scope matches ${short(printFilter(condition))}.`];
+  if (condition.kind !== 'exists') sentences.push(whatItHolds(path, await values()));
+  if (literalsOf(condition).some(({ kind }) => kind === 'now'))
+    sentences.push(`now() is ${timeText(now)}.`);
+  return [{ reason: 'NO_MATCH', message: sentences.join(' '), path }];
 }

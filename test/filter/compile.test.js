@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { compileFilter, parseFilter, printFilter } from 'trommel/filter';
 import { expect, test, vi } from 'vitest';
@@ -79,5 +80,14 @@ test('takes a tree, also one that a program put together', () => {
 test('keeps to the limits given', () => {
   expect(refusalOf(() => compileFilter('a in [1, 2]', { limits: { listValues: 1 } })).reason).toBe(
     'LIMIT_EXCEEDED',
+  );
+});
+
+test('the built entry works where code generation is forbidden', () => {
+  const program = `import { compileFilter, filter } from 'trommel/filter';
+    console.log(compileFilter(filter\`a matches \${'x.*[0-9]'} and b > 1\`)({ a: 'xy1', b: 2 }));`;
+  const flags = ['--disallow-code-generation-from-strings', '--input-type=module', '-e', program];
+  expect(execFileSync(process.execPath, flags, { encoding: 'utf8', env: { NO_COLOR: '1' } })).toBe(
+    'true\n',
   );
 });
