@@ -48,7 +48,7 @@ export class Access {
     new Fields(options, ['caller'], '', false);
     const caller = options?.caller;
     if (caller === undefined) return Access.UNLIMITED;
-    const given = new Fields(caller, ['name', 'source', 'reach'], 'caller', true);
+    const given = new Fields(caller, ['name', 'source', 'reach'], 'caller', false);
     const [name, source] = [given.text('name'), given.text('source')];
     if (!name || !source) throw given.wrong(name ? 'source' : 'name', 'text that is not empty');
     const { reach } = caller;

@@ -1,7 +1,7 @@
 import { invalid } from '../errors.js';
 import { inBatch, invalidObject, MOST_FAULTS, type Fault } from '../kinds/violations.js';
 import { pastLimit, type Limits } from '../limits.js';
-import { isObject, put, type Json, type JsonObject } from '../value/json.js';
+import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
@@ -34,7 +34,9 @@ export class Admission {
   /** The containers being copied, outermost first, and the key at which each stands. */
   readonly #open: object[] = [];
   readonly #keys: (string | number)[] = [];
-  #faults: Fault[] = [];
+  readonly #faults: Fault[] = [];
+  /** Whether the object was parsed here, and so needs no copy. */
+  #owned = false;
 
   constructor(limits: Limits) {
     this.#limits = limits;
@@ -42,11 +44,16 @@ export class Admission {
 
   /** A copy that shares nothing with `value`. A member that is `undefined` is left out. */
   object(value: unknown): JsonObject {
+    return this.#take(value, false);
+  }
+
+  #take(value: unknown, owned: boolean): JsonObject {
     if (!isObject(value)) {
       throw invalid('INVALID_OBJECT', `Expected a JSON object, not ${shown(value)}.`);
     }
     this.units = 0;
-    const object = this.#value(value, 0) as JsonObject;
+    this.#owned = owned;
+    const object = this.#value(value, '', 0) as JsonObject;
     if (this.#faults.length > 0) throw invalidObject(this.#faults.splice(0));
     return this.#sized(object);
   }
@@ -62,7 +69,7 @@ export class Admission {
         cause,
       });
     }
-    return this.object(parsed);
+    return this.#take(parsed, true);
   }
 
   #sized(object: JsonObject): JsonObject {
@@ -73,11 +80,9 @@ export class Admission {
     return object;
   }
 
-  #value(value: unknown, depth: number): Json {
-    if (typeof value === 'string') {
-      this.units += value.length + 2;
-      return value;
-    }
+  /** Anything but text, which stands at `key` of the container above. */
+  #value(value: unknown, key: string | number, depth: number): Json {
+    this.#keys[depth] = key;
     this.units++;
     if (typeof value === 'object') return value && this.#container(value, depth);
     // Adding zero turns -0, which no store on disk would keep, into 0.
@@ -97,30 +102,35 @@ export class Admission {
     return isPlain(value) ? this.#members(value, depth) : this.#refuse(depth, whyNotJson(value));
   }
 
-  #list(list: readonly unknown[], depth: number): Json[] {
+  #list(list: unknown[], depth: number): Json[] {
     if (list.length > this.#limits.objectBytes) throw pastLimit(this.#limits, 'objectBytes');
-    const result = list.slice() as Json[];
+    const result = this.#owned ? list : [...list];
     for (let index = 0; index < result.length; index++) {
-      this.#keys[depth] = index;
-      result[index] = this.#value(result[index], depth + 1);
+      const item = result[index];
+      if (typeof item === 'string') this.units += item.length + 2;
+      else result[index] = this.#value(item, index, depth + 1);
     }
-    return result;
+    return result as Json[];
   }
 
+  // Spreading copies the shape in one step, and makes `__proto__` an own key that is safe to assign.
+  // Texts, which most members are, are then in place already.
   #members(object: object, depth: number): JsonObject {
-    const result: JsonObject = {};
-    for (const key of Object.keys(object)) {
-      const member = (object as Record<string, unknown>)[key];
-      if (member === undefined) continue;
-      this.units += key.length + 3;
-      this.#keys[depth] = key;
-      put(result, key, this.#value(member, depth + 1));
+    const result = (this.#owned ? object : { ...object }) as Record<string, unknown>;
+    for (const key in result) {
+      const member = result[key];
+      if (typeof member === 'string') this.units += key.length + member.length + 5;
+      else if (member === undefined) delete result[key];
+      else if (Object.hasOwn(result, key)) {
+        this.units += key.length + 3;
+        result[key] = this.#value(member, key, depth + 1);
+      }
     }
-    return result;
+    return result as JsonObject;
   }
 
   #refuse(depth: number, description: string): null {
-    this.#faults.push({ place: this.#keys.slice(0, depth), description });
+    this.#faults.push({ place: this.#keys.slice(1, depth + 1), description });
     if (this.#faults.length >= MOST_FAULTS) throw invalidObject(this.#faults.splice(0));
     return null;
   }

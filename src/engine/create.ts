@@ -10,7 +10,7 @@ import type { Context } from './context.js';
 import { isLog } from './delete.js';
 import type { Draft } from './draft.js';
 import { internal, isUsableNamespace } from './names.js';
-import { claim, claimOf, namespaceNamedBy, occupy } from './namespaces.js';
+import { claim, claimOf, isNamespaceKind, namespaceNamedBy, occupy } from './namespaces.js';
 import { stampCreated } from './stamp.js';
 import { putObject } from './write-only.js';
 
@@ -34,7 +34,7 @@ const exists = (message: string): TrommelError =>
 /** The uuid of the namespace's one object of a singleton kind, if it has one. */
 export async function singletonOf(writer: Writer): Promise<string | undefined> {
   const { context, draft, kind, namespace } = writer;
-  await draft.get(SINGLETONS, `${kind.kind}/${namespace}`);
+  await draft.watch(SINGLETONS, `${kind.kind}/${namespace}`);
   return firstIn(context, draft, kind.kind, { namespace, descendants: false });
 }
 
@@ -48,11 +48,11 @@ export function tenantFaults(body: JsonObject, namespace: string): Fault[] {
 }
 
 /** Gives a new Namespace its full name, and finds what is wrong with a namespace's name. */
-function nameNamespace({ kind, namespace }: Writer, object: JsonObject): Fault[] {
+function nameNamespace({ context, kind, namespace }: Writer, object: JsonObject): Fault[] {
   const name = isObject(object.meta) ? object.meta.name : undefined;
-  if (typeof name !== 'string' || name === '') return [];
+  if (!isNamespaceKind(context, kind.kind) || typeof name !== 'string' || name === '') return [];
   const place = ['meta', 'name'];
-  if (kind.kind === 'Tenant' && namespaceNamedBy(kind.kind, object) === undefined) {
+  if (kind.kind === 'Tenant' && namespaceNamedBy(context, kind.kind, object) === undefined) {
     return [{ place, description: 'must be the root namespace that the tenant is in' }];
   }
   if (kind.kind !== 'Namespace') return [];
@@ -74,7 +74,7 @@ export async function insert(writer: Writer, object: Created): Promise<JsonObjec
     }
     draft.put(SINGLETONS, `${kind.kind}/${namespace}`, {});
   }
-  const named = namespaceNamedBy(kind.kind, object);
+  const named = namespaceNamedBy(context, kind.kind, object);
   if (named !== undefined) {
     if (await claimOf(draft, named)) throw exists(`The namespace "${named}" exists already.`);
     await claim(draft, named, object.uuid, object.uuid);

@@ -23,7 +23,7 @@ async function watch(context: Context, draft: Draft, range: NamespaceRange): Pro
       for (const { key } of records) names.push(key);
     }
     for (const name of names.filter((each) => inRange(each, range))) {
-      await draft.get(USES, name);
+      await draft.watch(USES, name);
       watched.add(name);
     }
   }
@@ -80,7 +80,7 @@ export async function deleteObject(
   object: JsonObject,
   force: boolean,
 ): Promise<void> {
-  const name = namespaceNamedBy(kind.kind, object);
+  const name = namespaceNamedBy(context, kind.kind, object);
   if (name !== undefined) await deleteNamespace(context, draft, name, force);
   erase(draft, kind, object.uuid as string);
 }

@@ -35,15 +35,19 @@ export class Draft {
   /** Reads a record. The commit fails if it has changed by then. Never change what this gives. */
   async get(collection: string, key: string): Promise<JsonObject | undefined> {
     const entries = this.#of(collection);
-    if (!entries.has(key)) {
-      // One turn only: a transaction that held one while it waited for another could deadlock.
-      await (this.#turn ??= this.#turns.take(`${collection}/${key}`)).started;
-      const [record] = await this.#database.get(collection, [key]);
-      const expect = record?.version ?? 'absent';
-      const value = record?.value ?? null;
-      if (!entries.has(key)) entries.set(key, { collection, key, value, expect, written: false });
-    }
+    if (!entries.has(key)) await this.watch(collection, key);
     return entries.get(key)!.value ?? undefined;
+  }
+
+  /** Makes the commit fail if others write the record from now on, even if this draft has too. */
+  async watch(collection: string, key: string): Promise<void> {
+    const entries = this.#of(collection);
+    if (entries.get(key)?.expect !== undefined) return;
+    // One turn only: a transaction that held one while it waited for another could deadlock.
+    await (this.#turn ??= this.#turns.take(`${collection}/${key}`)).started;
+    const [record] = await this.#database.get(collection, [key]);
+    const read = { collection, key, value: record?.value ?? null, written: false };
+    entries.set(key, { ...(entries.get(key) ?? read), expect: record?.version ?? 'absent' });
   }
 
   /** Reads a record, without making the commit depend on it. */

@@ -16,7 +16,7 @@ import { reads } from './reads.js';
 import { attempt } from './transaction.js';
 import { Transactor, type Run } from './transactor.js';
 import { uuidMaker } from './uuid.js';
-import { secretsOf, withSecrets } from './write-only.js';
+import { readWhole } from './write-only.js';
 
 const OPTIONS = ['storage', 'kinds', 'builtInKinds', 'limits', 'now', 'typePackage'] as const;
 
@@ -99,14 +99,8 @@ export async function openEngine(
 
     system: {
       async get(name, uuid) {
-        const kind = kinds.get(name);
-        checkKey(uuid);
-        const whole = await (kind.writeOnly.length === 0
-          ? read(name, uuid)
-          : run(async (draft) => {
-              const object = await draft.get(name, uuid);
-              return object && withSecrets(object, await secretsOf(draft, kind, uuid));
-            }));
+        checkOpen(context);
+        const whole = await readWhole(database, kinds.get(name), checkKey(uuid));
         return whole && copy(whole);
       },
     },

@@ -1,6 +1,7 @@
 import { Code, invalid, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { Pace } from '../pace.js';
+import { Fields } from '../plan/fields.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { namespaceOf } from '../value/namespace.js';
 import { shown } from '../wording.js';
@@ -32,8 +33,9 @@ class Batch {
 }
 
 /** Where a row goes that names no namespace. A Tenant's record lives in its own. */
-function homeOf(kind: Kind, row: JsonObject, usual: string): string {
-  const name = kind.kind === 'Tenant' && isObject(row.meta) ? row.meta.name : undefined;
+function homeOf(context: Context, kind: Kind, row: JsonObject, usual: string): string {
+  const tenant = kind.kind === 'Tenant' && isNamespaceKind(context, kind.kind);
+  const name = tenant && isObject(row.meta) ? row.meta.name : undefined;
   return isUsableNamespace(name) && !name.includes('.') ? name : usual;
 }
 
@@ -47,13 +49,13 @@ function complete(context: Context, kind: Kind, row: JsonObject, usual: string):
   if (isAbsent(row.uuid)) row.uuid = context.newUuid(context.now());
   else checkKey(row.uuid);
   if (isAbsent(tenant.namespace)) {
-    row.tenant_meta = { ...tenant, namespace: homeOf(kind, row, usual) };
+    row.tenant_meta = { ...tenant, namespace: homeOf(context, kind, row, usual) };
   }
   return row;
 }
 
 async function write(context: Context, draft: Draft, kind: Kind, batch: Batch): Promise<void> {
-  const [named, secretive] = [isNamespaceKind(kind.kind), kind.writeOnly.length > 0];
+  const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
   for (const row of batch.rows) {
     if (named) await adopt(context, draft, kind.kind, row);
     if (secretive) {
@@ -94,20 +96,21 @@ export async function load(
   run: Run,
   name: string,
   rows: Iterable<unknown> | AsyncIterable<unknown>,
-  options: LoadOptions = {},
+  options: LoadOptions | undefined,
 ): Promise<number> {
   const kind = context.kinds.get(name);
-  const usual = checkNamespace(options.namespace ?? 'default');
+  const given = new Fields(options, ['namespace', 'signal', 'onProgress'], '', false);
+  const usual = checkNamespace(given.raw('namespace') ?? 'default');
   checkIterable(rows);
-  const pace = new Pace(options.signal);
+  const pace = new Pace(options?.signal);
   const admission = new Admission(context.limits);
   let batch = new Batch();
   let stored = 0;
   let committing = false;
 
   /** Takes a row in. Tells whether it is time to commit or to rest. */
-  function add(given: unknown): boolean {
-    const row = complete(context, kind, admission.row(given), usual);
+  function add(next: unknown): boolean {
+    const row = complete(context, kind, admission.row(next), usual);
     const namespace = namespaceOf(row);
     if (namespace === undefined || !batch.namespaces.has(namespace)) {
       const named = (row.tenant_meta as JsonObject).namespace;
@@ -123,7 +126,7 @@ export async function load(
     committing = false;
     stored += batch.rows.length;
     batch = new Batch();
-    options.onProgress?.(stored);
+    options?.onProgress?.(stored);
   }
 
   async function pause(): Promise<void> {

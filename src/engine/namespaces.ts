@@ -23,16 +23,24 @@ export type Claim = {
   life: string;
 };
 
-export const isNamespaceKind = (kind: string): boolean => kind === 'Namespace' || kind === 'Tenant';
+/** A catalogue without the kind Namespace keeps no such records, and its Tenant is like any kind. */
+const keepsRecords = ({ kinds }: Context): boolean => kinds.find('Namespace') !== undefined;
 
-export const recordKindOf = (name: string): string => (name.includes('.') ? 'Namespace' : 'Tenant');
+export const isNamespaceKind = (context: Context, kind: string): boolean =>
+  (kind === 'Namespace' || kind === 'Tenant') && keepsRecords(context);
+
+const recordKindOf = (name: string): string => (name.includes('.') ? 'Namespace' : 'Tenant');
 
 /** The namespace that a record stands for, if it is kept where that namespace's record belongs. */
-export function namespaceNamedBy(kind: string, record: JsonObject): string | undefined {
+export function namespaceNamedBy(
+  context: Context,
+  kind: string,
+  record: JsonObject,
+): string | undefined {
+  if (!isNamespaceKind(context, kind)) return undefined;
   const home = namespaceOf(record);
   const short = isObject(record.meta) ? record.meta.name : undefined;
   if (kind === 'Tenant') return home === short && !home?.includes('.') ? home : undefined;
-  if (kind !== 'Namespace') return undefined;
   const full = isObject(record.spec) ? record.spec.full_name : undefined;
   const name = full || (typeof short === 'string' && `${home}.${short}`);
   return isUsableNamespace(name) && ancestorsOf(name).at(-1) === home ? name : undefined;
@@ -62,7 +70,7 @@ function makeRecord(context: Context, draft: Draft, name: string): string {
 
 /** Notes that the draft puts an object in `name`, and makes the records that this needs. */
 export async function occupy(context: Context, draft: Draft, name: string): Promise<void> {
-  if (!context.kinds.find('Namespace')) return;
+  if (!keepsRecords(context)) return;
   const known = ((await draft.peek(CLAIMS, name)) ?? (await claimOf(draft, name))) as
     Claim | undefined;
   if (known) draft.expectAbsent(ENDS, known.life);
@@ -83,9 +91,9 @@ export async function adopt(
   row: JsonObject,
 ): Promise<void> {
   const uuid = row.uuid as string;
-  const name = namespaceNamedBy(kind, row);
+  const name = namespaceNamedBy(context, kind, row);
   const replaced = await draft.get(kind, uuid);
-  const former = replaced && namespaceNamedBy(kind, replaced);
+  const former = replaced && namespaceNamedBy(context, kind, replaced);
   if (former !== undefined && former !== name) {
     const orphaned = await claimOf(draft, former);
     if (orphaned?.uuid === uuid) {

@@ -45,7 +45,7 @@ export function objects(
     found?: JsonObject,
   ): JsonObject {
     if (!found || namespaceOf(found) !== namespace) throw notFound(kind, uuid, namespace);
-    const named = namespaceNamedBy(kind.kind, found);
+    const named = namespaceNamedBy(context, kind.kind, found);
     if (named !== undefined) access.check(action, kind, named);
     return found;
   }
@@ -99,7 +99,7 @@ export function objects(
       const force = new Fields(options, ['force'], '', false).flag('force') ?? false;
       await run(async (draft) => {
         const object = owned('write', kind, uuid, await draft.get(name, uuid));
-        const named = namespaceNamedBy(name, object);
+        const named = namespaceNamedBy(context, name, object);
         if (force && named !== undefined) access.checkSubtree(named);
         await deleteObject(context, draft, kind, object, force);
       });

@@ -106,7 +106,12 @@ function parentFaults({ body, paths }: Change): Fault[] {
 }
 
 /** The faults that an update brings. A loaded row may have had others all along. */
-function newFaults(validate: Validator, before: JsonObject, after: JsonObject, change: Change) {
+function newFaults(
+  validate: Validator,
+  before: JsonObject,
+  after: JsonObject,
+  change: Change,
+): Fault[] {
   const faults = validate(after, change.force);
   if (faults.length === 0) return faults;
   const changed = change.paths.filter((path) => differ(before, after, path));
@@ -118,23 +123,19 @@ function newFaults(validate: Validator, before: JsonObject, after: JsonObject, c
   return faults.filter((fault) => touched(fault) || !wasWrong(fault));
 }
 
-function refuseRename(kind: Kind, before: JsonObject, after: JsonObject, change: Change): void {
-  if (!isNamespaceKind(kind.kind)) return;
-  const asked = applyMask(before, change.body, change.paths);
-  const moved =
-    kind.kind === 'Namespace' && valueAt(asked, FULL_NAME) && differ(before, asked, FULL_NAME);
-  const path = differ(before, after, NAME) ? NAME : moved && FULL_NAME;
+function refuseRename(kind: Kind, before: JsonObject, { body, paths }: Change): void {
+  const asked = applyMask(before, body, paths);
+  // A replaced `spec` that leaves the full name out keeps it.
+  const named = kind.kind === 'Namespace' && valueAt(asked, FULL_NAME) ? [NAME, FULL_NAME] : [NAME];
+  const path = named.find((each) => differ(before, asked, each));
   if (!path) return;
   throw invalid('CANNOT_RENAME', `A ${kind.kind} cannot be renamed.`, { field: printPath(path) });
 }
 
-async function checked(writer: Writer, before: JsonObject, after: JsonObject, change: Change) {
-  const faults = [
-    ...(change.masked ? parentFaults(change) : tenantFaults(change.body, writer.namespace)),
-    ...newFaults(await validatorOf(writer.kind), before, after, change),
-  ];
-  if (faults.length > 0) throw invalidObject(faults);
-  return after;
+/** Refuses a change for the faults of its result, and for those of its body. */
+function refuseFaults({ namespace }: Writer, change: Change, found: Fault[]): void {
+  const own = change.masked ? parentFaults(change) : tenantFaults(change.body, namespace);
+  if (own.length + found.length > 0) throw invalidObject(own.concat(found));
 }
 
 /** Changes an object that the draft has read. Gives it as it will be stored. */
@@ -151,8 +152,8 @@ export async function updateObject(
     .filter(hasFixedPlace)
     .filter(({ parent, key }) => !change.paths.some((path) => startsWith(path, [...parent, key])));
   const after = withSecrets(applied(kind, before, change), kept);
-  refuseRename(kind, before, after, change);
-  await checked(writer, before, after, change);
+  if (isNamespaceKind(context, kind.kind)) refuseRename(kind, before, change);
+  refuseFaults(writer, change, newFaults(await validatorOf(kind), before, after, change));
   return putObject(draft, kind, admit(stampUpdated(after, context.now(), author), context.limits));
 }
 
@@ -164,6 +165,7 @@ export async function updateSingleton(writer: Writer, change: Change): Promise<J
   if (stored) return updateObject(writer, stored, change);
   const blank = { meta: { name: kind.singleton! }, spec: {} };
   const before = stampCreated(context, kind.kind, namespace, blank, author);
-  const after = await checked(writer, before, applied(kind, before, change), change);
+  const after = applied(kind, before, change);
+  refuseFaults(writer, change, (await validatorOf(kind))(after, change.force));
   return insert(writer, { ...after, uuid: before.uuid });
 }

@@ -1,5 +1,6 @@
 // Write-only values never enter an object as it is stored, so no executor can reveal them. They are
 // kept in a private record, written in the same commit.
+import type { Database } from '../columns/database.js';
 import type { Kind } from '../kinds/kind.js';
 import { copy, isObject, own, put, type Json, type JsonObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';
@@ -22,7 +23,7 @@ function take(value: Json | undefined, path: Path, parent: Secret['parent']): Se
 }
 
 /** An object without its write-only values, and those values. */
-export function splitSecrets(kind: Kind, whole: JsonObject): [JsonObject, Secret[]] {
+function splitSecrets(kind: Kind, whole: JsonObject): [JsonObject, Secret[]] {
   if (kind.writeOnly.length === 0) return [whole, []];
   const object = copy(whole);
   // Short paths first, so that a secret inside another stays with it.
@@ -48,9 +49,27 @@ export function withSecrets(object: JsonObject, secrets: readonly Secret[]): Jso
 export const hasFixedPlace = (secret: Secret): boolean =>
   secret.parent.every((step) => typeof step === 'string');
 
+const listed = (record: JsonObject | undefined): Secret[] => (record?.secrets ?? []) as Secret[];
+
 export async function secretsOf(draft: Draft, kind: Kind, uuid: string): Promise<Secret[]> {
   if (kind.writeOnly.length === 0) return [];
-  return ((await draft.get(secretsCollection(kind), uuid))?.secrets ?? []) as Secret[];
+  return listed(await draft.get(secretsCollection(kind), uuid));
+}
+
+/** An object with its write-only values, both from one state. */
+export async function readWhole(
+  database: Database,
+  kind: Kind,
+  uuid: string,
+): Promise<JsonObject | undefined> {
+  let [record] = await database.get(kind.kind, [uuid]);
+  while (record && kind.writeOnly.length > 0) {
+    const [kept] = await database.get(secretsCollection(kind), [uuid]);
+    const [again] = await database.get(kind.kind, [uuid]);
+    if (again?.version === record.version) return withSecrets(record.value, listed(kept?.value));
+    record = again;
+  }
+  return record?.value;
 }
 
 /** Writes an object, its secrets apart, and gives it as reads will. */
