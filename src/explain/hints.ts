@@ -40,7 +40,9 @@ function nearestPath(path: Path, known: readonly Path[]): string | undefined {
   // A key after a list is no index, and a scalar has no keys.
   const indexless = printPath(path.filter((part) => !/^\d+$/.test(part)));
   if (texts.has(indexless)) return indexless;
-  return nearest(wanted, alike) ?? alike[0] ?? nearest(wanted, all);
+  // A parent in common would make any two keys look close.
+  const elsewhere = all.filter((text) => !text.startsWith(parent));
+  return nearest(wanted, alike) ?? alike[0] ?? nearest(wanted, elsewhere);
 }
 
 async function pathHint(path: Path, evidence: Evidence): Promise<Hint> {
