@@ -1,6 +1,7 @@
 import { TrommelError } from '../errors.js';
 import type { Explanation } from '../explain/explanation.js';
 import type { ListResponse } from '../plan/response.js';
+import { keyCells } from './output/group-rows.js';
 import { outputTypeOf, printObject, type PrintOptions } from './output/print.js';
 import { note, write } from './output/streams.js';
 
@@ -14,8 +15,14 @@ export async function printExplanation(
   await write(`${(await loadText()).explanationText(explanation)}\n`);
 }
 
+/** The key of the group whose rows have nothing at any of the paths. */
+function isBlank(key: string): boolean {
+  return [...keyCells(key).values()].every((value) => value === null);
+}
+
+/** Whether an answer tells nothing. A mistyped group path gives one blank group, which counts too. */
 export function isEmpty({ list, count_response, group_response }: ListResponse): boolean {
-  if (group_response) return Object.keys(group_response.groups).length === 0;
+  if (group_response) return Object.keys(group_response.groups).every(isBlank);
   return (list?.objects.length ?? count_response?.count) === 0;
 }
 
@@ -25,6 +32,6 @@ export async function noteHints(explain: () => Promise<Explanation>): Promise<vo
     for (const line of (await loadText()).hintLines(await explain())) note(`hint: ${line}`);
   } catch (error) {
     if (!(error instanceof TrommelError)) throw error;
-    note(`Nothing matched, and the search for a cause stopped: ${error.message}`);
+    note(`The search for hints stopped: ${error.message}`);
   }
 }

@@ -16,12 +16,17 @@ export interface InputOptions {
   readonly status?: () => string;
 }
 
+const LIKE_A_STORE = /^(sqlite|lmdb):|\.(db|sqlite3?)$/;
+
 /** Names the flag that gets past a failure, which the library cannot know. */
-function withAdvice(error: unknown, { resource }: FileFlags): unknown {
+function withAdvice(error: unknown, paths: readonly string[], { resource }: FileFlags): unknown {
   if (!(error instanceof TrommelError)) return error;
   if (error.reason === 'INVALID_ROW') error.message += '\n--skip-invalid goes on past broken rows.';
   if (error.reason === 'UNKNOWN_KIND' && resource === undefined) {
     error.message += '\n-r gives rows a kind, and --kinds defines kinds of your own.';
+  }
+  if (error.reason.includes('FILE') && paths.some((path) => LIKE_A_STORE.test(path))) {
+    error.message += '\nA store goes after --db.';
   }
   return error;
 }
@@ -58,7 +63,7 @@ export async function withFiles<T>(
     if (files.skipped > 0) note(`Skipped ${counted(files.skipped, 'broken row')}.`);
     return result;
   } catch (error) {
-    throw withAdvice(error, flags);
+    throw withAdvice(error, paths, flags);
   } finally {
     await files.close();
   }

@@ -92,6 +92,16 @@ test('files give every match unasked, and a store says that its page is not all'
   expect(stderr).toContain('--list-all');
 });
 
+test('a page size past the largest says that rows remain', async () => {
+  const args = ['list', FINDINGS, FINDINGS, '--page-size', '600', '-o', 'jsonl'];
+  expect((await trommel(args)).stderr).toContain('More rows follow the first 500.');
+});
+
+test('grouping by a path that no row has gives a hint', async () => {
+  const { stderr } = await trommel(['list', FINDINGS, '--group-aggregation-paths', 'spec.levl']);
+  expect(stderr).toMatch(/^hint: .*spec\.level/);
+});
+
 test('reads wrapped rows from standard input, and counts the broken ones', async () => {
   const input = '{"row":{"a":1}}\n{"row":{"a":\n{"row":{"a":2}}\n';
   const args = ['list', '-', '--row-path', 'row', '-o', 'jsonl'];
@@ -113,7 +123,8 @@ test.for([
   [['list', '--db', file('sample.db')], 2, '-r Finding'],
   [['list', '--db', file('sample.db'), '-r', 'Fnding'], 2, 'Did you mean "Finding"?'],
   [['list', file('absent.jsonl')], 1, 'absent.jsonl'],
-])('%j exits with %i', async ([args, status, message]) => {
+  [['list', file('sample.db')], 1, 'after --db'],
+])('wrong call or input %#', async ([args, status, message]) => {
   const result = await trommel(args);
   expect(result).toEqual({ status, stdout: '', stderr: expect.stringContaining(message) });
   expect(result.stderr).not.toMatch(/^\s+at /m);

@@ -39,6 +39,13 @@ test('fields shows each path with its types, share and commonest values', async 
   ]);
 });
 
+test('fields gives a path that is too long for its column a line of its own', async () => {
+  const path = `${'long.'.repeat(8)}path`;
+  const options = { input: `${path},short\n${'v'.repeat(40)},v\n`, env: { COLUMNS: '60' } };
+  const lines = (await output(['fields', '-', '-o', 'table'], options)).split('\n');
+  expect(lines.slice(4, 6)).toEqual([path, expect.stringMatching(/^ +text +100% +1 +v+…$/)]);
+});
+
 test('bench times each filter on the predicate and each store, and leaves no files', async () => {
   const conditions = ['spec.level == FINDING_LEVEL_HIGH', 'meta.description matches "(?i)sql"'];
   const high = rowsOf(SAMPLE[0]).filter(({ spec }) => spec.level === 'FINDING_LEVEL_HIGH');

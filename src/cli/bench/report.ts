@@ -1,5 +1,5 @@
 import type { Json } from '../../value/json.js';
-import { counted, figure } from '../output/figures.js';
+import { counted } from '../output/figures.js';
 import { printable, write } from '../output/streams.js';
 import { printTable } from '../output/table.js';
 import type { Spread } from './timing.js';
@@ -43,7 +43,9 @@ function cellsOf({ on, matched, columns_ms, evaluate_ms, costliest }: Result): M
 }
 
 export async function printReport({ rows, runs, filters }: Report): Promise<void> {
-  await write(`${counted(rows, 'row')}, ${figure(runs)} runs each. Times are in milliseconds.\n`);
+  await write(
+    `${counted(rows, 'row')}, ${counted(runs, 'run')} each. Times are in milliseconds.\n`,
+  );
   for (const { filter, parse_ms: parse, results } of filters) {
     await write(
       `\n${printable(filter)}\nparse: median ${parse.median.toFixed(3)}, p95 ${parse.p95.toFixed(3)}\n\n`,

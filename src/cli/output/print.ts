@@ -1,4 +1,5 @@
 // Answers in each output type. Tables, CSV and YAML load on first use.
+import type { Group } from '../../aggregate/totals.js';
 import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
 import type { OutputType } from '../list-flags.js';
@@ -71,27 +72,31 @@ async function printFlat(rows: readonly Cells[], type: 'jsonl' | 'csv'): Promise
   else await write(jsonLines(rows.map((cells) => Object.fromEntries(cells))));
 }
 
+async function printGroups(
+  groups: Record<string, Group>,
+  type: 'jsonl' | 'csv' | 'table',
+): Promise<void> {
+  if (type === 'table') return (await import('./object-table.js')).printGroupTable(groups);
+  const rows = Object.entries(groups).map(([key, group]) => groupCells(key, group));
+  await printFlat(rows, type);
+}
+
 /** Prints the API's response. The flat output types show its objects, else its groups, else its count. */
 export async function printResponse(response: ListResponse, options: PrintOptions): Promise<void> {
   const type = outputTypeOf(options);
   if (type === 'json' || type === 'yaml') return write((await serialiser(type))(response));
   const { list, count_response: total, group_response: grouped } = response;
   if (grouped) {
-    if (type === 'table') await (await import('./object-table.js')).printGroupTable(grouped.groups);
-    else
-      await printFlat(
-        Object.entries(grouped.groups).map((entry) => groupCells(...entry)),
-        type,
-      );
+    await printGroups(grouped.groups, type);
     if (total) note(`${counted(total.count, 'row')} in all.`);
   } else if (total) {
     if (type === 'table') await write(`${figure(total.count)}\n`);
     else await printFlat([new Map([['count', total.count]])], type);
   } else {
     await printRows([list?.objects ?? []], options);
-    // These types have no place for the cursor, and a page that nobody asked for could pass for all.
+    // These types have no place for the cursor, and a page shorter than asked could pass for all.
     const next = list?.response.next_page_token;
-    if (next && !options.pageSize) {
+    if (next && list.objects.length < (options.pageSize || Infinity)) {
       note(`More rows follow the first ${figure(next)}. Add --list-all, or --page-token ${next}.`);
     }
   }

@@ -1,4 +1,5 @@
 // Answers go to standard output; notes and progress go to standard error.
+import { fstatSync } from 'node:fs';
 
 /** Control characters, and those that reorder or break a line. */
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
@@ -6,6 +7,8 @@ const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\
 const ERASE_LINE = '\r\x1b[K';
 
 let statusShown = false;
+/** Whether the answer has begun to flow into another program, whose own output a status would garble. */
+let piping: boolean | undefined;
 
 /** A text on one line, with nothing in it that a terminal would obey. */
 export function printable(text: string): string {
@@ -17,13 +20,15 @@ export function printable(text: string): string {
 
 /** Shows a line on the terminal until the next one, or any other output, replaces it. */
 export function showStatus(line: string): void {
+  if (piping && line) return;
   if (statusShown || line) process.stderr.write(ERASE_LINE + line);
   statusShown = line !== '';
 }
 
 /** Resolves once the reader has taken the text, so a slow reader slows the work that feeds it. */
 export function write(text: string): Promise<void> {
-  if (statusShown && process.stdout.isTTY) showStatus('');
+  piping ??= fstatSync(process.stdout.fd).isFIFO();
+  if (piping || process.stdout.isTTY) showStatus('');
   return new Promise((resolve, reject) => {
     process.stdout.write(text, (error) => (error ? reject(error) : resolve()));
   });
