@@ -14,7 +14,8 @@ import { adopt, isNamespaceKind, occupy } from './namespaces.js';
 import type { Run } from './transactor.js';
 import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
 
-const BATCH_ROWS = 8192;
+/** Few enough that a batch is garbage before it leaves the young generation of the heap. */
+const BATCH_ROWS = 2048;
 const BATCH_BYTES = 8 * 1024 * 1024;
 /** Rows between two looks at the clock. */
 const STRIDE = 64;
@@ -106,7 +107,8 @@ export async function load(
   const admission = new Admission(context.limits);
   let batch = new Batch();
   let stored = 0;
-  let committing = false;
+  let taken = 0;
+  let committing: Promise<void> | undefined;
 
   /** Takes a row in. Tells whether it is time to commit or to rest. */
   function add(next: unknown): boolean {
@@ -117,21 +119,33 @@ export async function load(
       batch.namespaces.add(checkNamespace(named, 'tenant_meta.namespace'));
     }
     batch.bytes += admission.units;
-    return batch.rows.push(row) % STRIDE === 0 || batch.full;
+    batch.rows.push(row);
+    return ++taken % STRIDE === 0 || batch.full;
   }
 
-  async function commit(): Promise<void> {
-    committing = true;
-    await run((draft) => write(context, draft, kind, batch));
-    committing = false;
-    stored += batch.rows.length;
-    batch = new Batch();
+  async function commit(sent: Batch): Promise<void> {
+    try {
+      await run((draft) => write(context, draft, kind, sent));
+    } catch (error) {
+      const where = `Rows ${stored + 1} to ${stored + sent.rows.length}`;
+      throw failure(error, where, stored + 1, stored);
+    }
+    stored += sent.rows.length;
     options?.onProgress?.(stored);
+  }
+
+  /** One commit is under way while the next batch fills, since some stores write on another thread. */
+  async function send(): Promise<void> {
+    await committing;
+    committing = commit(batch);
+    // Its failure is reported where it is next awaited.
+    committing.catch(() => undefined);
+    batch = new Batch();
   }
 
   async function pause(): Promise<void> {
     await pace.rest();
-    if (batch.full) await commit();
+    if (batch.full) await send();
   }
 
   try {
@@ -140,11 +154,12 @@ export async function load(
       for await (const row of rows) if (add(row) || pace.signal?.aborted) await pause();
     } else for (const row of rows) if (add(row)) await pause();
     await pace.rest();
-    if (batch.rows.length > 0) await commit();
-    return stored;
+    if (batch.rows.length > 0) await send();
   } catch (error) {
-    const last = stored + batch.rows.length;
-    if (committing) throw failure(error, `Rows ${stored + 1} to ${last}`, stored + 1, stored);
-    throw failure(error, `Row ${last + 1}`, last + 1, stored);
+    // A failed commit is the earlier fault, and goes first.
+    await committing;
+    throw failure(error, `Row ${taken + 1}`, taken + 1, stored);
   }
+  await committing;
+  return stored;
 }

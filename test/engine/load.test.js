@@ -64,13 +64,13 @@ test('streams, in batches bounded by rows and by bytes, with no read for each ro
   }
   for (const [length, text] of [
     [20_000, ''],
-    [40, 'x'.repeat(1 << 19)],
+    [80, 'x'.repeat(1 << 19)],
   ]) {
     const progress = [];
     const onProgress = (done) => progress.push([done, Math.min(pulled, length)]);
     await engine.load('Finding', rows(length, text), { onProgress });
     expect(progress.length).toBeGreaterThan(2);
-    for (const [done, seen] of progress) expect(seen).toBe(done);
+    for (const [done, seen] of progress) expect(seen - done).toBeLessThanOrEqual(progress[0][0]);
   }
   expect(reads).toBeLessThan(50);
 });
@@ -119,7 +119,7 @@ describe('a failure says which row, and how many were stored', () => {
     const onProgress = () => (storage.beforeCommit = () => Promise.reject(new Error('Disk full')));
     const error = await refusal(engine.load('Finding', numbered(9000), { onProgress }));
     expect(error.stored).toBe(await count(engine));
-    expect(error.message).toContain(`Rows ${error.stored + 1} to 9000`);
+    expect(error.message).toContain(`Rows ${error.stored + 1} to ${2 * error.stored}:`);
   });
 
   test('a timer can abort an endless source, which is then closed', async () => {

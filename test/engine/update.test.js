@@ -34,7 +34,11 @@ describe('what changes', () => {
     [
       'meta',
       { meta: { name: 'y', create_time: LATER } },
-      (o) => (o.meta.name = 'y') && delete o.meta.tags && delete o.meta.annotations,
+      (o) => {
+        o.meta.name = 'y';
+        delete o.meta.tags;
+        delete o.meta.annotations;
+      },
     ],
     [
       'context',
