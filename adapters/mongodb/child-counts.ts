@@ -2,7 +2,7 @@
 import type { Document } from 'mongodb';
 import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
 import type { Scalar } from '../../src/value/json.js';
-import { sharesOf } from './shares.js';
+import { sharesOf } from '../../src/stream/executor.js';
 import { reaches } from './conditions.js';
 import { firstOf } from './fields.js';
 import { each, type Matches } from './matches.js';

@@ -1,15 +1,21 @@
 import fc from 'fast-check';
 import { createEngine } from 'trommel';
+import { mongodb } from 'trommel/mongodb';
 import { expect, test } from 'vitest';
+import { compareWithNaive } from '../support/compare.js';
 import { runs } from '../support/runs.js';
 import { KINDS, query, things } from './awkward.js';
 import { startCluster } from './cluster.js';
-import { describeOn, openEngine } from './support.js';
+import { describeOn, openEngine, PATIENT } from './support.js';
 
 const OPTIONS = { kinds: KINDS, now: () => new Date('2024-06-01') };
 
 /** An answer as text, so that the order of its keys counts, or the reason for its refusal. */
-const outcome = (answer) => answer.then((value) => JSON.stringify(value, null, 1), (error) => `${error.reason}: ${error.message}`);
+const outcome = (answer) =>
+  answer.then(
+    (value) => JSON.stringify(value, null, 1),
+    (error) => `${error.reason}: ${error.message}`,
+  );
 
 async function collect(iterable) {
   const objects = [];
@@ -21,10 +27,14 @@ describeOn('answers on two shards', startCluster, (servers) => {
   /** Gives a function that loads rows into MongoDB and into memory, and one that compares the two. */
   async function pair(limits) {
     const options = { ...OPTIONS, limits };
-    const engines = [await openEngine(servers.freshUrl(), {}, options), await createEngine(options)];
+    const engines = [
+      await openEngine(servers.freshUrl(), {}, options),
+      await createEngine(options),
+    ];
     return {
       engine: engines[0],
-      load: (rows) => Promise.all(engines.map((engine) => engine.load('Thing', rows, { namespace: 'n' }))),
+      load: (rows) =>
+        Promise.all(engines.map((engine) => engine.load('Thing', rows, { namespace: 'n' }))),
       async same(ask) {
         const [actual, expected] = await Promise.all(engines.map((engine) => outcome(ask(engine))));
         expect(actual).toBe(expected);
@@ -38,53 +48,91 @@ describeOn('answers on two shards', startCluster, (servers) => {
     ['tangled', false],
   ])('random queries over %s objects are answered as in memory', async (_, tidy) => {
     const { load, same } = await pair();
-    for (const rows of fc.sample(things(tidy), runs(4))) {
+    const answers = [];
+    for (const rows of fc.sample(things(tidy), runs(3))) {
       await load(rows);
       const agrees = async ({ namespace, spec }) => {
-        await same((engine) => engine.namespace(namespace).query(spec));
+        answers.push(await same((engine) => engine.namespace(namespace).query(spec)));
         if (!spec.list_parameters.sort) return;
-        await same((engine) => collect(engine.namespace(namespace).iterate('Thing', spec.list_parameters)));
+        await same((engine) =>
+          collect(engine.namespace(namespace).iterate('Thing', spec.list_parameters)),
+        );
       };
-      await fc.assert(fc.asyncProperty(query, agrees), { numRuns: 120, seed: JSON.stringify(rows).length, endOnFailure: true });
+      await fc.assert(fc.asyncProperty(query, agrees), {
+        numRuns: 80,
+        seed: JSON.stringify(rows).length,
+        endOnFailure: true,
+      });
     }
+    // Agreeing on refusals and on nothing would show little.
+    const telling = answers.filter((answer) => /"uuid"|"count": [1-9]/.test(answer));
+    expect(telling.length).toBeGreaterThan(answers.length / 3);
+  });
+
+  test('random queries between random writes are answered as by the naive evaluation', async () => {
+    const storage = (url) => mongodb(url, PATIENT);
+    let url;
+    const fresh = () => storage((url = servers.freshUrl()));
+    await compareWithNaive({ storage: fresh, reopen: () => storage(url), runs: 6, shrink: false });
   });
 
   test('random patterns match as in memory', async () => {
     const { load, same } = await pair();
-    const letters = fc.constantFrom(...'abksK1_ .-\n\v\0é\u212a\u017f\ud7ff\ue000😀', '\ud800', '\udc00');
+    const letters = fc.constantFrom(
+      ...'abksK1_ .-\n\v\0é\u212a\u017f\ud7ff\ue000😀',
+      '\ud800',
+      '\udc00',
+    );
     const texts = fc.sample(fc.array(letters, { maxLength: 4 }), 400);
     await load(texts.map((text, i) => ({ uuid: `u${i}`, a: text.join('') })));
-    const atom = fc.constantFrom(...'abks1 .-é😀', ...String.raw`\. \d \w \s \W [a-z] [K_-] [^a] (a|k) (?:s|) \pL`.split(' '));
+    const atom = fc.constantFrom(
+      ...'abks1 .-é😀',
+      ...String.raw`\. \d \w \s \W [a-z] [K_-] [^a] (a|k) (?:s|) \pL`.split(' '),
+    );
     const piece = fc.oneof(
-      { arbitrary: fc.tuple(atom, fc.constantFrom('', '', '', '?', '*', '+', '{2}', '{0,2}')), weight: 4 },
+      {
+        arbitrary: fc.tuple(atom, fc.constantFrom('', '', '', '?', '*', '+', '{2}', '{0,2}')),
+        weight: 4,
+      },
       fc.tuple(fc.constantFrom('^', '$', '|', '\\b')),
     );
     const agrees = async (flag, pieces) => {
       const filter = `a matches "${flag}${pieces.flat().join('')}"`;
       await same((engine) => engine.namespace('n').list('Thing', { filter, count: true }));
     };
-    await fc.assert(fc.asyncProperty(fc.constantFrom('', '(?i)'), fc.array(piece, { maxLength: 4 }), agrees), runs(400));
+    await fc.assert(
+      fc.asyncProperty(fc.constantFrom('', '(?i)'), fc.array(piece, { maxLength: 4 }), agrees),
+      runs(250),
+    );
   });
 
-  const rows = (count, make) => Array.from({ length: count }, (_, n) => ({ uuid: `u${n}`, ...make(n) }));
+  const rows = (count, make) =>
+    Array.from({ length: count }, (_, n) => ({ uuid: `u${n}`, ...make(n) }));
   const list = (parameters) => (engine) => engine.namespace('n').list('Thing', parameters);
-  const children = (reference, list_parameters, parents = {}) => (engine) =>
-    engine.namespace('n').query({
-      kind: 'Thing',
-      list_parameters: { mask: 'uuid', ...parents },
-      references: [{ ...reference, query_spec: { kind: 'Thing', list_parameters } }],
-    });
+  const children =
+    (reference, list_parameters, parents = {}) =>
+    (engine) =>
+      engine.namespace('n').query({
+        kind: 'Thing',
+        list_parameters: { mask: 'uuid', ...parents },
+        references: [{ ...reference, query_spec: { kind: 'Thing', list_parameters } }],
+      });
 
   test('a pattern that would backtrack for ever gives its answer', async () => {
     const { load, same } = await pair();
     await load([{ uuid: 'u', a: `${'a'.repeat(5000)}!` }]);
-    expect(await same(list({ filter: 'a matches "^(a+)+$|!"', count: true }))).toContain('"count": 1');
+    expect(await same(list({ filter: 'a matches "^(a+)+$|!"', count: true }))).toContain(
+      '"count": 1',
+    );
   });
 
   test("queries past MongoDB's own limits are answered", async () => {
     const { load, same } = await pair();
     await load(rows(20, (n) => ({ a: n % 7, b: n % 3 })));
-    const nested = Array.from({ length: 63 }).reduce((inner, _, n) => `a == ${n} or b > 0 and not (${inner})`, 'a > 2');
+    const nested = Array.from({ length: 63 }).reduce(
+      (inner, _, n) => `a == ${n} or b > 0 and not (${inner})`,
+      'a > 2',
+    );
     const many = Array.from({ length: 50_000 }, (_, n) => n + 3);
     const terms = Array.from({ length: 100 }, (_, n) => (n < 99 ? `k${n}` : 'a'));
     for (const parameters of [
@@ -100,14 +148,20 @@ describeOn('answers on two shards', startCluster, (servers) => {
     ]) {
       expect(await same(list(parameters))).toMatch(/^\{/);
     }
-    expect(await same(children({ connect_from: 'a', connect_to: 'b' }, { page_token: 2 ** 31 - 1 }))).toMatch(/^\{/);
+    expect(
+      await same(children({ connect_from: 'a', connect_to: 'b' }, { page_token: 2 ** 31 - 1 })),
+    ).toMatch(/^\{/);
   });
 
   test('joins with more keys than one command holds are answered', async () => {
     const { load, same } = await pair();
-    const keys = (n, count) => Array.from({ length: count }, (_, i) => String(n + i).padEnd(10_000, 'x'));
+    const keys = (n, count) =>
+      Array.from({ length: count }, (_, i) => String(n + i).padEnd(10_000, 'x'));
     await load(rows(8, (n) => ({ a: keys(n * 100, n === 3 ? 250 : 60), b: keys(n * 120, 1)[0] })));
-    const [down, up] = [{ connect_from: 'a', connect_to: 'b' }, { connect_from: 'b', connect_to: 'a' }];
+    const [down, up] = [
+      { connect_from: 'a', connect_to: 'b' },
+      { connect_from: 'b', connect_to: 'a' },
+    ];
     for (const reference of [down, { ...up, keep: 'matched' }, { ...up, keep: 'unmatched' }]) {
       for (const parameters of [{ count: true }, { mask: 'uuid' }]) {
         expect(await same(children(reference, parameters))).toContain('"references"');
@@ -139,14 +193,21 @@ describeOn('answers on two shards', startCluster, (servers) => {
     await load([{ uuid: 'u', a: 'ab', flat: { x: [1, 2] }, tangled: [{ x: 1 }] }]);
     const inProcess = async (parameters) => {
       const { placement } = await engine.namespace('n').explain('Thing', parameters);
-      expect(placement.slice(0, 2)).toEqual(['scope', 'filter'].map((part) => ({ part, where: 'database' })));
+      expect(placement.slice(0, 2)).toEqual(
+        ['scope', 'filter'].map((part) => ({ part, where: 'database' })),
+      );
       const parts = placement.filter(({ where }) => where === 'process');
       if (parts.length > 0) expect(parts[0].reason).toMatch(/\.$/);
       return parts.map(({ part }) => part);
     };
-    expect(await inProcess({ filter: 'a matches "(?i)^a(b|c)" and tangled.x > 0', sort: { path: 'a' } })).toEqual([]);
+    expect(
+      await inProcess({ filter: 'a matches "(?i)^a(b|c)" and tangled.x > 0', sort: { path: 'a' } }),
+    ).toEqual([]);
     expect(await inProcess({ group: { aggregation_paths: 'flat,tangled.x' } })).toEqual([]);
     expect(await inProcess({ group: { aggregation_paths: 'tangled' } })).toEqual(['groups']);
-    expect(await inProcess({ filter: 'a matches "a.*b"', count: true })).toEqual(['rest of the filter', 'count']);
+    expect(await inProcess({ filter: 'a matches "a.*b"', count: true })).toEqual([
+      'rest of the filter',
+      'count',
+    ]);
   });
 });

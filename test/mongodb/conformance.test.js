@@ -1,15 +1,19 @@
 import { mongodb } from 'trommel/mongodb';
 import { conformance } from 'trommel/testing';
-import { test } from 'vitest';
+import { describe, test } from 'vitest';
+import { testCases } from '../support/cases.js';
 import { startCluster, startReplicaSet } from './cluster.js';
 import { describeOn, PATIENT } from './support.js';
 
-for (const [title, start] of [
-  ['conformance on a replica set', startReplicaSet],
-  ['conformance on two shards', startCluster],
-]) {
-  describeOn(title, start, (servers) => {
-    const create = () => mongodb(servers.freshUrl(), PATIENT);
-    for (const { name, run } of conformance(create)) test(name, run);
-  });
+const freshStore = (servers) => () => mongodb(servers.freshUrl(), PATIENT);
+
+function testConformance(servers) {
+  for (const { name, run } of conformance(freshStore(servers))) test(name, run);
 }
+
+describeOn('conformance on two shards', startCluster, testConformance);
+
+describeOn('conformance on a replica set', startReplicaSet, (servers) => {
+  testConformance(servers);
+  describe('query cases', () => testCases(freshStore(servers)));
+});

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MongoClient } from 'mongodb';
 import { Code } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
@@ -20,15 +21,21 @@ describe('without a server', () => {
     [URL, { indexes: { Finding: 'spec.level' } }, 'indexes.Finding'],
     [URL, { indexes: { Finding: ['spec..level'] } }, 'indexes.Finding'],
   ])('%s with %j is refused', (url, options, field) => {
-    expect(() => mongodb(url, options)).toThrow(expect.objectContaining({ code: Code.INVALID_ARGUMENT, field }));
+    expect(() => mongodb(url, options)).toThrow(
+      expect.objectContaining({ code: Code.INVALID_ARGUMENT, field }),
+    );
   });
 
   test('a store that is not open says so', async () => {
-    await expect(mongodb(URL).get('Thing', ['a'])).rejects.toMatchObject({ reason: 'STORE_CLOSED' });
+    await expect(mongodb(URL).get('Thing', ['a'])).rejects.toMatchObject({
+      reason: 'STORE_CLOSED',
+    });
   });
 
   test('opening fails as unavailable, and shows no password', async () => {
-    const store = mongodb(`mongodb://user:hidden@127.0.0.1:${await freePort()}/db`, { unavailableAfterMs: 200 });
+    const store = mongodb(`mongodb://user:hidden@127.0.0.1:${await freePort()}/db`, {
+      unavailableAfterMs: 200,
+    });
     const error = await store.open().catch((error) => error);
     expect(error).toMatchObject({ code: Code.UNAVAILABLE, reason: 'STORE_UNREACHABLE' });
     expect(error.message).not.toContain('hidden');
@@ -68,7 +75,9 @@ describeOn('a replica set', startReplicaSet, (servers) => {
   test('a newer format is refused', async () => {
     const url = servers.freshUrl();
     await openStore(url);
-    await databaseAt(url).collection('trommel').updateOne({ _id: 'format' }, { $inc: { version: 1 } });
+    await databaseAt(url)
+      .collection('trommel')
+      .updateOne({ _id: 'format' }, { $inc: { version: 1 } });
     await expect(openStore(url)).rejects.toMatchObject({ reason: 'STORE_TOO_NEW' });
   });
 
@@ -79,7 +88,13 @@ describeOn('a replica set', startReplicaSet, (servers) => {
 
   test('format 1 keeps this document', async () => {
     const url = servers.freshUrl();
-    const value = { uuid: 'u', tenant_meta: { namespace: 'n' }, $a: [{ b: '7' }, { b: true }], t: '2024-01-01', z: null };
+    const value = {
+      uuid: 'u',
+      tenant_meta: { namespace: 'n' },
+      $a: [{ b: '7' }, { b: true }],
+      t: '2024-01-01',
+      z: null,
+    };
     await (await openStore(url)).commit([put('u', value)]);
     const document = await databaseAt(url).collection('trommel.Thing').findOne();
     const [seven, yes] = [{ $numberDecimal: '7' }, { $numberDecimal: '-1E+400' }];
@@ -102,10 +117,12 @@ describeOn('a replica set', startReplicaSet, (servers) => {
   test('writes wait for the journal of a majority, whatever the URL says', async () => {
     const url = servers.freshUrl();
     const database = databaseAt(url);
-    const store = await openStore(`${url}?w=0&journal=false&readPreference=secondary`);
+    const store = await openStore(
+      `${url}?w=0&journal=false&readConcernLevel=local&readPreference=secondary`,
+    );
     await database.command({ profile: 2 });
-    await store.commit([put('a', {})]);
-    const { command } = await database.collection('system.profile').findOne({ 'command.insert': 'trommel.Thing' });
+    await store.commit([{ ...put('a', {}), expect: 'absent' }]);
+    const { command } = await database.collection('system.profile').findOne({ op: 'insert' });
     expect(command.writeConcern).toMatchObject({ w: 'majority', j: true });
     expect(await store.commit([put('a', {}), put('b', {})])).toBe(true);
     expect(await store.get('Thing', ['b'])).toMatchObject([{ key: 'b' }]);
@@ -114,7 +131,9 @@ describeOn('a replica set', startReplicaSet, (servers) => {
   test('an object too large for MongoDB is refused, and its batch with it', async () => {
     const store = await openStore(servers.freshUrl());
     const text = (length) => ({ text: 'x'.repeat(length) });
-    await expect(store.commit([put('small', {}), put('large', text(8_000_000))])).rejects.toMatchObject({
+    await expect(
+      store.commit([put('small', {}), put('large', text(8_000_000))]),
+    ).rejects.toMatchObject({
       reason: 'LIMIT_EXCEEDED',
       message: expect.stringMatching(/"large" is too large for MongoDB.* 16000000/),
     });
@@ -129,7 +148,9 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     const store = await openStore(servers.freshUrl());
     const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), [1]);
     expect(await store.commit([put('a', nested(150)), put('b', {})])).toBe(true);
-    await expect(store.commit([put('a', nested(151))])).rejects.toMatchObject({ reason: 'LIMIT_EXCEEDED' });
+    await expect(store.commit([put('a', nested(151))])).rejects.toMatchObject({
+      reason: 'LIMIT_EXCEEDED',
+    });
   });
 
   test('the most indexes that the option allows can be made', async () => {
@@ -144,32 +165,52 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     const url = servers.freshUrl();
     const engine = await openEngine(url);
     const uuids = Array.from({ length: 3000 }, (_, n) => `u${n}`).sort();
-    await engine.load('Project', uuids.map((uuid) => ({ uuid })));
+    await engine.load(
+      'Project',
+      uuids.map((uuid) => ({ uuid })),
+    );
     const database = databaseAt(url);
     const seen = [];
     for await (const { uuid } of engine.everywhere().iterate('Project')) {
       if (seen.push(uuid) > 1) continue;
       const idle = [{ $currentOp: { idleCursors: true } }, { $match: { type: 'idleCursor' } }];
-      const cursors = await database.client.db('admin').aggregate(idle, { useBigInt64: true }).toArray();
+      const cursors = await database.client
+        .db('admin')
+        .aggregate(idle, { useBigInt64: true })
+        .toArray();
       expect(cursors).toHaveLength(1);
-      await database.command({ killCursors: 'trommel.Project', cursors: [cursors[0].cursor.cursorId] });
+      await database.command({
+        killCursors: 'trommel.Project',
+        cursors: [cursors[0].cursor.cursorId],
+      });
     }
     expect(seen).toEqual(uuids);
   });
 
   test.each([
     ['killed', (server) => server.kill(), (server) => server.restart()],
-    ['frozen', (server) => server.signal('SIGSTOP'), (server) => server.signal('SIGCONT')],
+    [
+      'frozen',
+      (server) => sleep(500, server.signal('SIGSTOP')),
+      (server) => server.signal('SIGCONT'),
+    ],
   ])('a %s database is unavailable until it returns', async (_, lose, regain) => {
-    const acme = (await openEngine(servers.freshUrl(), { unavailableAfterMs: 1000 })).namespace('acme');
+    const acme = (await openEngine(servers.freshUrl(), { unavailableAfterMs: 1000 })).namespace(
+      'acme',
+    );
     const create = () => acme.create('Project', { meta: { name: 'p' }, spec: {} });
     const { uuid } = await vi.waitFor(create, 30_000);
     const calls = () => [acme.get('Project', uuid), acme.list('Project'), create()];
     await lose(servers.server);
     const outcomes = await Promise.allSettled(calls());
     await regain(servers.server);
-    expect(outcomes.map(({ reason }) => reason?.reason)).toEqual(Array(3).fill('STORE_UNREACHABLE'));
-    const [object] = await vi.waitFor(() => Promise.all(calls()), { timeout: 60_000, interval: 200 });
+    expect(outcomes.map(({ reason }) => reason?.reason)).toEqual(
+      Array(3).fill('STORE_UNREACHABLE'),
+    );
+    const [object] = await vi.waitFor(() => Promise.all(calls()), {
+      timeout: 60_000,
+      interval: 200,
+    });
     expect(object.uuid).toBe(uuid);
   });
 });

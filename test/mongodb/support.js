@@ -38,7 +38,10 @@ export async function openStore(url, options) {
 
 /** An engine, which is closed after the test. */
 export async function openEngine(url, options, engineOptions) {
-  const engine = await createEngine({ storage: mongodb(url, { ...PATIENT, ...options }), ...engineOptions });
+  const engine = await createEngine({
+    storage: mongodb(url, { ...PATIENT, ...options }),
+    ...engineOptions,
+  });
   onTestFinished(() => engine.close());
   return engine;
 }
