@@ -8,7 +8,13 @@ import { LITERALS, scratchFolder, writeExport } from './workload.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const SMALL_HEAP = ['--max-old-space-size=128'];
-const PATHS = ['spec.level', 'spec.ecosystem', 'context.type', 'meta.name', 'tenant_meta.namespace'];
+const PATHS = [
+  'spec.level',
+  'spec.ecosystem',
+  'context.type',
+  'meta.name',
+  'tenant_meta.namespace',
+];
 
 /** Each job counts rows by `path`. The filter is given in each side's own language. */
 const JOBS = {
@@ -111,8 +117,17 @@ export default async function files({ rows, quick }) {
       { name: 'Selective, against DuckDB', value: against('selective', 'duckdb'), atLeast: 2 },
       hasJq && { name: 'Selective, against jq', value: against('selective', 'jq'), atLeast: 10 },
       { name: 'Unfiltered, against DuckDB', value: against('unfiltered', 'duckdb'), atLeast: 1 },
-      !quick && { name: 'Time for ten times the file', value: await growth(folder, file), atMost: 12 },
-      { name: 'A small list, beyond bare Node', value: await startUp(folder, file), atMost: 100, unit: ' ms' },
+      !quick && {
+        name: 'Time for ten times the file',
+        value: await growth(folder, file),
+        atMost: 12,
+      },
+      {
+        name: 'A small list, beyond bare Node',
+        value: await startUp(folder, file),
+        atMost: 100,
+        unit: ' ms',
+      },
     ].filter(Boolean),
   );
 }

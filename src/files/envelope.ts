@@ -2,7 +2,7 @@ import { isObject, own, type Json, type JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
 import { shown } from '../wording.js';
 import type { Envelope } from './block.js';
-import { COLON, COMMA, OPEN_LIST, OPEN_OBJECT, QUOTE, type Brackets } from './json-bytes.js';
+import { type Brackets, Byte } from './json-bytes.js';
 
 type Level = 'top' | 'spec' | 'response' | 'list';
 
@@ -46,19 +46,20 @@ export function findRows(
   let isResource = false;
   do {
     const keyAt = json.skipSpace(at + 1, end);
-    const keyEnd = bytes[keyAt] === QUOTE ? json.endOfString(keyAt, end) : -1;
-    if (keyEnd < 0 || bytes[(at = json.skipSpace(keyEnd, end))] !== COLON) return undefined;
+    const keyEnd = bytes[keyAt] === Byte.QUOTE ? json.endOfString(keyAt, end) : -1;
+    if (keyEnd < 0 || bytes[(at = json.skipSpace(keyEnd, end))] !== Byte.COLON) return undefined;
     const key = bytes.toString('latin1', keyAt + 1, keyEnd - 1);
     if ((at = json.skipSpace(at + 1, end)) >= end) return undefined;
-    if (level === 'list' && key === 'objects' && bytes[at] === OPEN_LIST) {
+    if (level === 'list' && key === 'objects' && bytes[at] === Byte.OPEN_LIST) {
       return { at: at + 1, depth };
     }
     isResource ||= key === 'uuid';
     const next = isResource && key === 'list' ? undefined : STEPS[level].get(key);
-    const found = next && bytes[at] === OPEN_OBJECT && findRows(json, at, end, next, depth + 1);
+    const found =
+      next && bytes[at] === Byte.OPEN_OBJECT && findRows(json, at, end, next, depth + 1);
     if (found) return found;
     at = json.endOfValue(at, end);
-  } while (at >= 0 && bytes[(at = json.skipSpace(at, end))] === COMMA);
+  } while (at >= 0 && bytes[(at = json.skipSpace(at, end))] === Byte.COMMA);
   return undefined;
 }
 

@@ -24,7 +24,9 @@ export interface SourceOptions extends Reading, ScanSettings {
 }
 
 /** A worker takes about as long to start as this many bytes take to scan. */
-const BYTES_A_WORKER = 24 * 1024 * 1024;
+const BYTES_A_WORKER = 64 * 1024 * 1024;
+/** What a byte costs if the pre-filter rules it out, beside one that is scanned. */
+const RULING_OUT = 0.1;
 /** The main thread, which reads and splits, cannot keep more busy. */
 const MOST_WORKERS = 6;
 
@@ -102,12 +104,20 @@ export class FileSource implements RowSource {
     });
     const workers: ScanWorker[] = [];
     const size = totalSize(options.inputs) ?? 0;
+    let bytes = 0;
+    let cost = 0;
     try {
-      await this.#hire(workers, size, gatherer, faults);
+      await this.#hire(workers, 0, gatherer, faults);
       for await (const block of blocksOf(options, pace)) {
-        // The size of a pipe, or of what a gzip file holds, shows only as it is read.
-        if (block.offset > size) await this.#hire(workers, block.offset, gatherer, faults);
-        if (!workers.some((worker) => worker.offer(block))) faults.add(scanner.scan(block));
+        if (!workers.some((worker) => worker.offer(block))) {
+          const report = scanner.scan(block);
+          faults.add(report);
+          bytes += block.bytes.length;
+          cost += block.bytes.length - report.ruledOut * (1 - RULING_OUT);
+          // The size of a pipe, or of what a gzip file holds, shows only as it is read.
+          const expected = Math.max(size - block.offset, block.offset > size ? block.offset : 0);
+          await this.#hire(workers, (expected * cost) / (bytes || 1), gatherer, faults);
+        }
         if (faults.failed) break;
       }
       for (const part of await Promise.all(workers.map((worker) => worker.finish()))) {

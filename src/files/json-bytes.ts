@@ -1,12 +1,15 @@
-export const NEWLINE = 0x0a;
-export const QUOTE = 0x22;
-export const COMMA = 0x2c;
-export const COLON = 0x3a;
-export const BACKSLASH = 0x5c;
-export const OPEN_LIST = 0x5b;
-export const CLOSE_LIST = 0x5d;
-export const OPEN_OBJECT = 0x7b;
-export const CLOSE_OBJECT = 0x7d;
+/** An enum, because a bundler inlines its members but turns constants into variables. */
+export const enum Byte {
+  NEWLINE = 0x0a,
+  QUOTE = 0x22,
+  COMMA = 0x2c,
+  COLON = 0x3a,
+  BACKSLASH = 0x5c,
+  OPEN_LIST = 0x5b,
+  CLOSE_LIST = 0x5d,
+  OPEN_OBJECT = 0x7b,
+  CLOSE_OBJECT = 0x7d,
+}
 
 /** In place of an index: the bytes end before the answer is known. */
 export const MORE = -1;
@@ -14,7 +17,7 @@ export const MORE = -1;
 export const BROKEN = -2;
 
 export const isSpace = (byte: number): boolean =>
-  byte === 0x20 || byte === NEWLINE || byte === 0x0d || byte === 0x09;
+  byte === 0x20 || byte === Byte.NEWLINE || byte === 0x0d || byte === 0x09;
 
 /** The same memory, with the methods of a `Buffer`. */
 export const asBuffer = (bytes: Uint8Array): Buffer =>
@@ -38,7 +41,7 @@ export function nextInString(view: DataView, at: number, end: number): number {
   }
   for (; at < end; at++) {
     const byte = view.getUint8(at);
-    if (byte === QUOTE || byte === BACKSLASH || byte < 0x20) return at;
+    if (byte === Byte.QUOTE || byte === Byte.BACKSLASH || byte < 0x20) return at;
   }
   return end;
 }
@@ -62,9 +65,9 @@ export class Brackets {
   endOfString(at: number, end: number): number {
     for (at++; (at = nextInString(this.#view, at, end)) < end; at++) {
       const byte = this.bytes[at];
-      if (byte === QUOTE) return at + 1;
-      if (byte === NEWLINE) return BROKEN;
-      if (byte === BACKSLASH && this.bytes[at + 1] !== NEWLINE) at++;
+      if (byte === Byte.QUOTE) return at + 1;
+      if (byte === Byte.NEWLINE) return BROKEN;
+      if (byte === Byte.BACKSLASH && this.bytes[at + 1] !== Byte.NEWLINE) at++;
     }
     return MORE;
   }
@@ -74,11 +77,16 @@ export class Brackets {
     const { bytes } = this;
     this.newlines = 0;
     if (at >= end) return MORE;
-    if (bytes[at] === QUOTE) return this.endOfString(at, end);
-    if (bytes[at] === OPEN_OBJECT || bytes[at] === OPEN_LIST) return this.close(at, end, 0);
+    if (bytes[at] === Byte.QUOTE) return this.endOfString(at, end);
+    if (bytes[at] === Byte.OPEN_OBJECT || bytes[at] === Byte.OPEN_LIST)
+      return this.close(at, end, 0);
     for (const start = at; at < end; at++) {
       const byte = bytes[at]!;
-      const ends = isSpace(byte) || byte === COMMA || byte === CLOSE_LIST || byte === CLOSE_OBJECT;
+      const ends =
+        isSpace(byte) ||
+        byte === Byte.COMMA ||
+        byte === Byte.CLOSE_LIST ||
+        byte === Byte.CLOSE_OBJECT;
       if (ends) return at > start ? at : BROKEN;
     }
     return MORE;
@@ -88,29 +96,30 @@ export class Brackets {
   close(at: number, end: number, depth: number): number {
     const { bytes } = this;
     let newlines = 0;
-    let previous = COLON;
+    let previous = Byte.COLON;
     // A bit for each open bracket, innermost lowest, set for a list. Past 32 the outer ones are lost.
     let lists = 0;
     let exact = true;
     while (at < end) {
       const byte = bytes[at]!;
-      if (byte === QUOTE) {
+      if (byte === Byte.QUOTE) {
         at = this.endOfString(at, end);
         if (at < 0) return at;
       } else {
         at++;
         if (byte <= 0x20) {
-          if (byte === NEWLINE) newlines++;
+          if (byte === Byte.NEWLINE) newlines++;
           continue;
         }
-        if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+        if (byte === Byte.OPEN_OBJECT || byte === Byte.OPEN_LIST) {
           // This is how a row that was cut off shows, before it swallows the rest of the file.
-          const isElement = previous === OPEN_LIST || (previous === COMMA && (lists & 1 || !exact));
-          if (previous !== COLON && !isElement) return BROKEN;
-          lists = (lists << 1) | (byte === OPEN_LIST ? 1 : 0);
+          const isElement =
+            previous === Byte.OPEN_LIST || (previous === Byte.COMMA && (lists & 1 || !exact));
+          if (previous !== Byte.COLON && !isElement) return BROKEN;
+          lists = (lists << 1) | (byte === Byte.OPEN_LIST ? 1 : 0);
           if (++depth > 32) exact = false;
-        } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
-          if (exact && (lists & 1) !== (byte === CLOSE_LIST ? 1 : 0)) return BROKEN;
+        } else if (byte === Byte.CLOSE_OBJECT || byte === Byte.CLOSE_LIST) {
+          if (exact && (lists & 1) !== (byte === Byte.CLOSE_LIST ? 1 : 0)) return BROKEN;
           lists >>>= 1;
           this.newlines = newlines;
           if (--depth === 0) return at;

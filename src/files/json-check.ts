@@ -1,102 +1,93 @@
-import { BACKSLASH, BROKEN, CLOSE_LIST, CLOSE_OBJECT, COLON, COMMA } from './json-bytes.js';
-import { isSpace, nextInString, OPEN_LIST, OPEN_OBJECT, QUOTE, viewOf } from './json-bytes.js';
+// Passes over JSON values without building them, and accepts only what `JSON.parse` does. Each function
+// takes the index at which something starts and gives the index past it, or `BROKEN`.
+import { BROKEN, Byte, isSpace, nextInString } from './json-bytes.js';
 
-/** Deeper values are left to `JSON.parse`, which needs no stack. */
-const DEEPEST = 64;
+/** One bit a level must fit a small integer. Deeper values are left to `JSON.parse`. */
+const DEEPEST = 30;
+const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
+const WORDS = ['true', 'false', 'null'];
 
 const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
 const isHex = (byte: number): boolean => isDigit(byte) || ((byte | 0x20) - 0x61) >>> 0 < 6;
-const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
 
-/**
- * Passes over JSON values without building them, and accepts only what `JSON.parse` does. Each method
- * takes the index at which something starts and gives the index past it, or `BROKEN`.
- */
-export class JsonCheck {
-  readonly view: DataView;
-  /** Set by a string that holds an escape. */
-  escaped = false;
+export function pastSpace(bytes: Buffer, at: number): number {
+  while (isSpace(bytes[at]!)) at++;
+  return at;
+}
 
-  constructor(readonly bytes: Buffer) {
-    this.view = viewOf(bytes);
+/** The rest of a string, from something in it that is not its closing quote. */
+function pastEscapes(bytes: Buffer, view: DataView, at: number): number {
+  while (bytes[at] === Byte.BACKSLASH) {
+    const length = bytes[at + 1] === 0x75 ? 6 : 2;
+    if (length === 2 && !ESCAPES.has(bytes[at + 1]!)) return BROKEN;
+    for (let i = 2; i < length; i++) if (!isHex(bytes[at + i] ?? 0)) return BROKEN;
+    at = nextInString(view, at + length, bytes.length);
   }
+  return bytes[at] === Byte.QUOTE ? at + 1 : BROKEN;
+}
 
-  space(at: number): number {
-    const { bytes } = this;
-    while (bytes[at]! <= 0x20 && isSpace(bytes[at]!)) at++;
-    return at;
-  }
+function pastDigits(bytes: Buffer, at: number): number {
+  if (!isDigit(bytes[at]!)) return BROKEN;
+  do at++;
+  while (isDigit(bytes[at]!));
+  return at;
+}
 
-  string(at: number): number {
-    at = nextInString(this.view, at + 1, this.bytes.length);
-    return this.bytes[at] === QUOTE ? at + 1 : this.#escapedString(at);
-  }
+function pastNumber(bytes: Buffer, at: number): number {
+  if (bytes[at] === 0x2d) at++;
+  at = bytes[at] === 0x30 ? at + 1 : pastDigits(bytes, at);
+  if (at >= 0 && bytes[at] === 0x2e) at = pastDigits(bytes, at + 1);
+  if (at < 0 || (bytes[at]! | 0x20) !== 0x65) return at;
+  return pastDigits(bytes, bytes[at + 1] === 0x2b || bytes[at + 1] === 0x2d ? at + 2 : at + 1);
+}
 
-  value(at: number, depth: number): number {
-    const byte = this.bytes[at];
-    if (byte === QUOTE) return this.string(at);
-    if (byte === OPEN_OBJECT) return depth < DEEPEST ? this.#object(at, depth + 1) : BROKEN;
-    if (byte === OPEN_LIST) return depth < DEEPEST ? this.#list(at, depth + 1) : BROKEN;
-    if (byte === 0x74) return this.#word(at, 'true');
-    if (byte === 0x66) return this.#word(at, 'false');
-    return byte === 0x6e ? this.#word(at, 'null') : this.#number(at);
-  }
+function pastWord(bytes: Buffer, at: number): number {
+  const word = WORDS[bytes[at] === 0x74 ? 0 : bytes[at] === 0x66 ? 1 : 2]!;
+  for (let i = 0; i < word.length; i++) if (bytes[at + i] !== word.charCodeAt(i)) return BROKEN;
+  return at + word.length;
+}
 
-  #object(at: number, depth: number): number {
-    const { bytes } = this;
-    if (bytes[(at = this.space(at + 1))] === CLOSE_OBJECT) return at + 1;
-    for (;;) {
-      if (bytes[at] !== QUOTE || (at = this.string(at)) < 0) return BROKEN;
-      if (bytes[(at = this.space(at))] !== COLON) return BROKEN;
-      at = this.space(at + 1);
-      if ((at = bytes[at] === QUOTE ? this.string(at) : this.value(at, depth)) < 0) return BROKEN;
-      if (bytes[(at = this.space(at))] !== COMMA)
-        return bytes[at] === CLOSE_OBJECT ? at + 1 : BROKEN;
-      at = this.space(at + 1);
+/** One loop with no recursion, so that its state stays in registers and it compiles quickly. */
+export function pastValue(bytes: Buffer, view: DataView, at: number, end: number): number {
+  // A bit for each open bracket, innermost lowest, set for an object.
+  let objects = 0;
+  let depth = 0;
+  let isKey = false;
+  for (;;) {
+    let byte = bytes[at]!;
+    if (byte <= 0x20) byte = bytes[(at = pastSpace(bytes, at))]!;
+    if (byte === Byte.QUOTE) {
+      at = nextInString(view, at + 1, end);
+      at = bytes[at] === Byte.QUOTE ? at + 1 : pastEscapes(bytes, view, at);
+      if (isKey) {
+        if (
+          at < 0 ||
+          (bytes[at] !== Byte.COLON && bytes[(at = pastSpace(bytes, at))] !== Byte.COLON)
+        )
+          return BROKEN;
+        at++;
+        isKey = false;
+        continue;
+      }
+    } else if (isKey) return BROKEN;
+    else if (byte === Byte.OPEN_OBJECT || byte === Byte.OPEN_LIST) {
+      if (bytes[++at]! <= 0x20) at = pastSpace(bytes, at);
+      // Each closing bracket comes two after its opening one.
+      if (bytes[at] === byte + 2) at++;
+      else {
+        if (++depth > DEEPEST) return BROKEN;
+        isKey = byte === Byte.OPEN_OBJECT;
+        objects = (objects << 1) | (isKey ? 1 : 0);
+        continue;
+      }
+    } else at = byte > 0x39 ? pastWord(bytes, at) : pastNumber(bytes, at);
+    for (; ; depth--, objects >>= 1) {
+      if (depth === 0 || at < 0) return at;
+      if (bytes[at]! <= 0x20) at = pastSpace(bytes, at);
+      byte = bytes[at++]!;
+      if (byte === Byte.COMMA) break;
+      if (byte !== (objects & 1 ? Byte.CLOSE_OBJECT : Byte.CLOSE_LIST)) return BROKEN;
     }
-  }
-
-  #list(at: number, depth: number): number {
-    const { bytes } = this;
-    if (bytes[(at = this.space(at + 1))] === CLOSE_LIST) return at + 1;
-    for (;;) {
-      if ((at = bytes[at] === QUOTE ? this.string(at) : this.value(at, depth)) < 0) return BROKEN;
-      if (bytes[(at = this.space(at))] !== COMMA) return bytes[at] === CLOSE_LIST ? at + 1 : BROKEN;
-      at = this.space(at + 1);
-    }
-  }
-
-  #escapedString(at: number): number {
-    const { bytes } = this;
-    this.escaped = true;
-    while (bytes[at] === BACKSLASH) {
-      const length = bytes[at + 1] === 0x75 ? 6 : 2;
-      if (length === 2 && !ESCAPES.has(bytes[at + 1]!)) return BROKEN;
-      for (let i = 2; i < length; i++) if (!isHex(bytes[at + i] ?? 0)) return BROKEN;
-      at = nextInString(this.view, at + length, bytes.length);
-    }
-    return bytes[at] === QUOTE ? at + 1 : BROKEN;
-  }
-
-  #word(at: number, word: string): number {
-    for (let i = 1; i < word.length; i++)
-      if (this.bytes[at + i] !== word.charCodeAt(i)) return BROKEN;
-    return at + word.length;
-  }
-
-  #digits(at: number): number {
-    if (!isDigit(this.bytes[at]!)) return BROKEN;
-    do at++;
-    while (isDigit(this.bytes[at]!));
-    return at;
-  }
-
-  #number(at: number): number {
-    const { bytes } = this;
-    if (bytes[at] === 0x2d) at++;
-    at = bytes[at] === 0x30 ? at + 1 : this.#digits(at);
-    if (at >= 0 && bytes[at] === 0x2e) at = this.#digits(at + 1);
-    if (at < 0 || (bytes[at]! | 0x20) !== 0x65) return at;
-    return this.#digits(bytes[at + 1] === 0x2b || bytes[at + 1] === 0x2d ? at + 2 : at + 1);
+    isKey = (objects & 1) === 1;
   }
 }

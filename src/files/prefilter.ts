@@ -3,7 +3,8 @@ import { valueTest } from '../filter/value-test.js';
 import type { Selection } from '../stream/pass.js';
 import type { Scalar } from '../value/json.js';
 import type { Instant } from '../value/time.js';
-import { BACKSLASH } from './json-bytes.js';
+import { Byte } from './json-bytes.js';
+import { Needle } from './needle.js';
 
 /** What the text of a selected row must hold, unless an escape spells it another way. */
 type Need =
@@ -161,8 +162,8 @@ export class Prefilter {
     const spellings = anyCase ? `${literal}${literal.toUpperCase()}\u212a\u017f` : literal;
     for (let i = 0; i < spellings.length; i++) this.#units.add(spellings.charCodeAt(i));
     if (!anyCase) {
-      const needle = Buffer.from(literal);
-      return this.#search((from) => this.#bytes.indexOf(needle, from));
+      const needle = new Needle(literal);
+      return this.#search((from) => needle.find(this.#bytes, from));
     }
     const pattern = anyCasePattern(literal);
     return this.#search((from) => {
@@ -174,7 +175,7 @@ export class Prefilter {
   /** Only `\/` and `\u` can stand for a character that a literal holds. */
   #nextHidingEscape(from: number): number {
     const bytes = this.#bytes;
-    for (let at = from; (at = bytes.indexOf(BACKSLASH, at)) >= 0; at += 2) {
+    for (let at = from; (at = bytes.indexOf(Byte.BACKSLASH, at)) >= 0; at += 2) {
       const letter = bytes[at + 1];
       if (letter !== 0x2f && letter !== 0x75) continue;
       const unit =

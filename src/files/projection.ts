@@ -1,24 +1,34 @@
 import { put, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import type { Path } from '../value/path.js';
-import { BROKEN, CLOSE_OBJECT, COLON, COMMA, OPEN_OBJECT, QUOTE } from './json-bytes.js';
-import { JsonCheck } from './json-check.js';
+import { BROKEN, Byte, nextInString, viewOf } from './json-bytes.js';
+import { pastSpace, pastValue } from './json-check.js';
+
+/** What a step is for: going on to others, reading its whole value, or giving up on the row. */
+const enum Role {
+  THROUGH,
+  WHOLE,
+  STOP,
+}
+
+const RECENT = 64;
+/** Reading recurses once a key, so what lies deeper than this is read whole. */
+const LONGEST_PATH = 30;
 
 /** A key on the way to some wanted value. */
 class Step {
   readonly bytes: Buffer;
   /** The next steps, by the length of their keys, which rules out most keys at once. */
   readonly next: Step[][] = [];
-  /** `whole`: a path ends here. `stop`: a row with this key is not for projection. */
-  role: 'through' | 'whole' | 'stop' = 'through';
-  /** The last string that was read here. Rows often repeat it, and comparing beats decoding. */
-  last = '';
+  role = Role.THROUGH;
+  /** Strings that were read here lately. */
+  readonly recent = new Array<string>(RECENT).fill('');
 
   constructor(readonly key: string) {
     this.bytes = Buffer.from(key);
   }
 
-  add(path: Path, role: 'whole' | 'stop', depth = 0): void {
+  add(path: Path, role: Role, depth = 0): void {
     const key = path[depth];
     if (key === undefined) this.role = role;
     // A lone surrogate has no UTF-8, so only an escaped key can equal it.
@@ -29,7 +39,7 @@ class Step {
       const step =
         steps.find((other) => other.key === key) ?? steps[steps.push(new Step(key)) - 1]!;
       step.add(path, role, depth + 1);
-      if (role === 'stop' && this.role === 'whole') this.role = role;
+      if (role === Role.STOP && this.role === Role.WHOLE) this.role = role;
     }
   }
 }
@@ -46,14 +56,66 @@ function stepAt(from: Step, bytes: Buffer, start: number, length: number): Step 
   return undefined;
 }
 
-/** Whether bytes are the ASCII of a text. It starts at the end, where enums and ids differ. */
-function spells(bytes: Buffer, start: number, end: number, text: string): boolean {
-  if (text.length !== end - start) return false;
-  for (let i = text.length - 1; i >= 0; i--) {
-    const byte = bytes[start + i]!;
-    if (byte !== text.charCodeAt(i) || byte > 0x7f) return false;
+/** The text of some bytes. Rows repeat their enums, and comparing is quicker than decoding. */
+function textAt(bytes: Buffer, start: number, end: number, recent: string[]): string {
+  const slot = ((end - start) * 7 + bytes[end - 1]! * 3 + bytes[end - 2]!) & (RECENT - 1);
+  const text = recent[slot]!;
+  let i = text.length === end - start ? text.length : -1;
+  while (i > 0 && bytes[start + i - 1] === text.charCodeAt(i - 1) && bytes[start + i - 1]! < 0x80)
+    i--;
+  return i === 0 ? text : (recent[slot] = bytes.toString('utf8', start, end));
+}
+
+/** Reads a wanted value. A repeated key replaces the earlier value, as it does in `JSON.parse`. */
+function readMember(
+  bytes: Buffer,
+  view: DataView,
+  at: number,
+  end: number,
+  step: Step,
+  into: JsonObject,
+): number {
+  let value: Json;
+  let past: number;
+  if (step.role === Role.STOP) return BROKEN;
+  if (step.role === Role.THROUGH && bytes[at] === Byte.OPEN_OBJECT) {
+    past = readObject(bytes, view, at, end, step, (value = {}));
+  } else if (
+    bytes[at] === Byte.QUOTE &&
+    bytes[(past = nextInString(view, at + 1, end))] === Byte.QUOTE
+  ) {
+    value = textAt(bytes, at + 1, past++, step.recent);
+  } else {
+    if ((past = pastValue(bytes, view, at, end)) < 0) return BROKEN;
+    value = parseJson(bytes.toString('utf8', at, past));
   }
-  return true;
+  put(into, step.key, value);
+  return past;
+}
+
+function readObject(
+  bytes: Buffer,
+  view: DataView,
+  at: number,
+  end: number,
+  from: Step,
+  into: JsonObject,
+): number {
+  if (bytes[(at = pastSpace(bytes, at + 1))] === Byte.CLOSE_OBJECT) return at + 1;
+  for (;;) {
+    if (bytes[at] !== Byte.QUOTE && bytes[(at = pastSpace(bytes, at))] !== Byte.QUOTE)
+      return BROKEN;
+    const key = at + 1;
+    if (bytes[(at = nextInString(view, key, end))] !== Byte.QUOTE) return BROKEN;
+    const step = stepAt(from, bytes, key, at - key);
+    if (bytes[++at] !== Byte.COLON && bytes[(at = pastSpace(bytes, at))] !== Byte.COLON)
+      return BROKEN;
+    if (step) at = readMember(bytes, view, pastSpace(bytes, at + 1), end, step, into);
+    else at = pastValue(bytes, view, at + 1, end);
+    if (at < 0) return BROKEN;
+    if (bytes[at]! <= 0x20) at = pastSpace(bytes, at);
+    if (bytes[at++] !== Byte.COMMA) return bytes[at - 1] === Byte.CLOSE_OBJECT ? at : BROKEN;
+  }
 }
 
 /**
@@ -62,63 +124,24 @@ function spells(bytes: Buffer, start: number, end: number, text: string): boolea
  */
 export class Projection {
   readonly #root = new Step('');
-  #json!: JsonCheck;
+  #bytes!: Buffer;
+  #view!: DataView;
 
   /** A row that has one of the `stops` is not projected. */
   constructor(paths: readonly Path[], stops: readonly Path[]) {
-    for (const path of paths) this.#root.add(path, 'whole');
-    for (const path of stops) this.#root.add(path, 'stop');
+    for (const path of paths) this.#root.add(path.slice(0, LONGEST_PATH), Role.WHOLE);
+    for (const path of stops) this.#root.add(path.slice(0, LONGEST_PATH), Role.STOP);
   }
 
   start(bytes: Buffer): void {
-    this.#json = new JsonCheck(bytes);
+    this.#bytes = bytes;
+    this.#view = viewOf(bytes);
   }
 
   /** Nothing for a row that must be parsed whole: a broken one, or one with an escaped key. */
   read(start: number, end: number): JsonObject | undefined {
     const row = {};
-    return this.#object(start, this.#root, row, 1) === end ? row : undefined;
-  }
-
-  #object(at: number, from: Step, into: JsonObject, depth: number): number {
-    const json = this.#json;
-    const { bytes } = json;
-    if (bytes[(at = json.space(at + 1))] === CLOSE_OBJECT) return at + 1;
-    for (;;) {
-      const keyAt = at + 1;
-      json.escaped = false;
-      if (bytes[at] !== QUOTE || (at = json.string(at)) < 0 || json.escaped) return BROKEN;
-      const step = stepAt(from, bytes, keyAt, at - 1 - keyAt);
-      if (bytes[(at = json.space(at))] !== COLON) return BROKEN;
-      at = json.space(at + 1);
-      if (step) at = this.#member(at, step, into, depth);
-      else at = bytes[at] === QUOTE ? json.string(at) : json.value(at, depth);
-      if (at < 0) return BROKEN;
-      if (bytes[(at = json.space(at))] !== COMMA)
-        return bytes[at] === CLOSE_OBJECT ? at + 1 : BROKEN;
-      at = json.space(at + 1);
-    }
-  }
-
-  /** A repeated key replaces the earlier value, as it does in `JSON.parse`. */
-  #member(at: number, step: Step, into: JsonObject, depth: number): number {
-    const json = this.#json;
-    const { bytes } = json;
-    if (step.role === 'stop') return BROKEN;
-    if (step.role === 'through' && bytes[at] === OPEN_OBJECT) {
-      const inner = {};
-      put<Json>(into, step.key, inner);
-      return this.#object(at, step, inner, depth + 1);
-    }
-    const end = json.value(at, depth);
-    if (end < 0) return BROKEN;
-    if (bytes[at] !== QUOTE || json.escaped) {
-      put(into, step.key, parseJson(bytes.toString('utf8', at, end)));
-    } else {
-      if (!spells(bytes, at + 1, end - 1, step.last))
-        step.last = bytes.toString('utf8', at + 1, end - 1);
-      put<Json>(into, step.key, step.last);
-    }
-    return end;
+    const past = readObject(this.#bytes, this.#view, start, this.#bytes.length, this.#root, row);
+    return past === end ? row : undefined;
   }
 }

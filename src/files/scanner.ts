@@ -6,7 +6,7 @@ import { shown } from '../wording.js';
 import type { Block, SpanList } from './block.js';
 import { findRows, isEmptyPage, mayBeResponse, RESPONSE_PATHS, whyNoRows } from './envelope.js';
 import type { Fault } from './failures.js';
-import { asBuffer, Brackets, OPEN_LIST, OPEN_OBJECT } from './json-bytes.js';
+import { asBuffer, Brackets, Byte } from './json-bytes.js';
 import { childrenOf, kindOfEnvelope, kindOfRow, type KindNames } from './kind-names.js';
 import { Prefilter } from './prefilter.js';
 import { Projection } from './projection.js';
@@ -24,13 +24,16 @@ export interface ScanSettings {
   readonly skipInvalid: boolean;
 }
 
-/** What was wrong in one block. */
+/** How the scan of one block went. */
 export interface ScanReport {
+  /** The bytes of the values that the pre-filter ruled out. */
+  ruledOut: number;
+
   broken: number;
   /** The first few of them. */
   readonly faults: Fault[];
   /** The block's file, if it has rows that were left out for having no kind. */
-  kindless?: string;
+  kindless: string | undefined;
 }
 
 /** Gets each selected row. Where `whole` is given, `row` has only the paths that the pass reads. */
@@ -96,7 +99,7 @@ export class Scanner {
   scan(block: Block): ScanReport {
     this.#block = block;
     this.#bytes = asBuffer(block.bytes);
-    this.#report = { broken: 0, faults: [] };
+    this.#report = { ruledOut: 0, broken: 0, faults: [], kindless: undefined };
     this.#isFirst = block.opens;
     this.#prefilter?.start(this.#bytes);
     this.#projection?.start(this.#bytes);
@@ -122,8 +125,11 @@ export class Scanner {
   #quickly(start: number, end: number, kind: string | undefined): boolean {
     const isFirst = this.#isFirst;
     this.#isFirst = false;
-    if (this.#bytes[start] !== OPEN_OBJECT) return false;
-    if (this.#prefilter && !isFirst && !this.#prefilter.admits(start, end)) return true;
+    if (this.#bytes[start] !== Byte.OPEN_OBJECT) return false;
+    if (this.#prefilter && !isFirst && !this.#prefilter.admits(start, end)) {
+      this.#report.ruledOut += end - start;
+      return true;
+    }
     const { rowPath } = this.#settings;
     const row = valueAt(this.#projection?.read(start, end), rowPath);
     if (!isObject(row)) return false;
@@ -141,13 +147,13 @@ export class Scanner {
     const bytes = this.#bytes;
     const split = (): boolean => level < MOST_LEVELS && this.#split(start, end, line, kind, level);
     const holdsRows = (): boolean => findRows(new Brackets(bytes), start, end) !== undefined;
-    if ((bytes[start] === OPEN_LIST || (end - start > LONG && holdsRows())) && split()) return;
+    if ((bytes[start] === Byte.OPEN_LIST || (end - start > LONG && holdsRows())) && split()) return;
     const text = bytes.toString('utf8', start, end);
     let value: Json;
     try {
       value = parseJson(text);
     } catch (error) {
-      if (bytes[start] === OPEN_OBJECT && split()) return;
+      if (bytes[start] === Byte.OPEN_OBJECT && split()) return;
       const { message } = error as Error;
       const at = /position (\d+)/.exec(message)?.[1];
       const below = text.slice(0, Number(at ?? 0)).split('\n').length - 1;

@@ -2,8 +2,7 @@ import type { Json } from '../value/json.js';
 import { shown } from '../wording.js';
 import { Spans } from './block.js';
 import { envelopeOf, findRows, whyNoRows } from './envelope.js';
-import { Brackets, BROKEN, CLOSE_LIST, CLOSE_OBJECT, COMMA, isSpace, MORE } from './json-bytes.js';
-import { NEWLINE, OPEN_LIST, OPEN_OBJECT } from './json-bytes.js';
+import { Brackets, BROKEN, Byte, isSpace, MORE } from './json-bytes.js';
 
 const MiB = 1024 * 1024;
 
@@ -90,7 +89,7 @@ export class Splitter {
   #skipBlank(at: number): number {
     const { bytes } = this.#json;
     for (; at < this.#end; at++) {
-      if (bytes[at] === NEWLINE) {
+      if (bytes[at] === Byte.NEWLINE) {
         this.#line++;
         this.#indent = 0;
         this.#inIndent = true;
@@ -109,8 +108,8 @@ export class Splitter {
       this.#skipsLine = this.#indent > this.#skipsDeeper;
       if (!this.#skipsLine) this.#skipsDeeper = Infinity;
       if (this.#skipsLine) return at;
-      if (this.#list) this.#list.wantsComma = byte === CLOSE_OBJECT;
-      if (byte === CLOSE_OBJECT) return at + 1;
+      if (this.#list) this.#list.wantsComma = byte === Byte.CLOSE_OBJECT;
+      if (byte === Byte.CLOSE_OBJECT) return at + 1;
     }
     const next = this.#list
       ? this.#inList(at, byte, this.#list, startsLine)
@@ -121,10 +120,10 @@ export class Splitter {
 
   #atTop(at: number, byte: number): number {
     const { bytes } = this.#json;
-    if (byte === OPEN_OBJECT) return this.#wholeLine(at) || this.#object(at);
-    if (byte === OPEN_LIST) return this.#open(at + 1, '', 0);
+    if (byte === Byte.OPEN_OBJECT) return this.#wholeLines(at) || this.#object(at);
+    if (byte === Byte.OPEN_LIST) return this.#open(at + 1, '', 0);
     // What joining files leaves between values: a comma, a record separator, a byte-order mark.
-    if (byte === COMMA || byte === 0x1e) return at + 1;
+    if (byte === Byte.COMMA || byte === 0x1e) return at + 1;
     if (at + 3 > this.#end && !this.#last) return MORE;
     if (bytes.toString('hex', at, at + 3) === 'efbbbf') return at + 3;
     const [text] = bytes.toString('utf8', at, Math.min(at + 40, this.#end)).split(/[\r\n]/);
@@ -133,24 +132,27 @@ export class Splitter {
 
   /**
    * In valid JSON, `}` and `{` with only a line break between them are always two values at the top,
-   * so the lines of JSON Lines need no closer look. Gives 0 for any other line.
+   * so the lines of JSON Lines need no closer look. Gives the start of the first other line, or 0
+   * if it is this one.
    */
-  #wholeLine(at: number): number {
-    if (at < this.#careful) return 0;
+  #wholeLines(first: number): number {
+    if (first < this.#careful) return 0;
     const { bytes } = this.#json;
-    const newline = bytes.indexOf(NEWLINE, at);
-    if (newline < 0 || newline + 1 >= this.#end) {
-      // One search is enough where a long line holds many values.
-      this.#careful = this.#end;
-      return 0;
+    for (let at = first; ; this.#line++) {
+      const found = bytes.indexOf(Byte.NEWLINE, at);
+      const newline = found < 0 ? this.#end : found;
+      const end = bytes[newline - 1] === 0x0d ? newline - 1 : newline;
+      const isFollowed = newline + 1 < this.#end && bytes[newline + 1] === Byte.OPEN_OBJECT;
+      if (!isFollowed || bytes[end - 1] !== Byte.CLOSE_OBJECT) {
+        // One search is enough where a long line holds many values.
+        this.#careful = newline;
+        if (at === first) return 0;
+        this.#indent = 0;
+        return at;
+      }
+      this.#spans.add(at, end, this.#line);
+      at = newline + 1;
     }
-    const end = bytes[newline - 1] === 0x0d ? newline - 1 : newline;
-    if (bytes[end - 1] !== CLOSE_OBJECT || bytes[newline + 1] !== OPEN_OBJECT) {
-      this.#careful = newline;
-      return 0;
-    }
-    this.#spans.add(at, end, this.#line);
-    return end;
   }
 
   #object(at: number): number {
@@ -195,15 +197,15 @@ export class Splitter {
   }
 
   #inList(at: number, byte: number, list: OpenList, startsLine: boolean): number {
-    if (byte === CLOSE_LIST) return this.#close(at, list);
+    if (byte === Byte.CLOSE_LIST) return this.#close(at, list);
     if (!list.wantsComma) {
       list.empty = false;
-      if (byte !== COMMA) return this.#value(at);
+      if (byte !== Byte.COMMA) return this.#value(at);
       this.#spans.fault(at, this.#line, 'Expected a row, but found a comma.');
       return at + 1;
     }
     list.wantsComma = false;
-    if (byte === COMMA) return at + 1;
+    if (byte === Byte.COMMA) return at + 1;
     if (startsLine) this.#cutOff(at, list);
     else this.#spans.fault(at, this.#line, 'Expected a comma or "]" after the row before this.');
     return at;
@@ -238,7 +240,7 @@ export class Splitter {
   #broken(at: number, problem: string): number {
     const { bytes } = this.#json;
     const next = bytes[at + 1];
-    const isPretty = bytes[at] === OPEN_OBJECT && (next === NEWLINE || next === 0x0d);
+    const isPretty = bytes[at] === Byte.OPEN_OBJECT && (next === Byte.NEWLINE || next === 0x0d);
     const inLine = this.#list?.line === this.#line && !isPretty;
     this.#spans.fault(
       at,

@@ -6,7 +6,7 @@ import { bucketResponse, groupResponse, type Group, type Totals } from '../aggre
 import { addValue, emptyTotal, mergeTotal, type ValueTotal } from '../aggregate/value-total.js';
 import { pastLimit, type Limits } from '../limits.js';
 import { STEP, type Work } from '../pace.js';
-import { canonicalJson, type JsonObject } from '../value/json.js';
+import { canonicalJson, type Json, type JsonObject } from '../value/json.js';
 import { numberOf } from '../value/number.js';
 import { reach } from '../value/reach.js';
 import { timeMs } from '../value/time.js';
@@ -26,6 +26,9 @@ interface Tally {
 
 export type Tallies = Map<Key, Tally>;
 
+/** The JSON of this many scalars is remembered: most groupings meet the same few again and again. */
+const MOST_SPELLED = 4096;
+
 function bucketKeys(grouping: TimeGrouping): (row: JsonObject) => Key[] {
   const buckets = bucketsOf(grouping);
   return (row) => {
@@ -39,12 +42,18 @@ function bucketKeys(grouping: TimeGrouping): (row: JsonObject) => Key[] {
   };
 }
 
-function wholeKey({ paths }: ValueGrouping, row: JsonObject): Key[] {
+function wholeKey({ paths }: ValueGrouping, row: JsonObject, spelled: Map<Json, string>): Key[] {
   let key = '';
   for (let i = 0; i < paths.length; i++) {
     const value = groupValue(row, paths[i]!.path);
     if (i > 0) key += '\n';
-    if (value !== undefined) key += canonicalJson(value);
+    if (value === undefined) continue;
+    let json = spelled.get(value);
+    if (json === undefined) {
+      json = canonicalJson(value);
+      if (typeof value !== 'object' && spelled.size < MOST_SPELLED) spelled.set(value, json);
+    }
+    key += json;
   }
   return [key];
 }
@@ -63,6 +72,7 @@ function elementKeys({ paths }: ValueGrouping, row: JsonObject, limits: Limits):
 export class GroupTally {
   readonly #grouping: Grouping;
   readonly #allowance: Allowance;
+  readonly #spelled = new Map<Json, string>();
   readonly #keysOf: (row: JsonObject) => Key[];
   /** Whether every uuid and unique value that is gathered ends up in the response. */
   readonly #showsAll: boolean;
@@ -73,7 +83,7 @@ export class GroupTally {
     this.#showsAll = grouping.by === 'time' || grouping.limit === undefined;
     if (grouping.by === 'time') this.#keysOf = bucketKeys(grouping);
     else if (grouping.unwind) this.#keysOf = (row) => elementKeys(grouping, row, limits);
-    else this.#keysOf = (row) => wholeKey(grouping, row);
+    else this.#keysOf = (row) => wholeKey(grouping, row, this.#spelled);
   }
 
   add(tallies: Tallies, row: JsonObject): void {
