@@ -11,7 +11,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { blocksOf, brokenLinks, commandsOf, matches } from './cli/markdown.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const inDocs = fs.existsSync(join(root, 'docs')) ? fs.readdirSync(join(root, 'docs')) : [];
+const inDocs = fs.readdirSync(join(root, 'docs'), { recursive: true });
 const pages = ['README.md', ...inDocs.map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith('.md') && fs.existsSync(join(root, page)),
 );
