@@ -14,13 +14,17 @@ const step = fc.oneof(
   { weight: 1, arbitrary: fc.constant({ reopen: true }) },
 );
 
-/** Copies of the first Findings under new uuids. */
+/** Copies of the first Findings under new uuids. Most get a text and a time of their own. */
 function filler(findings, count) {
   if (findings.length === 0) return [];
-  return Array.from({ length: count }, (_, i) => ({
-    ...findings[i % findings.length],
-    uuid: `h${(i * 7919) % 100_003}`,
-  }));
+  const words = ['a', 'ab', 'Level_HIGH', 'npm://a@', '\u212a', '2024-01', 'a\nb'];
+  return Array.from({ length: count }, (_, i) => {
+    const original = findings[i % findings.length];
+    const n = (i * 7919) % 100_003;
+    const t = new Date(Date.UTC(2023, 11, 1) + n * 200_000).toISOString();
+    const own = i % 5 > 0 && { spec: { ...original.spec, b: `${words[i % 7]}${n}`, t } };
+    return { ...original, uuid: `h${n}`, ...own };
+  });
 }
 
 async function play(data, steps, { storage, reopen, limits, extraRows = 0 }) {
