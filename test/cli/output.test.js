@@ -187,6 +187,12 @@ describe('a table', () => {
     );
   });
 
+  test('has a column for a masked path that only a late row has', async () => {
+    const batches = [Array(1000).fill({ a: 'x' }), [{ a: 'y', late: 'z' }]];
+    const text = await textOf(printRows, batches, 'table', { fieldMask: 'late,a' });
+    expect(text).toMatch(/^late {2}a\n[^]*\nz {5}y\n$/);
+  });
+
   test('prints no control character of the data', async () => {
     const row = { 'k\x1b[2J': 'a\x1b[31m\n\x07\x9b\u202e', list: ['\r', { x: '\x85' }] };
     const grouped = groupsOf([[{ key: 'k', value: '\x1b[2J' }], 1]);

@@ -47,7 +47,8 @@ type CellsOf = (object: JsonObject) => Cells;
 
 /** Whether a value under `meta.references` is an answer, and not some other data stored there. */
 function isAnswer(value: Json): boolean {
-  return isObject(value) && String(value['@type']).startsWith('type.googleapis.com/');
+  const type = isObject(value) && value['@type'];
+  return typeof type === 'string' && type.startsWith('type.googleapis.com/');
 }
 
 /** Spreads objects over columns, and adds the name of each reference that it meets to `names`. */
@@ -85,7 +86,11 @@ function fitting(columns: readonly Column[], least: number, room: number): Colum
 
 /** The columns that a mask asks for, in its order. The uuids that it always keeps come if all fit whole. */
 function askedFor(rows: readonly Cells[], order: readonly string[], room: number): Column[] {
-  const all = measure(rows).sort((a, b) => placeIn(order, a) - placeIn(order, b));
+  const found = measure(rows);
+  // A path that the first rows lack may still come in later ones.
+  const lacking = order.filter((path) => found.every((column) => placeIn([path], column) > 0));
+  const blanks = measure([new Map(lacking.map((path) => [path, '']))]);
+  const all = [...found, ...blanks].sort((a, b) => placeIn(order, a) - placeIn(order, b));
   const named = all.filter(({ name }) => !isUuid(name) || order.includes(name));
   const roomy = spanOf(all.map(({ width }) => width)) <= room;
   return roomy || named.length === 0 ? all : fitting(named, READABLE.asked, room);
