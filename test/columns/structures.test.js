@@ -93,8 +93,9 @@ describe('a chunk', () => {
   test('gives back the rows that it has', () => {
     const reader = ChunkReader.open(chunk, 'here');
     const column = columnOf([]);
-    const found = [8193, 8199, 8200, 9000, 9001, 16_383].map((v) => reader.appendTo(column, v));
-    expect(found).toEqual([true, false, true, true, true, true]);
+    const wanted = [8193, 8200, 9000, 9001, 16_383];
+    reader.appendTo(column, wanted, Int32Array.of(-1), 5);
+    expect([reader.skipped, column.empty]).toEqual([1, 1]);
     expect([0, 1, 2, 3, 4].map((row) => cellsOf(column, row))).toEqual([
       [undefined],
       [1, '1', true, 1],
@@ -102,6 +103,12 @@ describe('a chunk', () => {
       ['\ud800\0'],
       [1e300],
     ]);
+  });
+
+  test('stops at a row that it lacks', () => {
+    const column = columnOf([]);
+    ChunkReader.open(chunk, 'here').appendTo(column, [8192, 8199, 8200], Int32Array.of(-1), 3);
+    expect(column.rows).toBe(1);
   });
 
   test('is refused with any bit changed, cut short, or in another place', () => {

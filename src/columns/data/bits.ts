@@ -12,6 +12,13 @@ export function add(bits: Bits, row: number): void {
   bits[row >>> 5]! |= 1 << row;
 }
 
+/** Adds the rows from `from` up to `to`. */
+export function addRange(bits: Bits, from: number, to: number): void {
+  while (from < to && from & 31) add(bits, from++);
+  while (from < to && to & 31) add(bits, --to);
+  bits.fill(-1, from >>> 5, to >>> 5);
+}
+
 export function remove(bits: Bits, row: number): void {
   bits[row >>> 5]! &= ~(1 << row);
 }

@@ -67,20 +67,15 @@ export class Column {
   /** Adds a cell to the row that `endRow` will finish. */
   add(value: Entry): void {
     if (!this.dictionary) this.#keep(value);
-    else if (value === undefined) this.#write(0);
-    else this.#write(this.dictionary.get(value) ?? this.#newCode(value));
+    else this.#write(this.#codeOf(value));
     this.cells++;
   }
 
   endRow(): void {
     if (this.cells === this.#rowStart) this.add(undefined);
     if (this.valueAt(this.#rowStart) === undefined) this.empty++;
+    if (this.cells !== this.rows + 1) this.#offsetsFor(1)[this.rows + 1] = this.cells;
     this.rows++;
-    if (this.cells !== this.rows) {
-      this.offsets ??= new Uint32Array(this.rows).map((_, row) => row);
-      if (this.rows >= this.offsets.length) this.offsets = grown(this.offsets, this.rows + 1);
-      this.offsets[this.rows] = this.cells;
-    }
     this.#rowStart = this.cells;
   }
 
@@ -93,6 +88,24 @@ export class Column {
     const end = source.firstCell(row + 1);
     for (let cell = source.firstCell(row); cell < end; cell++) this.add(source.valueAt(cell));
     this.endRow();
+  }
+
+  /**
+   * Appends many rows. `cells` name `entries`, and are overwritten; `ends` says where each row's cells
+   * end. The dictionary is asked once for each entry, not once for each cell.
+   */
+  appendRows(entries: readonly Entry[], cells: Uint32Array, ends: Uint32Array): void {
+    for (let i = 0; i < ends.length; i++)
+      if (entries[cells[ends[i]! - 1]!] === undefined) this.empty++;
+    if (this.dictionary) this.#writeAll(entries, cells);
+    else for (const cell of cells) this.#keep(entries[cell]);
+    const total = this.cells + cells.length;
+    if (total !== this.rows + ends.length) {
+      const offsets = this.#offsetsFor(ends.length);
+      for (let i = 0; i < ends.length; i++) offsets[this.rows + i + 1] = this.cells + ends[i]!;
+    }
+    this.rows += ends.length;
+    this.cells = this.#rowStart = total;
   }
 
   /** Fills the place of a deleted row. Repeating a neighbour keeps an ordered column in order. */
@@ -130,12 +143,22 @@ export class Column {
     return bytes;
   }
 
+  /** `offsets`, with room for some more rows. */
+  #offsetsFor(more: number): Uint32Array {
+    this.offsets ??= new Uint32Array(this.rows + 1).map((_, row) => row);
+    return (this.offsets = grown(this.offsets, this.rows + more + 1));
+  }
+
   #keep(value: Entry): number {
     const made = this.spec.view !== 'reached' && isJsonEntry(value);
     if (typeof value === 'string' && (made || !this.sharesText)) {
       this.#textBytes += STRING_BYTES + value.length;
     }
     return this.values.push(value) - 1;
+  }
+
+  #codeOf(value: Entry): number {
+    return value === undefined ? 0 : (this.dictionary!.get(value) ?? this.#newCode(value));
   }
 
   #newCode(value: Reached): number {
@@ -147,13 +170,24 @@ export class Column {
     return code;
   }
 
-  #write(code: number): void {
-    if (this.cells >= this.codes!.length) {
-      const shared = this.values.length === 1;
-      this.codes = shared
-        ? (zeros = grown(zeros, this.cells + 1))
-        : grown(this.codes!, this.cells + 1);
+  #writeAll(entries: readonly Entry[], cells: Uint32Array): void {
+    const known = new Int32Array(entries.length).fill(-1);
+    for (let i = 0; i < cells.length; i++) {
+      const entry = cells[i]!;
+      if (known[entry] === -1) known[entry] = this.#codeOf(entries[entry]);
+      cells[i] = known[entry]!;
     }
-    this.codes![this.cells] = code;
+    this.#codesFor(cells.length).set(cells, this.cells);
+  }
+
+  #write(code: number): void {
+    (this.cells < this.codes!.length ? this.codes! : this.#codesFor(1))[this.cells] = code;
+  }
+
+  /** `codes`, with room for some more cells. */
+  #codesFor(more: number): Codes {
+    const length = this.cells + more;
+    if (this.values.length === 1) return (this.codes = zeros = grown(zeros, length));
+    return (this.codes = grown(this.codes!, length));
   }
 }

@@ -107,9 +107,11 @@ class Pass {
     }
     if (!reader) return 0;
     this.frame.cache.stats.chunksRead++;
-    while (column.rows < range.end) {
-      if (!has(this.frame.live, column.rows)) column.appendUnused();
-      else if (!reader.appendTo(column, versions[column.rows]!)) break;
+    const { live } = this.frame;
+    for (let before = -1; column.rows > before && column.rows < range.end;) {
+      before = column.rows;
+      if (has(live, before)) reader.appendTo(column, versions, live, range.end);
+      else column.appendUnused();
     }
     return reader.skipped;
   }

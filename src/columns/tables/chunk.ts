@@ -7,6 +7,7 @@
 //   rows      for each: its version's place in the range, its number of cells, each cell's entry;
 //             all as base-128 numbers, low digits first
 import type { Reached } from '../../value/reach.js';
+import { has, type Bits } from '../data/bits.js';
 import { SOME_MAP, type Entry } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 
@@ -76,11 +77,15 @@ export class ChunkReader {
   readonly #entries: Entry[];
   readonly #bytes: Uint8Array;
   #at: number;
+  #cells: Uint32Array | undefined;
+  #ends: Uint32Array | undefined;
 
   private constructor(chunk: Uint8Array, jsonLength: number) {
     const json = new TextDecoder().decode(chunk.subarray(HEAD, HEAD + jsonLength));
     const entries = JSON.parse(json) as Reached[];
     this.#entries = entries.map((entry) => (typeof entry === 'object' ? SOME_MAP : entry));
+    // The last entry is for rows with no cells.
+    this.#entries.push(undefined);
     this.#bytes = chunk;
     this.#at = HEAD + jsonLength;
   }
@@ -93,25 +98,31 @@ export class ChunkReader {
     return sound ? new ChunkReader(chunk, head.getUint32(4, true)) : undefined;
   }
 
-  /** Appends the row of a version to a column, if the chunk has it. Ask in ascending order. */
-  appendTo(column: Column, version: number): boolean {
-    const wanted = version % CHUNK_VERSIONS;
-    for (let start = this.#at; start < this.#bytes.length; start = this.#at, this.skipped++) {
-      const place = this.#number();
-      if (place > wanted) {
+  /** Appends a column's next rows, up to `end`, for as long as they are live and the chunk has them. */
+  appendTo(column: Column, versions: readonly number[], live: Bits, end: number): void {
+    const cells = (this.#cells ??= new Uint32Array(this.#bytes.length - this.#at));
+    const ends = (this.#ends ??= new Uint32Array(CHUNK_VERSIONS));
+    const first = column.rows;
+    const base = versions[first]! - (versions[first]! % CHUNK_VERSIONS);
+    const none = this.#entries.length - 1;
+    let count = 0;
+    let row = first;
+    while (row < end && has(live, row) && this.#at < this.#bytes.length) {
+      const start = this.#at;
+      const ahead = base + this.#number() - versions[row]!;
+      if (ahead > 0) {
         this.#at = start;
         break;
       }
-      for (let cells = this.#number(); cells > 0; cells--) {
-        const entry = this.#entries[this.#number()];
-        if (place === wanted) column.add(entry);
-      }
-      if (place === wanted) {
-        column.endRow();
-        return true;
+      const size = this.#number();
+      for (let i = 0; i < size; i++) cells[count + i] = this.#number();
+      if (ahead < 0) this.skipped++;
+      else {
+        if (size === 0) cells[count++] = none;
+        ends[row++ - first] = count += size;
       }
     }
-    return false;
+    column.appendRows(this.#entries, cells.subarray(0, count), ends.subarray(0, row - first));
   }
 
   #number(): number {

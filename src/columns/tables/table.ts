@@ -1,5 +1,5 @@
 import { STEP, type Work } from '../../pace.js';
-import { add, batchesOf, has, remove, wordsFor, type Bits } from '../data/bits.js';
+import { addRange, batchesOf, has, remove, wordsFor, type Bits } from '../data/bits.js';
 import type { ColumnSpec } from '../data/column-spec.js';
 import { Column } from '../data/column.js';
 import type { ColumnCache, Slot } from './column-cache.js';
@@ -25,7 +25,10 @@ export class Table<Row> {
   change(added: ArrayLike<Row>, removed: Iterable<number>): void {
     const live = new Int32Array(wordsFor(this.rows.length + added.length));
     live.set(this.live);
-    for (let i = 0; i < added.length; i++) add(live, this.rows.push(added[i]!) - 1);
+    const { rows } = this;
+    const first = rows.length;
+    for (let i = 0; i < added.length; i++) rows.push(added[i]!);
+    addRange(live, first, rows.length);
     for (const row of removed) {
       if (has(live, row)) this.#dead++;
       remove(live, row);
