@@ -11,6 +11,8 @@ import { checkMayGrant, checkRoles, isRole, type Grant } from './grants.js';
 import { claimsOf, foldCase, type Person } from './person.js';
 
 const KIND = 'AuthorizationPolicy';
+/** Each target adds to every request of everyone whom the clause admits, from any tenant. */
+const MAX_TARGETS = 1000;
 
 const inSpec = (policy: JsonObject, ...path: string[]): unknown[] =>
   reach(policy, ['spec', ...path]);
@@ -45,7 +47,7 @@ function grantsIn(policy: JsonObject, claims: readonly string[], now: number): G
     typeof clause === 'string' && claims.includes(claimIn(clause));
   const live = (time: unknown): boolean => typeof time === 'string' && timeMs(time) > now;
   const clauses = inSpec(policy, 'clause');
-  const roles = inSpec(policy, 'permissions', 'roles').filter(isRole);
+  const roles = [...new Set(inSpec(policy, 'permissions', 'roles'))].filter(isRole);
   if (clauses.length === 0 || roles.length === 0) return [];
   if (!clauses.every(met) || !inSpec(policy, 'expiration_time').every(live)) return [];
   return inSpec(policy, 'target_namespaces')
@@ -64,7 +66,7 @@ export async function grantsOfPerson(engine: Engine, person: Person): Promise<Gr
   const now = engine.now().getTime();
   const grants: Grant[] = [];
   for await (const policy of scope.iterate(KIND, parameters, { borrow: true })) {
-    grants.push(...grantsIn(policy, claims, now));
+    for (const grant of grantsIn(policy, claims, now)) grants.push(grant);
   }
   return grants;
 }
@@ -74,7 +76,11 @@ export function checkPolicy(policy: JsonObject, held: readonly Grant[]): void {
   const wrong = (field: string, problem: string): Error =>
     invalid('INVALID_POLICY', `${field} ${problem}.`, { field });
   const roles = checkRoles(inSpec(policy, 'permissions', 'roles'), 'spec.permissions.roles');
-  for (const namespace of inSpec(policy, 'target_namespaces')) {
+  const targets = inSpec(policy, 'target_namespaces');
+  if (targets.length > MAX_TARGETS) {
+    throw wrong('spec.target_namespaces', `may name at most ${MAX_TARGETS}; use spec.propagate`);
+  }
+  for (const namespace of targets) {
     if (!isNamespace(namespace)) {
       throw wrong('spec.target_namespaces', `must hold namespaces, not ${shown(namespace)}`);
     }

@@ -131,9 +131,14 @@ export const listAnswer = (response: ListResponse, spec?: QuerySpec): Answer =>
     yield '}';
   };
 
-/** The UTF-8 bytes of an answer. */
-export async function bytesOf(pieces: Iterable<string>, pace: Pace): Promise<Buffer[]> {
-  const chunks: Buffer[] = [];
+export type Chunk = string | Uint8Array;
+
+/**
+ * An answer in a few chunks. The bulk of a large one goes off the heap, as bytes. A small one stays
+ * text, which a socket takes without a buffer for the collector to free.
+ */
+export async function chunksOf(pieces: Iterable<string>, pace: Pace): Promise<Chunk[]> {
+  const chunks: Chunk[] = [];
   let text = '';
   for (const piece of pieces) {
     text += piece;
@@ -142,6 +147,10 @@ export async function bytesOf(pieces: Iterable<string>, pace: Pace): Promise<Buf
     text = '';
     if (pace.due) await pace.rest();
   }
-  if (text !== '') chunks.push(Buffer.from(text));
-  return chunks;
+  return [...chunks, text];
+}
+
+export function bytesOf(chunks: readonly Chunk[]): Uint8Array {
+  const parts = chunks.map((chunk) => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk));
+  return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
 }

@@ -1,6 +1,8 @@
-import { promisify } from 'node:util';
+import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
+import { throwIfAborted } from '../errors.js';
 import type { Pace } from '../pace.js';
+import { bytesOf, type Chunk } from './answer.js';
 
 /** In order of preference. gzip always wins, since clients list encodings that they cannot decode. */
 const ENCODINGS = ['gzip', 'br', 'zstd', 'deflate'] as const;
@@ -22,44 +24,46 @@ export function chooseEncoding(header: string | null): Encoding | undefined {
   )[0];
 }
 
-type Compress = (bytes: Buffer) => Promise<Uint8Array>;
-type ZlibCall = (bytes: Buffer, done: (error: Error | null, result: Buffer) => void) => void;
-
 const FRAME_BYTES = 8 * 1024 * 1024;
-const nativeZstd = (zlib as { zstdCompress?: ZlibCall }).zstdCompress;
+const { createZstdCompress } = zlib as { createZstdCompress?: () => Transform };
+
+// Low levels: JSON shrinks nearly as far, in a fraction of the time. All run in the thread pool.
+const COMPRESSORS: Record<Encoding, (() => Transform) | undefined> = {
+  gzip: () => zlib.createGzip({ level: 2 }),
+  deflate: () => zlib.createDeflate({ level: 2 }),
+  br: () => zlib.createBrotliCompress({ params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } }),
+  zstd: createZstdCompress,
+};
+
 let wasmZstd: Promise<typeof import('@bokuweb/zstd-wasm')> | undefined;
 
-/** Before Node 22.15. It runs on this thread, so it rests between frames. */
-async function zstdInWasm(chunks: readonly Buffer[], pace: Pace): Promise<Uint8Array[]> {
+/** For a Node without zstd. It runs on this thread, so it rests between frames. */
+async function zstdInWasm(bytes: Uint8Array, pace: Pace): Promise<Chunk[]> {
   const zstd = await (wasmZstd ??= import('@bokuweb/zstd-wasm').then(async (module) => {
     await module.init();
     return module;
   }));
   // Some decoders stop after one frame, so all but the largest responses get just one.
-  const whole = Buffer.concat(chunks);
-  const frames: Uint8Array[] = [];
-  for (let start = 0; start < whole.length; start += FRAME_BYTES) {
-    frames.push(zstd.compress(whole.subarray(start, start + FRAME_BYTES), 1));
+  const frames: Chunk[] = [];
+  for (let start = 0; start < bytes.length; start += FRAME_BYTES) {
+    frames.push(zstd.compress(bytes.subarray(start, start + FRAME_BYTES), 1));
     await pace.rest();
   }
   return frames;
 }
 
-// Low levels: JSON shrinks nearly as far, at a fraction of the time. All run in the thread pool.
-const COMPRESS: Record<Encoding, Compress | undefined> = {
-  gzip: (bytes) => promisify(zlib.gzip)(bytes, { level: 2 }),
-  deflate: (bytes) => promisify(zlib.deflate)(bytes, { level: 2 }),
-  br: (bytes) =>
-    promisify(zlib.brotliCompress)(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } }),
-  zstd: nativeZstd && promisify(nativeZstd),
-};
-
 export async function compress(
-  chunks: readonly Buffer[],
+  chunks: readonly Chunk[],
   encoding: Encoding,
   pace: Pace,
-): Promise<Uint8Array[]> {
-  const native = COMPRESS[encoding];
-  if (!native) return zstdInWasm(chunks, pace);
-  return [await native(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks))];
+): Promise<Chunk[]> {
+  const stream = COMPRESSORS[encoding]?.();
+  if (!stream) return zstdInWasm(bytesOf(chunks), pace);
+  for (const chunk of chunks) if (chunk.length > 0) stream.write(chunk);
+  const compressed: Chunk[] = [];
+  for await (const chunk of stream.end()) {
+    throwIfAborted(pace.signal);
+    compressed.push(chunk as Buffer);
+  }
+  return compressed;
 }

@@ -72,7 +72,7 @@ function refuse(error: NodeJS.ErrnoException, socket: Duplex): void {
   );
   const lines = Object.entries({ ...headers, connection: 'close' }).map((pair) => pair.join(': '));
   socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('\r\n')}\r\n\r\n`);
-  socket.end(body[0], () => socket.destroy());
+  socket.end(body[0]!, () => socket.destroy());
 }
 
 /** A server for a handler, not yet listening, with room for the long URLs that clients send. */

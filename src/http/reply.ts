@@ -1,6 +1,6 @@
 import type { TrommelError } from '../errors.js';
 import { Pace } from '../pace.js';
-import { bytesOf, type Answer } from './answer.js';
+import { bytesOf, chunksOf, type Answer, type Chunk } from './answer.js';
 import { chooseEncoding, compress } from './compress.js';
 import { errorBody, statusOf } from './error-body.js';
 
@@ -8,13 +8,13 @@ import { errorBody, statusOf } from './error-body.js';
 export interface Reply {
   readonly status: number;
   readonly headers: Record<string, string>;
-  readonly body: readonly Uint8Array[];
+  readonly body: readonly Chunk[];
 }
 
-function jsonReply(status: number, body: readonly Uint8Array[]): Reply {
+function jsonReply(status: number, body: readonly Chunk[]): Reply {
   const headers = {
     'content-type': 'application/json',
-    'content-length': String(body.reduce((sum, chunk) => sum + chunk.length, 0)),
+    'content-length': String(body.reduce((sum, chunk) => sum + Buffer.byteLength(chunk), 0)),
     'cache-control': 'no-store',
     'x-content-type-options': 'nosniff',
   };
@@ -30,20 +30,19 @@ export async function successReply(
   const compact = /^application\/jsoncompact\b/i.test(headers.get('content-type') ?? '');
   const encoding = chooseEncoding(headers.get('accept-encoding'));
   const pace = new Pace(signal);
-  const bytes = await bytesOf(answer(compact), pace);
-  const reply = jsonReply(200, encoding ? await compress(bytes, encoding, pace) : bytes);
+  const chunks = await chunksOf(answer(compact), pace);
+  const reply = jsonReply(200, encoding ? await compress(chunks, encoding, pace) : chunks);
   reply.headers.vary = 'Accept-Encoding';
   if (encoding) reply.headers['content-encoding'] = encoding;
   return reply;
 }
 
 export function errorReply(error: TrommelError): Reply {
-  const reply = jsonReply(statusOf(error), [Buffer.from(JSON.stringify(errorBody(error)))]);
+  const reply = jsonReply(statusOf(error), [JSON.stringify(errorBody(error))]);
   if (reply.status === 401) reply.headers['www-authenticate'] = 'Bearer';
   return reply;
 }
 
 export function responseOf({ status, headers, body }: Reply, method: string): Response {
-  const bytes = body.length === 1 ? body[0]! : Buffer.concat(body);
-  return new Response(method === 'HEAD' ? null : (bytes as BodyInit), { status, headers });
+  return new Response(method === 'HEAD' ? null : (bytesOf(body) as BodyInit), { status, headers });
 }

@@ -1,6 +1,5 @@
 // The shape of the route table, from which both the router and the OpenAPI document are made.
 import type { Authority } from '../auth/authority.js';
-import type { Identity } from '../auth/identity.js';
 import type { WriterContext } from '../auth/writer.js';
 import type { Engine, NamespaceHandle, ReadOptions } from '../engine/api.js';
 import type { JsonObject } from '../value/json.js';
@@ -27,7 +26,6 @@ export interface OpenCall {
 
 /** A request from a known caller. */
 export interface Call extends OpenCall, WriterContext {
-  readonly identity: Identity;
   readonly read: ReadOptions;
 }
 

@@ -153,6 +153,17 @@ test.each([
   if (status !== 200) expect((await narrow.get(POLICIES)).body.list.objects).toEqual([stored]);
 });
 
+test.each([
+  [1000, 200],
+  [1001, 400],
+])('a policy with %i targets gets %i', async (length, status) => {
+  const targets = Array.from({ length }, (_, i) => `acme.n${i}`);
+  const body = policyBody(['google'], [READER], targets, { propagate: true });
+  expect((await admin.post(POLICIES, body)).status).toBe(status);
+  const listed = await (await signedIn(google)).get(at('acme.n0', 'namespaces'));
+  expect(listed.status).toBe(status === 200 ? 200 : 403);
+});
+
 test('nobody points a wider policy at themselves', async () => {
   const uuid = await grant([ADMIN], ['acme'], { propagate: true });
   const narrow = await api.as('acme', ADMIN, false);

@@ -70,6 +70,13 @@ describe('the authenticate hook', () => {
   });
 });
 
+test('an admin key needs none of the built-in kinds', async () => {
+  const adminKey = { key: 'k', secret: 's', namespace: 'acme' };
+  const api = await startApi({ adminKey }, { kinds: [Ticket], builtInKinds: false });
+  const admin = await api.withKey(adminKey);
+  expect((await admin.post(at('acme', 'tickets'), ticket)).status).toBe(200);
+});
+
 test('a base path moves every route', async () => {
   const api = await startApi({ basePath: '/api/' });
   const statuses = ['/api/healthz', '/api/healthz/', '/healthz', '/apihealthz'].map(
