@@ -6,7 +6,6 @@ import { damaged, guarded, released } from './store-errors.js';
 import { escaped, unescaped, type Head, type Tables, type View } from './tables.js';
 
 const BATCH = 512;
-const NONE = new Float64Array(0);
 
 interface State extends Head {
   readonly view: View;
@@ -77,23 +76,23 @@ export class DiskSnapshot implements Snapshot {
   *scan(collection: string): Generator<StoredRecord[]> {
     const versions = this.versions(collection);
     for (let at = 0; at < versions.length; at += BATCH) {
-      const batch = versions.subarray(at, at + BATCH);
-      yield guarded(() => Array.from(batch, (version) => this.#record(version)));
+      const batch = versions.slice(at, at + BATCH);
+      yield guarded(() => batch.map((version) => this.#record(version)));
     }
   }
 
   collections(): string[] {
     return guarded(() =>
-      [...liveVersions(this.#view, REGISTRY, 0)]
+      liveVersions(this.#view, REGISTRY, 0)
         .filter((number) => this.#view.blocks(number, 0).length > 0)
         .map((number) => this.#record(number).key),
     );
   }
 
-  versions(collection: string): Float64Array {
+  versions(collection: string): number[] {
     return guarded(() => {
       const number = this.#number(collection);
-      return number ? liveVersions(this.#view, number, 0) : NONE;
+      return number ? liveVersions(this.#view, number, 0) : [];
     });
   }
 
@@ -111,7 +110,7 @@ export class DiskSnapshot implements Snapshot {
       const view = this.#view;
       if (since < this.#state!.forgotten || since > this.commit) return undefined;
       const number = this.#number(collection);
-      if (!number) return { added: NONE, removed: NONE };
+      if (!number) return { added: [], removed: [] };
       return { added: liveVersions(view, number, since), removed: view.removals(number, since) };
     });
   }

@@ -6,26 +6,22 @@ const BLOCK = 4096;
 
 const blockOf = (version: number): number => Math.floor(version / BLOCK);
 
-/** The versions in a collection that are greater than `after`, ascending. */
-export function liveVersions(reader: Reader, collection: number, after: number): Float64Array {
-  let versions = new Float64Array(8);
-  let count = 0;
-  for (const block of reader.blocks(collection, blockOf(after + 1))) {
-    const bitmap = reader.bitmap(collection, block)!;
-    const base = block * BLOCK;
-    for (let bit = Math.max(0, after + 1 - base); bit < BLOCK; bit++) {
-      const rest = bitmap[bit >> 3]! >> (bit & 7);
-      if (rest === 0) bit |= 7;
-      if ((rest & 1) === 0) continue;
-      if (count === versions.length) {
-        const larger = new Float64Array(count * 4);
-        larger.set(versions);
-        versions = larger;
-      }
-      versions[count++] = base + bit;
+/** A function of its own, so that a new process has it compiled after a few blocks. */
+function collect(bitmap: Uint8Array, base: number, after: number, versions: number[]): void {
+  for (let byte = Math.max(0, after + 1 - base) >> 3; byte < bitmap.length; byte++) {
+    for (let bits = bitmap[byte]!, version = base + byte * 8; bits !== 0; bits >>= 1, version++) {
+      if (bits & 1 && version > after) versions.push(version);
     }
   }
-  return versions.subarray(0, count);
+}
+
+/** The versions in a collection that are greater than `after`, ascending. */
+export function liveVersions(reader: Reader, collection: number, after: number): number[] {
+  const versions: number[] = [];
+  for (const block of reader.blocks(collection, blockOf(after + 1))) {
+    collect(reader.bitmap(collection, block)!, block * BLOCK, after, versions);
+  }
+  return versions;
 }
 
 /** One transaction's changes to the bitmaps of a collection. Each bitmap is written once. */

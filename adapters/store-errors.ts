@@ -39,10 +39,10 @@ export function checkFormat(path: string, format: unknown): void {
 }
 
 /** Why a store's library did not load. Native ones can be installed and still not built. */
-export function missingPackage(name: string, cause: unknown): TrommelError {
+export function missingPackage(name: string, cause: unknown, release = name): TrommelError {
   const absent = String(codeOf(cause)).endsWith('MODULE_NOT_FOUND');
   const message = absent
-    ? `This store needs the package ${name}. Install it: npm install ${name}`
+    ? `This store needs the package ${name}. Install it: npm install ${release}`
     : `The package ${name} did not load: ${textOf(cause)}`;
   return unfit('MISSING_PACKAGE', message, cause);
 }

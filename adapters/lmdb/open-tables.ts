@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import type * as Library from 'lmdb';
 import { damaged, missingPackage, notFound } from '../store-errors.js';
 import { mayWrite, type Settings } from '../store-options.js';
 import type { Tables } from '../tables.js';
@@ -23,12 +25,21 @@ interface Environment {
 const environments = ((globalThis as Record<symbol, unknown>)[Symbol.for('trommel.lmdb')] ??=
   new Map()) as Map<string, Environment>;
 
+/** Its CommonJS build is one file, and loads in half the time of its ES modules. */
+function loadLibrary(): typeof Library {
+  try {
+    return createRequire(import.meta.url)('lmdb') as typeof Library;
+  } catch (error) {
+    throw missingPackage('lmdb', error);
+  }
+}
+
 function dataFileOf(path: string): string | undefined {
   const found = statSync(join(path, 'data.mdb'), { bigint: true, throwIfNoEntry: false });
   return found?.size ? `${found.dev} ${found.ino}` : undefined;
 }
 
-function connect(library: typeof import('lmdb'), { path, flush }: Settings): Environment {
+function connect(library: typeof Library, { path, flush }: Settings): Environment {
   const exists = dataFileOf(path) !== undefined;
   const lock = join(path, 'lock.mdb');
   const lockable = mayWrite(statSync(lock, { throwIfNoEntry: false }) ? lock : path);
@@ -47,7 +58,7 @@ function connect(library: typeof import('lmdb'), { path, flush }: Settings): Env
     pageSize: 8192,
     maxReaders: 2048,
   } as const;
-  const database = library.open(options as import('lmdb').RootDatabaseOptionsWithPath) as Database;
+  const database = library.open(options as Library.RootDatabaseOptionsWithPath) as Database;
   return { database, writable, flushes: flush, users: 0 };
 }
 
@@ -99,9 +110,7 @@ async function idOf(database: Database, { path, create }: Settings): Promise<str
 }
 
 export async function openTables(settings: Settings): Promise<Tables> {
-  const library = await import('lmdb').catch((error: unknown) => {
-    throw missingPackage('lmdb', error);
-  });
+  const library = loadLibrary();
   checkFolder(settings);
   const known = dataFileOf(settings.path);
   if (!known && !settings.create) throw notFound(settings.path);

@@ -1,4 +1,5 @@
 import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Library from 'better-sqlite3';
@@ -15,14 +16,15 @@ const APPLICATION_ID = 0x54726d6c;
 const WRITE_WAIT_MS = 60_000;
 const CACHE_WAIT_MS = 200;
 
-async function loadLibrary(): Promise<typeof Library> {
+function loadLibrary(): typeof Library {
   try {
-    const { default: Database } = await import('better-sqlite3');
+    const Database = createRequire(import.meta.url)('better-sqlite3') as typeof Library;
     // The native part loads with the first connection.
     new Database(':memory:').close();
     return Database;
   } catch (error) {
-    throw missingPackage('better-sqlite3', error);
+    // Later major versions do not run on Node 20.
+    throw missingPackage('better-sqlite3', error, 'better-sqlite3@12');
   }
 }
 
@@ -110,7 +112,7 @@ function locate({ path, create }: Settings): string {
 }
 
 export async function openTables(settings: Settings): Promise<Tables> {
-  const Database = await loadLibrary();
+  const Database = loadLibrary();
   const path = locate(settings);
   const readOnly = settings.readOnly || !mayWriteBeside(path);
   const synchronous = settings.flush ? 'FULL' : 'NORMAL';

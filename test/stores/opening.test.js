@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -14,7 +15,7 @@ import Database from 'better-sqlite3';
 import { open as openLmdb } from 'lmdb';
 import { lmdb } from 'trommel/lmdb';
 import { sqlite } from 'trommel/sqlite';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { contents, DISK_STORES, filesIn, freshPath, opened, put } from './support.js';
 
 async function made(store, path = freshPath(), count = 1) {
@@ -68,15 +69,22 @@ describe.each(DISK_STORES)('%s', (type, store) => {
     expect(() => store(...given)).toThrow(message);
   });
 
-  test('a missing package is named', async () => {
+  test('a missing package is named', () => {
+    const [elsewhere, path] = [freshPath(), freshPath()];
+    cpSync(new URL('../../dist', import.meta.url), elsewhere, { recursive: true });
+    writeFileSync(join(elsewhere, 'package.json'), '{"type":"module"}');
+    const input = `import { ${type} as store } from './${type}.js';
+      await store(${JSON.stringify(path)}).open().catch((e) => console.log(e.reason, e.message));`;
+    const options = {
+      input,
+      cwd: elsewhere,
+      env: { ...process.env, NODE_PATH: '' },
+      encoding: 'utf8',
+    };
     const name = { sqlite: 'better-sqlite3', lmdb: 'lmdb' }[type];
-    vi.doMock(name, () => Promise.reject(new Error('absent')));
-    onTestFinished(() => vi.doUnmock(name));
-    const path = freshPath();
-    await expect(store(path).open()).rejects.toMatchObject({
-      reason: 'MISSING_PACKAGE',
-      message: expect.stringContaining(`package ${name}`),
-    });
+    expect(execFileSync(process.execPath, ['--input-type=module'], options)).toContain(
+      `MISSING_PACKAGE This store needs the package ${name}. Install it: npm install ${name}`,
+    );
     expect(existsSync(path)).toBe(false);
   });
 

@@ -1,8 +1,10 @@
 // A second process for the tests. It reads calls, one JSON list a line, and prints each result.
 import { readFileSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import { createEngine } from 'trommel';
 
+const require = createRequire(import.meta.url);
 const [type, path, options] = process.argv.slice(2);
 const storage = (await import(`trommel/${type}`))[type](path, JSON.parse(options));
 let engine;
@@ -50,22 +52,20 @@ const calls = {
   },
 
   /** Holds the write lock, as a slow writer would, until a file says so. */
-  async holdLock(signal) {
+  holdLock(signal) {
     const hold = () => {
       print('locked');
       while (readFileSync(signal, 'utf8') !== 'release') sleep(5);
     };
     if (type === 'lmdb') {
-      (await import('lmdb'))
-        .open({ path, noSubdir: false, overlappingSync: false })
-        .transactionSync(hold);
-    } else new (await import('better-sqlite3')).default(path).transaction(hold).immediate();
+      require('lmdb').open({ path, noSubdir: false, overlappingSync: false }).transactionSync(hold);
+    } else new (require('better-sqlite3'))(path).transaction(hold).immediate();
   },
 
   /** Permissions do not bind root. The native libraries are loaded while they are sure to be readable. */
-  async dropPrivileges() {
-    if (type === 'lmdb') await import('lmdb');
-    else new (await import('better-sqlite3')).default(':memory:').close();
+  dropPrivileges() {
+    if (type === 'lmdb') require('lmdb');
+    else new (require('better-sqlite3'))(':memory:').close();
     if (process.getuid?.() === 0) process.setuid(65534);
   },
 };
