@@ -2,7 +2,6 @@
 import { createHmac } from 'node:crypto';
 import { hashOf, matchesHash } from '../auth/keys.js';
 import { claimsOf, type Person, type SignInMethod } from '../auth/person.js';
-import { TrommelError } from '../errors.js';
 import { DAY_MS } from '../value/time.js';
 import { allowance, type Allowance } from './allowance.js';
 import { checkRedirect, type Attempt, type Site } from './attempt.js';
@@ -14,6 +13,9 @@ import { Refusal, tooMany } from './refusal.js';
 
 const MINUTES = 10;
 const STARTS = { limit: 120, seconds: 60 };
+
+/** A token carries the groups, and must fit in a request's headers. */
+const MAX_GROUP_BYTES = 8 * 1024;
 
 /** Marks a request that was already sent to the public address, whatever a proxy then called it. */
 const MOVED = 'moved';
@@ -84,18 +86,8 @@ export class CodeFlow {
     const person = await this.#admit(attempt, passage, account);
     await pending.attribute(state, attempt);
     const lasts = Math.min((account.seconds ?? Infinity) * 1000, DAY_MS);
-    const page = await attempt
-      .succeed(person, new Date(host.engine.now().getTime() + lasts))
-      .catch((error: unknown) => {
-        if (!(error instanceof TrommelError) || error.reason !== 'TOO_MANY_CLAIMS') throw error;
-        attempt.claims = claimsOf({ ...person, groups: [] });
-        throw new Refusal(
-          400,
-          error.reason,
-          `${error.message} The provider must send fewer groups.`,
-        );
-      });
-    return jar.clear(page);
+    const ends = new Date(host.engine.now().getTime() + lasts);
+    return jar.clear(await attempt.succeed(person, ends));
   }
 
   async #useState(
@@ -125,6 +117,10 @@ export class CodeFlow {
   /** Decides whether what a provider said is enough for a token. */
   async #admit(attempt: Attempt, { method, tenant }: Passage, account: Account): Promise<Person> {
     const { subject, name, email, verified, groups, seconds } = account;
+    if (Buffer.byteLength(JSON.stringify(groups ?? [])) > MAX_GROUP_BYTES) {
+      const message = `Your groups take over ${MAX_GROUP_BYTES} bytes. The provider must send fewer.`;
+      throw new Refusal(400, 'TOO_MANY_CLAIMS', message);
+    }
     const claimed = { method, subject, name, email, tenant, groups };
     // A tenant's provider may give groups alone, or an address with no word on it. That has no claim.
     const unverified = tenant === undefined ? !verified || !email : verified === false;

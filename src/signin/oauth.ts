@@ -46,6 +46,14 @@ function causesOf(error: unknown): string[] {
   return error instanceof Error ? [error.message, ...causesOf(error.cause)] : [];
 }
 
+/** OAuth has three places for the code of a refusal: the callback, a body and a header. */
+function refusalCodeOf(error: unknown): string | undefined {
+  if (error instanceof client.AuthorizationResponseError) return error.error;
+  if (error instanceof client.ResponseBodyError) return error.error;
+  if (!(error instanceof client.WWWAuthenticateChallengeError)) return undefined;
+  return error.cause[0]?.parameters.error ?? 'unauthorized';
+}
+
 /** The library's codes for a reply that came, and failed a check. */
 const FAILED_CHECK = /^OAUTH_(?:INVALID_RESPONSE|JWT_|JSON_ATTRIBUTE|KEY_SELECTION)/;
 
@@ -55,11 +63,9 @@ export async function talk<T>(issuer: string, log: Log, work: () => Promise<T>):
     return await work();
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    if (
-      error instanceof client.AuthorizationResponseError ||
-      error instanceof client.ResponseBodyError
-    ) {
-      const message = `The provider turned the sign-in down, with the code ${shown(error.error)}.`;
+    const code = refusalCodeOf(error);
+    if (code !== undefined) {
+      const message = `The provider turned the sign-in down, with the code ${shown(code)}.`;
       throw new Refusal(401, 'PROVIDER_REFUSED', message);
     }
     const causes = causesOf(error).join(': ');

@@ -2,7 +2,7 @@
 import * as client from 'openid-client';
 import type { Log } from '../auth/logs.js';
 import { shown } from '../wording.js';
-import { isProtected, urlOf } from './addresses.js';
+import { baseOf, isProtected, urlOf } from './addresses.js';
 import { authorizationUrl, fetchReply, talk, textOf, TIMEOUT_SECONDS } from './oauth.js';
 import type { ClientOptions } from './options.js';
 import type { Account, Proofs, Provider } from './provider.js';
@@ -53,7 +53,8 @@ async function discover(settings: OpenIdSettings): Promise<client.Configuration>
     ],
   });
   const server = config.serverMetadata();
-  if (urlOf(server.issuer)?.href.replace(/\/$/, '') !== issuer) {
+  const named = urlOf(server.issuer);
+  if (!named || baseOf(named) !== issuer) {
     const message = `The provider at ${issuer} calls itself ${shown(server.issuer)}.`;
     throw new Refusal(403, 'ISSUER_NOT_ALLOWED', message);
   }
