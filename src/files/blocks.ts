@@ -62,12 +62,17 @@ export async function* blocksOf(reading: Reading, pace: Pace): AsyncGenerator<Bl
     const kind = kindOfFile(names, file);
     let opens = true;
     try {
-      for await (const piece of piecesOf(file, counted(input), kind ?? usualKind, reading)) {
-        if (piece.spans.some(({ marks }) => marks.length > 0)) {
-          yield { ...piece, file, kind, offset, opens };
+      for await (const { bytes: text, spans } of piecesOf(
+        file,
+        counted(input),
+        kind ?? usualKind,
+        reading,
+      )) {
+        if (spans.some(({ marks }) => marks.length > 0)) {
+          yield { bytes: text, spans, file, kind, offset, opens };
           opens = false;
         }
-        offset += piece.bytes.length;
+        offset += text.length;
         await pace.rest();
       }
     } catch (error) {

@@ -138,7 +138,9 @@ export class FileSource implements RowSource {
     const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;
     const asked = this.options.workers;
     const worthwhile = Math.min(Math.floor(size / BYTES_A_WORKER), MOST_WORKERS);
-    const count = asked ?? (worthwhile && Math.min(worthwhile, availableParallelism() - 1));
+    // In a short run, reading and compiling keep a core busy too.
+    const reserved = worthwhile < MOST_WORKERS ? 2 : 1;
+    const count = asked ?? (worthwhile && Math.min(worthwhile, availableParallelism() - reserved));
     if (workers.length >= count) return;
     const { ScanWorker } = await import('./workers.js');
     const settings = { names, usualKind, anyKind, rowPath, strict, skipInvalid };
