@@ -11,6 +11,8 @@ const SCOPE = {
 };
 const SCORE = 'spec.finding_metadata.vulnerability.spec.cvss_v3_severity.score';
 const MAIN = { 'context.type': 'CONTEXT_TYPE_MAIN' };
+const PAIR = { project: '$spec.project_uuid', level: '$spec.level' };
+const BY_PAIR = { project: '$project', level: '$level' };
 
 function plain({ uuid, ...rest }) {
   const meta = { ...rest.meta };
@@ -43,8 +45,10 @@ export async function handWritten(url, rows) {
   const count = async (match) => (await run(match, { $count: 'n' }))[0]?.n ?? 0;
   const page = async (match, sort) =>
     (await run(match, { $sort: sort }, { $limit: 100 })).map(({ _id }) => _id);
-  const groups = async (entry, ...pipeline) =>
-    Object.fromEntries((await run(...pipeline)).map(entry));
+  // A bare `$group` is several times slower; this is the stage that the store puts before its own.
+  const groups = async (entry, match, $replaceWith, ...stages) =>
+    Object.fromEntries((await run(match, { $replaceWith }, ...stages)).map(entry));
+  const others = (l) => ({ 'context.id': { $ne: l.skippedRun } });
   const n = { $sum: 1 };
 
   const queries = [
@@ -65,27 +69,24 @@ export async function handWritten(url, rows) {
     (l) =>
       groups(
         (group) => [group._id, group.n],
-        { 'context.id': { $ne: l.skippedRun } },
-        { $group: { _id: '$spec.level', n } },
+        others(l),
+        { level: '$spec.level' },
+        { $group: { _id: '$level', n } },
       ),
     (l) =>
       groups(
         ({ _id, n, unique }) => [`${_id.project} ${_id.level}`, [n, unique]],
-        { 'context.id': { $ne: l.skippedRun } },
-        {
-          $group: {
-            _id: { project: '$spec.project_uuid', level: '$spec.level' },
-            n,
-            unique: { $addToSet: `$${UNIQUE_PATH}` },
-          },
-        },
+        others(l),
+        { ...PAIR, name: `$${UNIQUE_PATH}` },
+        { $group: { _id: BY_PAIR, n, unique: { $addToSet: '$name' } } },
         { $set: { unique: { $size: '$unique' } } },
       ),
     (l) =>
       groups(
         (week) => [week._id.toISOString().slice(0, 10), week.n],
         { 'meta.create_time': { $gte: new Date(l.since), $lte: new Date('2026-01-01') } },
-        { $group: { _id: { $dateTrunc: { date: '$meta.create_time', unit: 'week' } }, n } },
+        { week: { $dateTrunc: { date: '$meta.create_time', unit: 'week' } } },
+        { $group: { _id: '$week', n } },
       ),
     // One pass for all the projects and levels, where `$lookup` would take one for each project.
     async (l) => {
@@ -99,7 +100,8 @@ export async function handWritten(url, rows) {
       const counts = await groups(
         ({ _id, n }) => [`${_id.project} ${_id.level}`, n],
         { 'spec.project_uuid': { $in: ids } },
-        { $group: { _id: { project: '$spec.project_uuid', level: '$spec.level' }, n } },
+        PAIR,
+        { $group: { _id: BY_PAIR, n } },
       );
       return ids.map((id) => [id, ...LEVELS.map((level) => counts[`${id} ${level}`] ?? 0)]);
     },

@@ -5,7 +5,17 @@ import { fileURLToPath } from 'node:url';
 import { createEngine } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { missing, startCluster } from '../test/mongodb/cluster.js';
-import { agree, figure, measure, progress, table, targets, timed, times } from './harness.js';
+import {
+  agree,
+  figure,
+  measure,
+  median,
+  progress,
+  table,
+  targets,
+  timed,
+  times,
+} from './harness.js';
 import { handWritten } from './mongodb-peer.js';
 import { LITERALS, NAMESPACE, parsedFindings, QUERIES } from './workload.js';
 
@@ -16,6 +26,22 @@ function loadInOwnProcess(url, rows) {
   const program = fileURLToPath(new URL('mongodb-process.js', import.meta.url));
   const stdio = ['ignore', 'pipe', 'inherit'];
   return json(spawn(process.execPath, [program, url, String(rows)], { stdio }).stdout);
+}
+
+/** The median time of each side. They take turns, so that the cluster's own chores slow both alike. */
+async function race(name, sides, budgetMs) {
+  for (const side of sides) await side(LITERALS.at(-1));
+  const runs = [];
+  const both = async (literals) => {
+    const [ours, theirs] = [
+      await timed(() => sides[0](literals)),
+      await timed(() => sides[1](literals)),
+    ];
+    agree(name, ours.result, theirs.result);
+    runs.push([ours.ms, theirs.ms]);
+  };
+  await measure(LITERALS, both, budgetMs);
+  return sides.map((_, side) => median(runs.map((run) => run[side])));
 }
 
 async function compare(cluster, rows, budgetMs) {
@@ -34,15 +60,8 @@ async function compare(cluster, rows, budgetMs) {
   try {
     for (const [i, { name, spec, answer }] of QUERIES.entries()) {
       progress(name);
-      const sides = [
-        async (literals) => answer(await namespace.query(spec(literals))),
-        peer.queries[i],
-      ];
-      for (const side of sides) await side(LITERALS.at(-1));
-      const ours = await measure(LITERALS, sides[0], budgetMs);
-      const theirs = await measure(LITERALS, sides[1], budgetMs);
-      agree(name, ours.results, theirs.results);
-      lines.push([name, ours.ms, theirs.ms]);
+      const ours = async (literals) => answer(await namespace.query(spec(literals)));
+      lines.push([name, ...(await race(name, [ours, peer.queries[i]], budgetMs))]);
     }
   } finally {
     await Promise.all([engine.close(), peer.close()]);
@@ -69,7 +88,7 @@ export default async function suite({ rows, quick }) {
   const count = quick ? Math.min(rows, 20_000) : rows;
   const cluster = await startCluster({ cacheGb: 0.5 + (count * CACHE_BYTES_A_ROW) / 2 ** 30 });
   try {
-    await compare(cluster, count, quick ? 200 : 2000);
+    await compare(cluster, count, quick ? 400 : 4000);
   } finally {
     await cluster.stop();
   }

@@ -1,10 +1,10 @@
 // References that only count, which is what a dashboard asks for, several at a time.
-import type { Document } from 'mongodb';
 import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
 import type { Scalar } from '../../src/value/json.js';
 import { sharesOf } from '../../src/stream/executor.js';
 import { reaches } from './conditions.js';
 import { firstOf } from './fields.js';
+import { grouped, type Accumulators } from './grouped.js';
 import { each, type Matches } from './matches.js';
 import { expressionOf } from './narrowing.js';
 import { originalScalar } from './scalars.js';
@@ -36,13 +36,13 @@ export async function countChildren(
 ): Promise<number[][]> {
   const { shares, byKey } = sharesOf(parents);
   const counts = tests.map(() => new Float64Array(parents.length));
-  const group: Document = { _id: firstOf(to, 'scalars') };
+  const sums: Accumulators = {};
   tests.forEach(
-    (test, i) => (group[`n${i}`] = { $sum: test === true ? 1 : { $cond: [test, 1, 0] } }),
+    (test, i) => (sums[`n${i}`] = ['$sum', test === true ? 1 : { $cond: [test, 1, 0] }]),
   );
   const stages = [{ $match: reaches(to, byKey.keys()) }, ...matches.stages];
-  await each({ ...matches, stages }, [{ $group: group }], (children) => {
-    const owners = [children._id].flat().flatMap((key) => byKey.get(originalScalar(key)) ?? []);
+  await each({ ...matches, stages }, grouped({ key: firstOf(to, 'scalars') }, sums), (children) => {
+    const owners = [children._id.key].flat().flatMap((key) => byKey.get(originalScalar(key)) ?? []);
     for (const share of new Set(owners))
       counts.forEach((of, i) => (of[share]! += children[`n${i}`]));
   });

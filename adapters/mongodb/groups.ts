@@ -14,6 +14,7 @@ import { isFailure } from './failures.js';
 import { asArray, firstOf } from './fields.js';
 import { unfaithful, valueOf } from './form.js';
 import { ListMet, timeKeys, valueAt, valueKeys, type GroupKeys } from './group-keys.js';
+import { grouped, type Accumulators } from './grouped.js';
 import { each, SHARE, type Matches } from './matches.js';
 import { originalText } from './scalars.js';
 
@@ -37,7 +38,7 @@ function splitLong(long: unknown): number[] {
 class Tally<Key> {
   readonly #shares = new Map<number, Map<Key, Totals<Key>>>();
   /** The expression for a group's identity: its share and the parts of its key. */
-  readonly #id: unknown;
+  readonly #id: Document;
   /** Groups with fewer matches than their share's bar are cut by `limit`, and need no lists. */
   readonly #bars = new Map<number, number>();
   #items = 0;
@@ -89,16 +90,15 @@ class Tally<Key> {
   async #count(uniques: number[]): Promise<Set<number>> {
     const { allowance } = this.matches.run;
     const counted = new Set(uniques);
-    const sets: Document = {};
+    const sets: Accumulators = {};
     const sizes: Document = {};
     for (const i of uniques) {
       const { path } = this.grouping.uniques[i]!;
-      sets[`u${i}`] = {
-        $addToSet: { $cond: [{ $isArray: [firstOf(path, 'scalars')] }, null, valueAt(path)] },
-      };
+      const isList = { $isArray: [firstOf(path, 'scalars')] };
+      sets[`u${i}`] = ['$addToSet', { $cond: [isList, null, valueAt(path)] }];
       sizes[`u${i}`] = { $cond: [{ $in: [null, `$u${i}`] }, null, { $size: `$u${i}` }] };
     }
-    const stages: Document[] = [{ $group: { _id: this.#id, count: { $sum: 1 }, ...sets } }];
+    const stages = grouped(this.#id, { count: ['$sum', 1], ...sets });
     if (uniques.length > 0) stages.push({ $set: sizes });
     let groups = 0;
     this.#shares.clear();

@@ -21,9 +21,9 @@ export async function addKeys(
 ): Promise<void> {
   const pipeline = [
     { $match: query },
-    { $group: { _id: firstOf(path, 'scalars') } },
-    { $unwind: '$_id' },
-    { $group: { _id: '$_id' } },
+    { $replaceWith: { key: firstOf(path, 'scalars') } },
+    { $unwind: '$key' },
+    { $group: { _id: '$key' } },
   ];
   for await (const batch of session.batches(kind, pipeline)) {
     for (const { _id } of batch) if (_id !== null) keys.add(originalScalar(_id));
