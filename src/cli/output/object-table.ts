@@ -2,7 +2,7 @@
 import type { Group } from '../../aggregate/totals.js';
 import type { ListResponse } from '../../plan/response.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
-import { splitList } from '../../value/path.js';
+import { printPath, scanPath, splitList } from '../../value/path.js';
 import { counted } from './figures.js';
 import { flattener, mapBatches, type Batches, type Cells } from './flatten.js';
 import { groupCells, isBucket, keyCells } from './group-rows.js';
@@ -85,10 +85,16 @@ function fitting(columns: readonly Column[], least: number, room: number): Colum
 }
 
 /** The columns that a mask asks for, in its order. The uuids that it always keeps come if all fit whole. */
-function askedFor(rows: readonly Cells[], order: readonly string[], room: number): Column[] {
+function askedFor(
+  rows: readonly Cells[],
+  paths: readonly string[],
+  references: readonly string[],
+  room: number,
+): Column[] {
+  const order = [...paths, ...references];
   const found = measure(rows);
   // A path that the first rows lack may still come in later ones.
-  const lacking = order.filter((path) => found.every((column) => placeIn([path], column) > 0));
+  const lacking = paths.filter((path) => found.every((column) => placeIn([path], column) > 0));
   const blanks = measure([new Map(lacking.map((path) => [path, '']))]);
   const all = [...found, ...blanks].sort((a, b) => placeIn(order, a) - placeIn(order, b));
   const named = all.filter(({ name }) => !isUuid(name) || order.includes(name));
@@ -127,15 +133,17 @@ async function* withSample<T>(batches: Batches<T>, size: number): AsyncGenerator
 
 export async function printObjectTable(batches: Batches<JsonObject>, mask = ''): Promise<void> {
   const room = outputWidth();
-  const paths = splitList(mask);
-  const masked = paths.length > 0 && !paths.includes('*');
+  const items = splitList(mask);
+  const masked = items.length > 0 && !items.includes('*');
+  // Columns are named in the printed spelling, which quotes an annotation's key.
+  const paths = items.map((item) => printPath(scanPath(item, 0)?.value ?? [item]));
   const references = new Set<string>();
   const names = new Set<string>();
   let columns: Column[] | undefined;
   for await (const rows of withSample(mapBatches(batches, objectCells(references)), SAMPLE)) {
     if (!columns) {
       columns = masked
-        ? askedFor(rows, [...paths, ...references], room)
+        ? askedFor(rows, paths, [...references], room)
         : mostTelling(rows, [...references], room);
       shrink(columns, room);
       await write(headerOf(columns));
