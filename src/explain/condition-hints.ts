@@ -151,10 +151,10 @@ export async function conditionHints(
       if (isText(literal) && /^[a-z]/i.test(literal.text))
         found.push(enumHint(condition, await values(), now));
     } else if ((await evidence.count(equals(condition.path, literal))) === 0) {
-      found.push(
-        substringHint(condition, literal, await values()),
-        valueHint(condition, literal, await values()),
-      );
+      const part = substringHint(condition, literal, await values());
+      const whole = valueHint(condition, literal, await values());
+      // A sentence that holds the word is not a value that anyone meant to write.
+      found.push(part, part && whole.suggestion?.includes(' ') !== false ? undefined : whole);
     } else continue;
     if (++missing === MOST_MISSING) break;
   }

@@ -75,7 +75,7 @@ class Reader {
     const search = choice(branches.map((pieces) => sequence(trimmed(pieces))));
     const size = branches.flat().reduce((sum, piece) => sum + piece.size, branches.length);
     return {
-      cost: size + this.#classCost,
+      cost: Math.max(size, pattern.length / 2) + this.#classCost,
       required: requiredBy(search),
       native: this.#plain ? search.native?.source : undefined,
     };

@@ -48,10 +48,14 @@ export function assertion(source?: string): Piece {
   return { ...oneOf(source), exact: [''] };
 }
 
+const asciiPieces: Piece[] = [];
+
 export function character(text: string, anyCase: boolean): Piece {
   if (text > '\x7f') return oneOf(anyCase || /\p{Cs}/u.test(text) ? undefined : text);
-  const native = { source: spellCharacter(text, anyCase), ways: 1, steps: 1 };
-  return { size: 1, exact: [text.toLowerCase()], required: [], native };
+  return (asciiPieces[2 * text.charCodeAt(0) + Number(anyCase)] ??= {
+    ...oneOf(spellCharacter(text, anyCase)),
+    exact: [text.toLowerCase()],
+  });
 }
 
 const shortest = (list: readonly string[]): number => Math.min(...list.map((text) => text.length));

@@ -42,7 +42,12 @@ const ROWS = [
     tags: [],
     note: null,
   }),
-  finding('c', { level: 'FINDING_LEVEL_CRITICAL', name: 'go://gin', score: 10 }),
+  finding('c', {
+    level: 'FINDING_LEVEL_CRITICAL',
+    name: 'go://gin',
+    text: 'Some words.',
+    score: 10,
+  }),
   finding('d', { level: 'FINDING_LEVEL_MEDIUM', secret: 'hidden' }, 'acme.sub'),
   finding('e', { level: 'FINDING_LEVEL_MEDIUM', secret: 'hidden' }, 'other'),
 ];
@@ -109,6 +114,7 @@ describe.each(Object.entries(WAYS))('%s', (_, explained) => {
       'SUBSTRING spec.name matches "(?i)express"',
       'UNKNOWN_VALUE "npm://Express@5"',
     ],
+    ['spec.text contains words', 'SUBSTRING spec.text matches "words"'],
     ['spec.score == "10"', 'QUOTED_NUMBER 10'],
     ['spec.score >= "7"', 'QUOTED_NUMBER 7'],
     ['spec.size > "5"', 'QUOTED_NUMBER 5'],
