@@ -3,6 +3,7 @@ import { parseJson } from '../value/parse-json.js';
 import { scanPath, type Path } from '../value/path.js';
 import { timeMs } from '../value/time.js';
 import { shown } from '../wording.js';
+import { jsonIn } from './row-checks.js';
 
 /** A cell that cannot be read without guessing. */
 export class CellProblem extends Error {}
@@ -70,14 +71,6 @@ export function typesAt(schema: Json | undefined, path: Path): Json[] {
   return [inside(schema, 'type') ?? []].flat().filter((type) => type !== 'null');
 }
 
-function parsed(text: string): Json | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Reads the cells of one column. `types` are those that the kind's schema allows there. */
 export function cellReader(
   { name }: Column,
@@ -92,7 +85,7 @@ export function cellReader(
   return (cell) => {
     const text = cell.trim();
     if (text[0] === '[' || text[0] === '{') {
-      const value = parsed(text);
+      const value = jsonIn(text);
       if (value !== undefined) return value;
       if (/^\[\s*["']|^\{\s*["']/.test(text) || types.includes('array')) {
         throw problem(text, 'is not valid JSON. Write a list as ["a","b"]');

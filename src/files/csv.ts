@@ -36,7 +36,7 @@ const TOTAL = /^(?:grand |sub)?(?:totals?|sum):?$/i;
 
 /** Which cells of a record's text are `""`, which is empty text where an empty cell is nothing. */
 function quotedEmpty(raw: string, delimiter: string): boolean[] {
-  const marked = raw.replace(/"(?:[^"]|"")*"/g, (quoted) => (quoted.length === 2 ? '"' : ''));
+  const marked = raw.replace(/"[^"]*(?:""[^"]*)*"/g, (quoted) => (quoted.length === 2 ? '"' : ''));
   return marked.split(delimiter).map((cell) => cell.trim() === '"');
 }
 

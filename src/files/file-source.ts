@@ -5,8 +5,8 @@ import type { Selection } from '../stream/pass.js';
 import type { RowSource } from '../stream/source.js';
 import type { JsonObject } from '../value/json.js';
 import { blocksOf, totalSize, type Reading } from './blocks.js';
-import { brokenRow, describeFault, type Fault } from './failures.js';
-import { FAULTS_SHOWN, Scanner, type ScanReport, type ScanSettings } from './scanner.js';
+import { PassLog, type LogOptions } from './pass-log.js';
+import { Scanner, type ScanSettings } from './scanner.js';
 import type { ScanWorker } from './workers.js';
 
 /** Rows that follow one another in a file and have one kind. */
@@ -17,10 +17,8 @@ export interface FileRows {
   readonly rows: JsonObject[];
 }
 
-export interface SourceOptions extends Reading, ScanSettings {
+export interface SourceOptions extends Reading, ScanSettings, LogOptions {
   readonly workers: number | undefined;
-  /** Called as the number of broken rows that a pass has skipped grows. */
-  readonly onSkipped: (count: number) => void;
 }
 
 /** A worker takes about as long to start as this many bytes take to scan. */
@@ -29,38 +27,6 @@ const BYTES_A_WORKER = 64 * 1024 * 1024;
 const RULING_OUT = 0.1;
 /** The main thread, which reads and splits, cannot keep more busy. */
 const MOST_WORKERS = 6;
-
-/** The broken rows of one pass, which workers report out of order. */
-class Faults {
-  #count = 0;
-  #first: Fault[] = [];
-
-  constructor(readonly options: SourceOptions) {}
-
-  get failed(): boolean {
-    return this.#count > 0 && !this.options.skipInvalid;
-  }
-
-  add({ broken, faults, kindless }: ScanReport): void {
-    const { warn, skipInvalid, onSkipped } = this.options;
-    if (kindless) {
-      warn(
-        `${kindless}: Rows without a kind were left out. Name the file after its kind, or give one.`,
-      );
-    }
-    if (broken === 0) return;
-    this.#count += broken;
-    const all = [...this.#first, ...faults].sort((a, b) => a.position - b.position);
-    this.#first = all.slice(0, FAULTS_SHOWN);
-    if (skipInvalid) onSkipped(this.#count);
-  }
-
-  /** Fails with the first broken row so far, or warns of the first few. */
-  settle(): void {
-    if (this.failed) throw brokenRow(this.#first[0]!);
-    for (const fault of this.#first) this.options.warn(`Skipped ${describeFault(fault)}`);
-  }
-}
 
 /** The rows of files, for the stream executor. */
 export class FileSource implements RowSource {
@@ -76,7 +42,7 @@ export class FileSource implements RowSource {
     selection: Selection | undefined,
     pace: Pace,
   ): AsyncGenerator<FileRows & { positions: number[] }> {
-    const faults = new Faults(this.options);
+    const log = new PassLog(this.options);
     let runs: (FileRows & { positions: number[] })[] = [];
     let file = '';
     const scanner = new Scanner(this.options, selection, (row, position, whole, kind) => {
@@ -88,17 +54,18 @@ export class FileSource implements RowSource {
     });
     for await (const block of blocksOf(this.options, pace)) {
       file = block.file;
-      faults.add(scanner.scan(block));
-      faults.settle();
+      log.add(scanner.scan(block));
+      log.settle();
       yield* runs;
       runs = [];
     }
+    log.end(selection?.kind);
   }
 
   /** The main thread reads and splits, hands blocks to workers with room, and scans the rest. */
   async gather(gatherer: Gatherer, pace: Pace): Promise<void> {
     const { options } = this;
-    const faults = new Faults(options);
+    const log = new PassLog(options);
     const scanner = new Scanner(options, gatherer.pass, (row, position, whole) => {
       gatherer.add(row, position, whole);
     });
@@ -107,23 +74,23 @@ export class FileSource implements RowSource {
     let bytes = 0;
     let cost = 0;
     try {
-      await this.#hire(workers, 0, gatherer, faults);
+      await this.#hire(workers, 0, gatherer, log);
       for await (const block of blocksOf(options, pace)) {
         if (!workers.some((worker) => worker.offer(block))) {
           const report = scanner.scan(block);
-          faults.add(report);
+          log.add(report);
           bytes += block.bytes.length;
           cost += block.bytes.length - report.ruledOut * (1 - RULING_OUT);
           // The size of a pipe, or of what a gzip file holds, shows only as it is read.
           const expected = Math.max(size - block.offset, block.offset > size ? block.offset : 0);
-          await this.#hire(workers, (expected * cost) / (bytes || 1), gatherer, faults);
+          await this.#hire(workers, (expected * cost) / (bytes || 1), gatherer, log);
         }
-        if (faults.failed) break;
+        if (log.failed) break;
       }
       for (const part of await Promise.all(workers.map((worker) => worker.finish()))) {
         if (part) gatherer.merge(part);
       }
-      faults.settle();
+      log.end(gatherer.pass.kind);
     } finally {
       await Promise.all(workers.map((worker) => worker.stop()));
     }
@@ -133,7 +100,7 @@ export class FileSource implements RowSource {
     workers: ScanWorker[],
     size: number,
     { pass }: Gatherer,
-    faults: Faults,
+    log: PassLog,
   ): Promise<void> {
     const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;
     const asked = this.options.workers;
@@ -145,7 +112,7 @@ export class FileSource implements RowSource {
     const { ScanWorker } = await import('./workers.js');
     const settings = { names, usualKind, anyKind, rowPath, strict, skipInvalid };
     while (workers.length < count) {
-      workers.push(new ScanWorker({ settings, pass }, (report) => faults.add(report)));
+      workers.push(new ScanWorker({ settings, pass }, (report) => log.add(report)));
     }
     for (const worker of asked ? workers : []) {
       await worker.started;

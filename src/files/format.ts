@@ -14,7 +14,7 @@ const EXTENSIONS: Readonly<Record<string, FileFormat>> = {
 export const SAMPLE_BYTES = 64 * 1024;
 
 const OPENS_JSON = /^[\s\x1e]*[[{]/; // eslint-disable-line no-control-regex
-const JSON_LINE = /^\s*\[?\{\s*(?:"|$)/m;
+const JSON_LINE = /^[ \t]*\[?\{\s*(?:"|$)/m;
 const OPENS_YAML = /^\s*(?:---|%YAML|(?:-|[\w@.-]+:|".*?":|'.*?':)(?:\s|$))/;
 const YAML_LINE = /^\s|^$|^(?:[#%-]|\.\.\.|(?:[\w@.-]+|".*?"|'.*?'):(?:\s|$))/;
 
@@ -33,7 +33,7 @@ export function formatOf(name: string, sample: string): FileFormat {
   const named = formatOfName(name);
   if (named === 'csv') return /^\s*(?:\[\s*)?\{\s*"/.test(sample) ? 'json' : named;
   if (named) return named;
-  if (OPENS_JSON.test(sample)) return 'json';
+  if (OPENS_JSON.test(sample) || sample.trim() === '') return 'json';
   // A title such as "Export: findings" opens like YAML, but the header below it does not go on so.
   const lines = sample.split(/\r\n?|\n/, 30);
   const first = lines.find((line) => !/^\s*(?:#|$)/.test(line)) ?? '';

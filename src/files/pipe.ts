@@ -23,7 +23,7 @@ async function openSpool(): Promise<FileHandle> {
 async function untilAborted(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
   let stop!: () => void;
   await new Promise<void>((resolve, reject) => {
-    signal?.addEventListener('abort', (stop = resolve));
+    signal?.addEventListener('abort', (stop = () => resolve()));
     work.then(resolve, reject);
   }).finally(() => signal?.removeEventListener('abort', stop));
   throwIfAborted(signal);

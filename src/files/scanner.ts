@@ -1,5 +1,6 @@
+import { valueAt } from '../mask/update-mask.js';
 import { pathsRead, selectorOf, type Selection } from '../stream/pass.js';
-import { isObject, own, type Json, type JsonObject } from '../value/json.js';
+import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import { printPath, type Path } from '../value/path.js';
 import { shown } from '../wording.js';
@@ -10,6 +11,7 @@ import { asBuffer, Brackets, Byte } from './json-bytes.js';
 import { childrenOf, kindOfEnvelope, kindOfRow, type KindNames } from './kind-names.js';
 import { Prefilter } from './prefilter.js';
 import { Projection } from './projection.js';
+import { depthProblem, syntaxProblem, wrappingAdvice } from './row-checks.js';
 import { Splitter } from './splitter.js';
 
 /** How to read rows, as data that can cross to a worker thread. */
@@ -32,8 +34,10 @@ export interface ScanReport {
   broken: number;
   /** The first few of them. */
   readonly faults: Fault[];
-  /** The block's file, if it has rows that were left out for having no kind. */
-  kindless: string | undefined;
+  warning: string | undefined;
+  /** Whether it has a row of the selection's kind, and the kind of some other row. */
+  hasKind: boolean;
+  otherKind: string | undefined;
 }
 
 /** Gets each selected row. Where `whole` is given, `row` has only the paths that the pass reads. */
@@ -49,19 +53,8 @@ export const FAULTS_SHOWN = 10;
 const LONG = 16 * 1024;
 /** Lists and responses inside one another. */
 const MOST_LEVELS = 8;
-/** Copying, masking and printing a row recurse, so there is a depth past which they would crash. */
-const DEEPEST = 1000;
+const KINDLESS = 'Rows without a kind were left out. Name the file after their kind, or give one.';
 const INNER_SIZES = { response: 0, value: Infinity, careful: Infinity };
-
-function deeperThan(value: Json, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => deeperThan(inner, depth - 1));
-}
-
-function valueAt(value: Json | undefined, path: Path): Json | undefined {
-  for (const key of path) value = isObject(value) ? own(value, key) : undefined;
-  return value;
-}
 
 /** Turns blocks into the rows that a selection asks for, with the least work for each of the others. */
 export class Scanner {
@@ -75,7 +68,7 @@ export class Scanner {
   #block!: Block;
   #bytes!: Buffer;
   #report!: ScanReport;
-  /** The first value of a file is always read, since it shows whether the file holds rows at all. */
+  /** The first row of a file is always parsed, since it shows whether the file holds rows at all. */
   #isFirst = false;
 
   /** Without a selection it gives every row, whole. */
@@ -99,7 +92,14 @@ export class Scanner {
   scan(block: Block): ScanReport {
     this.#block = block;
     this.#bytes = asBuffer(block.bytes);
-    this.#report = { ruledOut: 0, broken: 0, faults: [], kindless: undefined };
+    this.#report = {
+      ruledOut: 0,
+      broken: 0,
+      faults: [],
+      warning: undefined,
+      hasKind: false,
+      otherKind: undefined,
+    };
     this.#isFirst = block.opens;
     this.#prefilter?.start(this.#bytes);
     this.#projection?.start(this.#bytes);
@@ -123,22 +123,20 @@ export class Scanner {
 
   /** Deals with an ordinary row without parsing all of it, or says that it could not. */
   #quickly(start: number, end: number, kind: string | undefined): boolean {
-    const isFirst = this.#isFirst;
-    this.#isFirst = false;
-    if (this.#bytes[start] !== Byte.OPEN_OBJECT) return false;
-    if (this.#prefilter && !isFirst && !this.#prefilter.admits(start, end)) {
+    if (this.#isFirst || this.#bytes[start] !== Byte.OPEN_OBJECT) return false;
+    if (this.#prefilter && !this.#prefilter.admits(start, end)) {
       this.#report.ruledOut += end - start;
       return true;
     }
     const { rowPath } = this.#settings;
-    const row = valueAt(this.#projection?.read(start, end), rowPath);
+    const part = this.#projection?.read(start, end);
+    const row = part && valueAt(part, rowPath);
     if (!isObject(row)) return false;
     let parsed: JsonObject | undefined;
-    const whole = (): JsonObject =>
-      (parsed ??= valueAt(
-        parseJson(this.#bytes.toString('utf8', start, end)),
-        rowPath,
-      ) as JsonObject);
+    const whole = (): JsonObject => {
+      parsed ??= parseJson(this.#bytes.toString('utf8', start, end)) as JsonObject;
+      return valueAt(parsed, rowPath) as JsonObject;
+    };
     this.#offer(row, start, kindOfRow(row) ?? kind, this.#showsAll ? whole : undefined);
     return true;
   }
@@ -154,16 +152,8 @@ export class Scanner {
       value = parseJson(text);
     } catch (error) {
       if (bytes[start] === Byte.OPEN_OBJECT && split()) return;
-      const { message } = error as Error;
-      const at = /position (\d+)/.exec(message)?.[1];
-      const below = text.slice(0, Number(at ?? 0)).split('\n').length - 1;
-      const reason = message.replace(/ in JSON at position.*|, \S*".*/s, '');
-      const hint = /token '[NI]'/.test(reason) ? ' JSON has no NaN or Infinity; write null.' : '';
-      return this.#fault(
-        start,
-        line + below,
-        `The row is not valid JSON: ${shown(reason).slice(1, -1)}.${hint}`,
-      );
+      const { problem, below } = syntaxProblem(text, error as Error);
+      return this.#fault(start, line + below, problem);
     }
     if (isObject(value) && mayBeResponse(value)) {
       if (holdsRows() && split()) return;
@@ -171,9 +161,13 @@ export class Scanner {
       if (problem) return this.#fault(start, line, problem);
       if (isEmptyPage(value)) return;
     }
-    if (end - start > 2 * DEEPEST && deeperThan(value, DEEPEST)) {
-      return this.#fault(start, line, `The row nests more than ${DEEPEST} deep.`);
+    const tooDeep = depthProblem(value, end - start);
+    if (tooDeep) return this.#fault(start, line, tooDeep);
+    if (this.#isFirst && isObject(value) && this.#settings.rowPath.length === 0) {
+      const advice = wrappingAdvice(value);
+      if (advice) this.#report.warning = `${this.#block.file}: ${advice}`;
     }
+    this.#isFirst = false;
     this.#unwrap(value, start, line, kind);
   }
 
@@ -195,7 +189,7 @@ export class Scanner {
   /** Rows that share a value take positions from its start on; each has a byte at least. */
   #unwrap(value: Json, start: number, line: number, outerKind: string | undefined): void {
     const { rowPath, names, usualKind } = this.#settings;
-    const held = valueAt(value, rowPath);
+    const held = isObject(value) ? valueAt(value, rowPath) : value;
     if (held === undefined) {
       return this.#fault(start, line, `There is no row at the path ${printPath(rowPath)}.`);
     }
@@ -220,11 +214,11 @@ export class Scanner {
     whole: (() => JsonObject) | undefined,
   ): void {
     const kind = named ?? this.#settings.usualKind;
-    if (this.#kind !== undefined && kind !== this.#kind) {
-      if (kind === undefined) this.#report.kindless = this.#block.file;
-    } else if (!this.#selects || this.#selects(row)) {
-      this.#take(row, this.#block.offset + at, whole, kind);
-    }
+    if (this.#kind === undefined || kind === this.#kind) {
+      this.#report.hasKind = true;
+      if (this.#selects?.(row) ?? true) this.#take(row, this.#block.offset + at, whole, kind);
+    } else if (kind !== undefined) this.#report.otherKind = kind;
+    else this.#report.warning ??= `${this.#block.file}: ${KINDLESS}`;
   }
 
   #fault(at: number, line: number, problem: string): void {

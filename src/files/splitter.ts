@@ -1,8 +1,8 @@
-import type { Json } from '../value/json.js';
 import { shown } from '../wording.js';
 import { Spans } from './block.js';
 import { envelopeOf, findRows, whyNoRows } from './envelope.js';
 import { Brackets, BROKEN, Byte, isSpace, MORE } from './json-bytes.js';
+import { jsonIn } from './row-checks.js';
 
 const MiB = 1024 * 1024;
 
@@ -25,14 +25,6 @@ interface OpenList {
   readonly depth: number;
   wantsComma: boolean;
   empty: boolean;
-}
-
-function parsed(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
 }
 
 /**
@@ -164,7 +156,7 @@ export class Splitter {
     const rows = findRows(json, at, this.#end);
     if (!rows) return this.#value(at);
     const head = json.bytes.toString('utf8', at, rows.at);
-    const frame = parsed(`${head}]${'}'.repeat(rows.depth)}`);
+    const frame = jsonIn(`${head}]${'}'.repeat(rows.depth)}`);
     if (frame === undefined) return this.#value(at);
     this.#startSpans(envelopeOf(frame));
     this.#line += head.split('\n').length - 1;
@@ -217,7 +209,7 @@ export class Splitter {
     if (end === MORE && !this.#last && this.#end - at <= this.sizes.value) return MORE;
     this.#list = undefined;
     if (depth === 0) return end;
-    const frame = end < 0 ? undefined : parsed(head + json.bytes.toString('utf8', at, end));
+    const frame = end < 0 ? undefined : jsonIn(head + json.bytes.toString('utf8', at, end));
     if (frame === undefined) {
       this.#startSpans(undefined);
       return this.#broken(at, 'The response is cut off or broken after its rows.');

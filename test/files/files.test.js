@@ -90,6 +90,11 @@ describe('kinds', () => {
     expect(uuids((await read(text, { kind, parameters })).rows)).toBe(expected);
   });
 
+  test('says so when the files hold only other kinds', async () => {
+    const { warnings } = await read('{}', { name: 'projects.json', kind: 'Finding' });
+    expect(warnings).toEqual([expect.stringMatching(/no row of the kind Finding, .*"Project"/)]);
+  });
+
   test('a query over two says that it leaves out rows of neither', async () => {
     const onWarning = vi.fn();
     const files = await openFiles(piped('{"uuid":"p"}'), { onWarning });

@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { lines, page, pretty, read } from './samples.js';
+import { jsonPieces } from '../../src/files/json-pieces.ts';
+import { collect, lines, page, piped, pretty, read } from './samples.js';
 
 const ROWS = [
   { uuid: 'a', meta: { name: 'café 😀', tags: ['x', 'y'] }, spec: { score: 7.5, open: true } },
@@ -86,7 +87,7 @@ test.each([
   ['row', pretty(ROWS.map((row) => ({ row })))],
   ['result.data', pretty({ result: { data: ROWS } })],
 ])('finds rows at the path %s', async (rowPath, text) => {
-  expect((await read(text, { rowPath })).rows).toEqual(ROWS);
+  expect(await read(text, { rowPath })).toMatchObject({ rows: ROWS, warnings: [] });
   const parameters = { filter: 'spec.score < 0' };
   expect((await read(text, { rowPath, parameters })).rows).toEqual([B]);
 });
@@ -207,6 +208,20 @@ test.each([
     reason: 'INVALID_FILE',
     message: expect.stringMatching(message),
   });
+});
+
+test.each([{ row: A }, { row: ROWS }])('suggests a row path for a wrapper: %#', async (value) => {
+  const { warnings } = await read(lines([value]), { parameters: { filter: 'uuid == nothing' } });
+  expect(warnings).toEqual([expect.stringContaining('seem to be under "row"')]);
+});
+
+test('refuses a value past the longest, and goes on at the next line', async () => {
+  const sizes = { response: 10, value: 100, careful: Infinity };
+  const text = lines([{ a: 'x'.repeat(92) }, { a: 'x'.repeat(300) }, {}]);
+  const pieces = await collect(jsonPieces(piped(text, '', [10]).bytes, sizes));
+  const found = pieces.flatMap(({ spans }) => spans);
+  expect(found.flatMap(({ faults }) => faults)).toEqual([expect.stringContaining('is over')]);
+  expect(found.flatMap(({ marks }) => marks.filter((_, i) => i % 3 === 2))).toEqual([1, 2, 3]);
 });
 
 test('says that a file is empty', async () => {

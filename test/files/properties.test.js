@@ -3,6 +3,7 @@ import { openFiles } from 'trommel/files';
 import { expect, test } from 'vitest';
 import { jsonPieces } from '../../src/files/json-pieces.ts';
 import { kindNames } from '../../src/files/kind-names.ts';
+import { Needle } from '../../src/files/needle.ts';
 import { Prefilter } from '../../src/files/prefilter.ts';
 import { Projection } from '../../src/files/projection.ts';
 import { Scanner } from '../../src/files/scanner.ts';
@@ -160,6 +161,25 @@ test('a projection accepts no text that JSON.parse refuses', () => {
           .toSpliced(at % text.length, length, put)
           .join('')}`;
         if (project(damaged, wanted)) JSON.parse(damaged);
+      }
+    },
+  );
+  fc.assert(property, runs(300));
+});
+
+test('a needle is found where indexOf finds it, whether or not a byte of it is rare', () => {
+  const letters = (...units) =>
+    fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 12 });
+  const property = fc.property(
+    letters(...'abW'),
+    letters('a', 'b', 'W', 'a'.repeat(900), 'Wb'.repeat(90)),
+    fc.boolean(),
+    (literal, filler, rare) => {
+      const needle = new Needle(literal);
+      if (rare) needle.find(Buffer.from('ab'.repeat(500)), 0);
+      const text = Buffer.from(filler + literal + filler);
+      for (const from of [0, 1, filler.length, filler.length + 1, text.length]) {
+        expect(needle.find(text, from)).toBe(text.indexOf(literal, from));
       }
     },
   );

@@ -13,7 +13,7 @@ const BUILT = new URL('../../dist/files.js', import.meta.url);
 const COMMON_JS = new URL('../../dist/files.cjs', import.meta.url);
 const { openFiles } = await import(BUILT.href);
 
-const onWarning = (message) => expect(message).toMatch(/^Skipped/);
+const onWarning = (message) => expect(message).not.toMatch(/worker/);
 const numbered = Array.from({ length: 2000 }, (_, n) => ({ uuid: `u${n}`, n, odd: n % 2 }));
 
 test('workers change no answer', async () => {
