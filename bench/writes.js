@@ -19,7 +19,7 @@ async function prepare(size) {
 
 /**
  * Columns may take writes in only when they are next read, so a round ends with a query that names
- * every column of the workload. It matches no row, which leaves little but that cost.
+ * every column of the workload. What the same query costs with no writes before it is taken off.
  */
 const REFRESH = {
   kind: 'Finding',
@@ -47,7 +47,8 @@ async function round({ acme, uuids, costs }, bodies, number) {
       for (const [i, body] of bodies.entries()) await write(body, i);
       await acme.query(REFRESH);
     });
-    costs[name].push((ms * 1000) / bodies.length);
+    const alone = await timed(() => acme.query(REFRESH));
+    costs[name].push(((ms - alone.ms) * 1000) / bodies.length);
   }
 }
 

@@ -1,7 +1,7 @@
 import { invalid } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { validatorOf, type Validator } from '../kinds/validate.js';
-import { invalidObject, type Fault } from '../kinds/violations.js';
+import { invalidObject, type Fault, type Place } from '../kinds/violations.js';
 import { schemaHasList } from '../kinds/whole-schema.js';
 import { pastLimit, type Limits } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
@@ -56,7 +56,8 @@ function pathsHeld(kind: Kind, body: JsonObject): Path[] {
 
 export function changeOf(kind: Kind, body: JsonObject, options: unknown, limits: Limits): Change {
   const given = new Fields(options, ['update_mask', 'force'], '', false);
-  const mask = parseMask(given.text('update_mask') ?? '', 'update_mask');
+  const listed = parseMask(given.text('update_mask') ?? '', 'update_mask');
+  const mask = listed && distinct(listed);
   for (const path of mask ?? []) {
     if (path.length > limits.objectDepth) {
       throw pastLimit(limits, 'objectDepth', { field: 'update_mask' });
@@ -97,12 +98,24 @@ function applied(kind: Kind, before: JsonObject, { body, paths }: Change): JsonO
   return after;
 }
 
+/** A place, and each that holds it. */
+const prefixesOf = <Key>(place: readonly Key[]): Key[][] =>
+  place.map((_, last) => place.slice(0, last + 1));
+
+const distinct = (paths: Path[]): Path[] => [
+  ...new Map(paths.map((path) => [printPath(path), path])).values(),
+];
+
+function among(places: readonly Place[]): (place: Place) => boolean {
+  const known = new Set(places.map((place) => JSON.stringify(place)));
+  return (place) => known.has(JSON.stringify(place));
+}
+
 /** A masked path whose parent in the body is no object would silently clear the field. */
 function parentFaults({ body, paths }: Change): Fault[] {
-  const parents = paths.flatMap((path) => path.slice(1).map((_, last) => path.slice(0, last + 1)));
+  const parents = paths.flatMap((path) => prefixesOf(path.slice(0, -1)));
   const wrong = parents.filter((parent) => typeof (valueAt(body, parent) ?? {}) !== 'object');
-  const distinct = new Map(wrong.map((parent) => [printPath(parent), parent]));
-  return [...distinct.values()].map((place) => ({ place, description: 'must be an object' }));
+  return distinct(wrong).map((place) => ({ place, description: 'must be an object' }));
 }
 
 /** The faults that an update brings. A loaded row may have had others all along. */
@@ -115,12 +128,13 @@ function newFaults(
   const faults = validate(after, change.force);
   if (faults.length === 0) return faults;
   const changed = change.paths.filter((path) => differ(before, after, path));
-  const old = new Set(validate(before, change.force).map(({ place }) => JSON.stringify(place)));
-  const wasWrong = ({ place }: Fault): boolean =>
-    place.some((_, last) => old.has(JSON.stringify(place.slice(0, last + 1))));
-  const touched = ({ place }: Fault): boolean =>
-    changed.some((path) => startsWith(place, path) || startsWith(path, place));
-  return faults.filter((fault) => touched(fault) || !wasWrong(fault));
+  const isChanged = among(changed);
+  const holdsChange = among(changed.flatMap(prefixesOf));
+  const wasWrong = among(validate(before, change.force).map(({ place }) => place));
+  return faults.filter(({ place }) => {
+    const outwards = prefixesOf(place);
+    return holdsChange(place) || outwards.some(isChanged) || !outwards.some(wasWrong);
+  });
 }
 
 function refuseRename(kind: Kind, before: JsonObject, { body, paths }: Change): void {

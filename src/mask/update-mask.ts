@@ -14,13 +14,23 @@ export function valueAt(object: JsonObject, path: Path): Json | undefined {
   );
 }
 
-/** `object` with another value at `path`, or none. It changes nothing, and shares all else. */
-export function withValue(object: JsonObject, path: Path, value: Json | undefined): JsonObject {
+/**
+ * `object` with another value at `path`, or none; it shares all else. Only the `copies` that earlier
+ * calls made are changed in place, so that many paths do not copy one object many times.
+ */
+export function withValue(
+  object: JsonObject,
+  path: Path,
+  value: Json | undefined,
+  copies = new Set<JsonObject>(),
+): JsonObject {
   if (value === undefined && valueAt(object, path) === undefined) return object;
   const [key, ...rest] = path as [string, ...string[]];
   const inner = own(object, key);
-  const next = rest.length === 0 ? value : withValue(isObject(inner) ? inner : {}, rest, value);
-  const result = { ...object };
+  const next =
+    rest.length === 0 ? value : withValue(isObject(inner) ? inner : {}, rest, value, copies);
+  const result = copies.has(object) ? object : { ...object };
+  copies.add(result);
   if (next === undefined) delete result[key];
   else put(result, key, next);
   return result;
@@ -46,8 +56,9 @@ export function applyMask(
   body: JsonObject,
   paths: readonly Path[],
 ): JsonObject {
+  const copies = new Set<JsonObject>();
   return paths.reduce((object, path) => {
     refuseListPath(path, (prefix) => [stored, body].some((o) => Array.isArray(valueAt(o, prefix))));
-    return withValue(object, path, valueAt(body, path));
+    return withValue(object, path, valueAt(body, path), copies);
   }, stored);
 }

@@ -69,6 +69,14 @@ describe('what changes', () => {
     expect((await acme.update('Project', { uuid })).meta).not.toHaveProperty('updated_by');
   });
 
+  test('a body with very many fields, right or wrong, is dealt with', async () => {
+    const { update } = await withFinding();
+    const many = Object.fromEntries(Array.from({ length: 30_000 }, (_, i) => [`k${i}`, i]));
+    expect((await update(many)).k29999).toBe(29_999);
+    const wrong = update({ meta: { ...many, annotations: many } });
+    expect((await refusal(wrong)).violations).toHaveLength(1000);
+  });
+
   test('__proto__ in a mask is an ordinary key', async () => {
     const { update } = await withFinding();
     const given = JSON.parse('{"spec":{"__proto__":{"polluted":1}}}');
