@@ -9,6 +9,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { blocksOf, brokenLinks, commandsOf, matches } from './cli/markdown.js';
+import { hasPrograms } from './support/programs.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const inDocs = fs.readdirSync(join(root, 'docs'), { recursive: true });
@@ -117,8 +118,11 @@ async function checkTypes(folder, blocks, page) {
 }
 
 describe('the examples of', () => {
-  test.for(pages)('%s', { timeout: 300_000 }, async (page) => {
+  test.for(pages)('%s', { timeout: 300_000 }, async (page, { skip }) => {
     const blocks = blocksOf(fs.readFileSync(join(root, page), 'utf8'));
+    const used = (name) =>
+      blocks.some(({ language, code }) => language === 'console' && code.includes(`${name} `));
+    if (!hasPrograms(`the examples of ${page}`, ['curl', 'jq'].filter(used))) skip();
     const folder = scratchProject();
     for (const block of blocks) {
       if (block.language === 'js') await runModule(folder, block, page);

@@ -1,20 +1,12 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { findProgram, reportMissing } from '../support/programs.js';
 
-const onPath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)));
-const executablePath = process.env.TROMMEL_CHROMIUM ?? onPath.find(existsSync);
+const executablePath = process.env.TROMMEL_CHROMIUM ?? findProgram('chromium', 'chromium-browser');
 
-/** Whether there is a browser. If not, says that `what` is skipped, or fails where one is required. */
+/** Whether there is a browser to test `what` with; if not, reports it. */
 export function hasChromium(what) {
-  if (executablePath) return true;
-  const missing = 'there is no chromium on PATH, and TROMMEL_CHROMIUM is not set';
-  if (process.env.TROMMEL_REQUIRE_SERVICES === '1')
-    throw new Error(`Cannot test ${what}: ${missing}.`);
-  process.stderr.write(`Skipping ${what}: ${missing}.\n`);
-  return false;
+  if (!executablePath) reportMissing(what, 'there is no chromium on PATH or in TROMMEL_CHROMIUM');
+  return executablePath !== undefined;
 }
 
 /** A headless browser that can reach nothing but this machine. */
