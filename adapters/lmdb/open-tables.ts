@@ -8,19 +8,18 @@ import type { Tables } from '../tables.js';
 import { Access, type Database } from './access.js';
 import { checkFolder } from './folder.js';
 import { keyEncoder } from './keys.js';
+import { Writes } from './writes.js';
 
 interface Environment {
   readonly database: Database;
   readonly writable: boolean;
-  /** Whether a commit flushes by itself. The first to open decides. */
-  readonly flushes: boolean;
+  readonly writes: Writes;
   users: number;
 }
 
 /**
- * The open environments, by data file. Opening takes the write lock on this thread, which would wait
- * for ever if a commit of this thread held it, so all stores on one folder share one. The map is
- * global because a program may load both builds of this module.
+ * The open environments, by data file: LMDB's locks belong to a process, so all its stores on one
+ * folder share one. The map is global because a program may load both builds of this module.
  */
 const environments = ((globalThis as Record<symbol, unknown>)[Symbol.for('trommel.lmdb')] ??=
   new Map()) as Map<string, Environment>;
@@ -39,7 +38,7 @@ function dataFileOf(path: string): string | undefined {
   return found?.size ? `${found.dev} ${found.ino}` : undefined;
 }
 
-function connect(library: typeof Library, { path, flush }: Settings): Environment {
+function connect(library: typeof Library, path: string): Environment {
   const exists = dataFileOf(path) !== undefined;
   const lock = join(path, 'lock.mdb');
   const lockable = mayWrite(statSync(lock, { throwIfNoEntry: false }) ? lock : path);
@@ -52,32 +51,13 @@ function connect(library: typeof Library, { path, flush }: Settings): Environmen
     keyEncoder,
     // Otherwise a commit is acknowledged before its flush.
     overlappingSync: false,
-    noSync: writable && !flush,
-    // Commits come grouped already, and this batching leaves a failed one's promise unhandled.
+    // This batching would hold the write lock until the event loop's next turn.
     eventTurnBatching: false,
     pageSize: 8192,
     maxReaders: 2048,
   } as const;
   const database = library.open(options as Library.RootDatabaseOptionsWithPath) as Database;
-  return { database, writable, flushes: flush, users: 0 };
-}
-
-/** lmdb's thread waits for the lock and flushes. Only a child transaction is undone by a throw. */
-async function transact<T>(database: Database, work: (writer: Access) => T): Promise<T> {
-  try {
-    return await database.childTransaction(() => work(new Access(database)));
-  } catch (error) {
-    // The cause of a failed commit comes as a second rejected promise.
-    await (error as { commitError?: Promise<never> }).commitError;
-    throw error;
-  }
-}
-
-function sync(database: Database): Promise<void> {
-  const { sync } = database as unknown as { sync(done: (error?: Error) => void): void };
-  return new Promise((resolve, reject) => {
-    sync.call(database, (error) => (error ? reject(error) : resolve()));
-  });
+  return { database, writable, writes: new Writes(database), users: 0 };
 }
 
 function viewOf(database: Database): Access {
@@ -96,7 +76,10 @@ function checkLength(database: Database, path: string): void {
   if (statSync(file).size < pages * stats.pageSize) throw damaged(`${file} is cut short`);
 }
 
-async function idOf(database: Database, { path, create }: Settings): Promise<string> {
+async function idOf(
+  { database, writes }: Environment,
+  { path, create }: Settings,
+): Promise<string> {
   const view = viewOf(database);
   let id: string | undefined;
   try {
@@ -106,7 +89,7 @@ async function idOf(database: Database, { path, create }: Settings): Promise<str
   }
   if (id) return id;
   if (!create) throw notFound(path);
-  return transact(database, (writer) => writer.id() ?? writer.initialise());
+  return writes.run((writer) => writer.id() ?? writer.initialise(), true);
 }
 
 export async function openTables(settings: Settings): Promise<Tables> {
@@ -114,11 +97,11 @@ export async function openTables(settings: Settings): Promise<Tables> {
   checkFolder(settings);
   const known = dataFileOf(settings.path);
   if (!known && !settings.create) throw notFound(settings.path);
-  const environment = (known && environments.get(known)) || connect(library, settings);
+  const environment = (known && environments.get(known)) || connect(library, settings.path);
   const file = known ?? dataFileOf(settings.path)!;
   environments.set(file, environment);
   environment.users++;
-  const { database } = environment;
+  const { database, writes } = environment;
 
   async function close(): Promise<void> {
     if (--environment.users > 0) return;
@@ -129,15 +112,12 @@ export async function openTables(settings: Settings): Promise<Tables> {
   try {
     checkLength(database, settings.path);
     return {
-      id: await idOf(database, settings),
+      id: await idOf(environment, settings),
       readOnly: settings.readOnly || !environment.writable,
       view: () => viewOf(database),
-      async write(work) {
-        const result = await transact(database, work);
-        if (settings.flush && !environment.flushes) await sync(database);
-        return result;
-      },
-      writeCache: (work) => transact(database, work),
+      write: (work) => writes.run(work, settings.flush),
+      // Even a cache is flushed: a commit that reached the disk in part could damage the objects.
+      writeCache: (work) => writes.run(work, settings.flush),
       close,
     };
   } catch (error) {

@@ -32,6 +32,13 @@ const calls = {
       ),
     ),
 
+  async exitWhileWriting(turns) {
+    void storage.commit([put('a', {})]);
+    for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate);
+    sleep(20);
+    process.exit(7);
+  },
+
   async increment(times) {
     for (let done = 0; done < times;) {
       const [record] = storage.get('Thing', ['total']);

@@ -80,6 +80,13 @@ describe.each(DISK_STORES)('%s', (type, store) => {
     }
   });
 
+  test.each([2, 3])('a process can exit %i turns into a commit', async (turns) => {
+    const other = otherProcess(type, freshPath());
+    await other.ask('open');
+    other.send('exitWhileWriting', turns);
+    expect(await other.end()).toBe(7);
+  });
+
   test('processes that make one store at once lose no update', async () => {
     const path = freshPath();
     const others = [1, 2, 3].map(() => otherProcess(type, path));

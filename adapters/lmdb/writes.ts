@@ -1,0 +1,32 @@
+import { Access, type Database } from './access.js';
+import { Table, type Key } from './keys.js';
+
+/** lmdb's flags for a transaction that can be undone and commits at once, and for skipping its flush. */
+const WHOLE = 0b11;
+const NO_FLUSH = 0x10000;
+
+const NEVER_STORED: Key = [Table.HEAD, 'none'];
+
+/**
+ * The write transactions of one environment, one at a time.
+ *
+ * They are synchronous. lmdb's other kind holds the lock on a thread that waits for this one, so a
+ * `process.exit()` meanwhile would hang for ever, and lock every other process out.
+ */
+export class Writes {
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly database: Database) {}
+
+  run<T>(work: (writer: Access) => T, flush: boolean): Promise<T> {
+    const { database } = this;
+    const result = this.#last.then(async () => {
+      // Removing nothing makes lmdb's thread do the waiting, if another process has the lock.
+      await database.remove(NEVER_STORED);
+      const flags = flush ? WHOLE : WHOLE | NO_FLUSH;
+      return database.transactionSync(() => work(new Access(database)), flags);
+    });
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+}
