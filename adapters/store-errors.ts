@@ -19,6 +19,9 @@ export const closed = (): TrommelError => unfit('STORE_CLOSED', 'The store is no
 
 export const released = (): TrommelError => unfit('STORE_CLOSED', 'The snapshot was released.');
 
+export const replaced = (): TrommelError =>
+  unfit('STORE_CLOSED', "Another store has taken this one's place on the disk. Open it again.");
+
 export const readOnly = (): TrommelError => unfit('STORE_READ_ONLY', 'The store is read-only.');
 
 export function busy(seconds: number): TrommelError {

@@ -58,6 +58,12 @@ export class Connection implements Writer {
     if (this.database.inTransaction) this.run('ROLLBACK');
   }
 
+  id(): string {
+    const id = this.one<string>('SELECT id FROM head');
+    if (id === undefined) throw damaged('its head is missing');
+    return id;
+  }
+
   head(): Head {
     const row = this.one<[number, number]>('SELECT last, forgotten FROM head');
     if (!row) throw damaged('its head is missing');

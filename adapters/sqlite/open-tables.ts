@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Library from 'better-sqlite3';
-import { busy, checkFormat, codeOf, damaged, missingPackage } from '../store-errors.js';
+import { busy, checkFormat, codeOf, missingPackage } from '../store-errors.js';
 import { notAStore, notFound } from '../store-errors.js';
 import type { Settings } from '../store-options.js';
 import { FORMAT, type Tables } from '../tables.js';
@@ -65,9 +65,7 @@ function identify(connection: Connection, path: string): string | undefined {
   if (application === 0 && !connection.one('SELECT count(*) FROM sqlite_schema')) return undefined;
   if (application !== APPLICATION_ID) throw notAStore(path, "it is another program's database");
   checkFormat(path, connection.one('PRAGMA user_version'));
-  const id = connection.one<string>('SELECT id FROM head');
-  if (id === undefined) throw damaged('its head is missing');
-  return id;
+  return connection.id();
 }
 
 /** Closing a connection that may write would fold a left-over log into a file that is not ours. */
@@ -119,7 +117,6 @@ export async function openTables(settings: Settings): Promise<Tables> {
   const readers = new Readers(Database, path);
   let connection: Connection | undefined;
 
-  /** Connected on the first write, which a process that only asks never makes. */
   function writer(): Connection {
     connection ??= new Connection(new Database(path, { fileMustExist: true, timeout: 0 }));
     return connection;
@@ -157,14 +154,17 @@ export async function openTables(settings: Settings): Promise<Tables> {
       readers.close();
       writer().database.pragma('journal_mode = WAL');
     }
+    // Connected now, while the path is sure to name this store.
+    if (!readOnly) writer();
     if (id) return id;
     if (!settings.create || readOnly) throw notAStore(settings.path, 'it is empty');
     return initialise(writer(), settings.path);
   }
 
   try {
+    readers.id = await whenUnlocked(findId);
     return {
-      id: await whenUnlocked(findId),
+      id: readers.id,
       readOnly,
       view: () => readers.view(),
       write: (work) => whenUnlocked(() => writeAt(synchronous, work)),

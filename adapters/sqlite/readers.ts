@@ -3,6 +3,7 @@ import { mkdtempSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type Library from 'better-sqlite3';
+import { replaced } from '../store-errors.js';
 import { mayWrite } from '../store-options.js';
 import type { View } from '../tables.js';
 import { Connection } from './connection.js';
@@ -53,6 +54,8 @@ function copyOf(path: string): { folder: string; file: string } {
  * copy, until a writer opens or changes the original.
  */
 export class Readers {
+  /** The id of the store, once it is known. */
+  id: string | undefined;
   readonly #writable: boolean;
   #idle: Reader[] = [];
   #copy: { folder: string; file: string; stamp: string } | undefined;
@@ -98,6 +101,13 @@ export class Readers {
       if (copy === this.#copy && this.#idle.length < MOST_IDLE) this.#idle.push(reader);
       else database.close();
     });
+    try {
+      // A new connection opens whatever is at the path now, and versions mean nothing in another store.
+      if (this.id && this.id !== reader.id()) throw replaced();
+    } catch (error) {
+      database.close();
+      throw error;
+    }
     return reader;
   }
 }

@@ -4,6 +4,7 @@ import {
   existsSync,
   mkdirSync,
   readFileSync,
+  renameSync,
   statSync,
   symlinkSync,
   truncateSync,
@@ -220,4 +221,13 @@ test('an LMDB store whose data is something else is called damaged', async () =>
   const path = await made(lmdb);
   folderWith(path, 'data.mdb', 'x'.repeat(50_000));
   await expect(lmdb(path).open()).rejects.toMatchObject({ code: 15, reason: 'STORE_DAMAGED' });
+});
+
+test('a SQLite file that is replaced while open is never taken for the old one', async () => {
+  const [path, other] = [await made(sqlite), await made(sqlite, freshPath(), 5)];
+  const store = await opened(sqlite(path));
+  const held = store.snapshot();
+  renameSync(other, path);
+  expect(() => store.snapshot()).toThrow('Open it again');
+  expect(Object.keys(await contents(held))).toEqual(['k0']);
 });
