@@ -34,22 +34,19 @@ const mixed = [
   { setupRequest: (request) => ({ ...request, ...MIXED[sent % MIXED.length](sent++) }) },
 ];
 
-async function load(options) {
-  const result = await autocannon({
-    ...options,
-    requests: options.requests ?? mixed,
-    timeout: 60,
-    sampleInt: 100,
-  });
-  const { requests, duration, latency, errors } = result;
-  const statuses = Object.keys(result.statusCodeStats).map(Number);
-  return {
-    perSecond: requests.total / duration,
-    p99: latency.p99,
-    max: latency.max,
-    errors,
-    statuses,
-  };
+function summary({ requests, duration, latency, errors, statusCodeStats }) {
+  const statuses = Object.keys(statusCodeStats).map(Number);
+  const { p99, max } = latency;
+  return { perSecond: requests.total / duration, p99, max, errors, statuses };
 }
 
-process.on('message', async (jobs) => process.send(await Promise.all(jobs.map(load))));
+// Jobs run at once, and the rest stop when the first is done.
+process.on('message', async (jobs) => {
+  const runs = jobs.map((job) =>
+    autocannon({ requests: mixed, timeout: 60, sampleInt: 100, ...job }),
+  );
+  await runs[0];
+  for (const run of runs.slice(1)) run.stop();
+  process.send((await Promise.all(runs)).map(summary));
+});
+process.on('disconnect', () => process.exit());

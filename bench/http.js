@@ -56,12 +56,13 @@ async function pages(generator, { acme, target }, seconds) {
     }
   }
   const rates = [[], []];
-  for (let round = 0; round < 4; round++) {
+  for (const job of sides) await load(generator, [{ ...job, connections: 10, amount: 2000 }]);
+  for (let round = 0; round < 3; round++) {
     for (const [side, job] of sides.entries()) {
       const [{ perSecond }] = await load(generator, [
         { ...job, connections: 10, duration: seconds },
       ]);
-      if (round > 0) rates[side].push(perSecond);
+      rates[side].push(perSecond);
     }
   }
   bare.close();
@@ -132,9 +133,11 @@ async function fairness(generator, { acme, target }, seconds) {
       path: `${BASE}/queries`,
       body: JSON.stringify({ spec: { query_spec: spec(literals) } }),
     }));
+    const repeated = { ...target, requests, connections: 1 };
+    const [{ perSecond }] = await load(generator, [{ ...repeated, amount: 1 }]);
     const [heavy, light] = await load(generator, [
-      { ...target, requests, connections: 1, duration: seconds },
-      { ...target, requests: gets, connections: 4, duration: seconds },
+      { ...repeated, amount: Math.max(3, Math.ceil(seconds * perSecond)) },
+      { ...target, requests: gets, connections: 4, duration: 3600 },
     ]);
     rows.push([name, 1000 / heavy.perSecond, light.perSecond, light.p99, light.max]);
   }
