@@ -1,9 +1,9 @@
-// node mongodb-process.js URL ROWS: loads the workload and runs its queries, in a process of its own
-// with Node's default heap, and prints how long loading took and the most memory that it ever held.
+// node mongodb-process.js URL [ROWS]: loads that many rows, or else runs the ten queries, in a process of
+// its own with Node's default heap. Prints how long it took and the most memory that it ever held.
 import { createEngine } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { figure, progress, timed } from './harness.js';
-import { LITERALS, loadWorkload, parsedFindings, QUERIES } from './workload.js';
+import { LITERALS, loadWorkload, NAMESPACE, parsedFindings, QUERIES } from './workload.js';
 
 const [url, rows] = process.argv.slice(2);
 
@@ -15,8 +15,13 @@ function* announced() {
   }
 }
 
+async function ask(namespace) {
+  for (const query of QUERIES) await namespace.query(query.spec(LITERALS.at(-1)));
+}
+
 const engine = await createEngine({ storage: mongodb(url, { unavailableAfterMs: 60_000 }) });
-const { ms, result: namespace } = await timed(() => loadWorkload(engine, announced()));
-for (const query of QUERIES) await namespace.query(query.spec(LITERALS.at(-1)));
+const { ms } = await timed(() =>
+  rows ? loadWorkload(engine, announced()) : ask(engine.namespace(NAMESPACE)),
+);
 await engine.close();
-console.log(JSON.stringify({ loadMs: ms, peakBytes: process.resourceUsage().maxRSS * 1024 }));
+console.log(JSON.stringify({ ms, peakMb: (process.resourceUsage().maxRSS * 1024) / 1e6 }));

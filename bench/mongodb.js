@@ -22,10 +22,10 @@ import { LITERALS, NAMESPACE, parsedFindings, QUERIES } from './workload.js';
 /** Room in each shard's cache for its half of both copies of a finding, with their indexes. */
 const CACHE_BYTES_A_ROW = 4000;
 
-function loadInOwnProcess(url, rows) {
+function inOwnProcess(...args) {
   const program = fileURLToPath(new URL('mongodb-process.js', import.meta.url));
   const stdio = ['ignore', 'pipe', 'inherit'];
-  return json(spawn(process.execPath, [program, url, String(rows)], { stdio }).stdout);
+  return json(spawn(process.execPath, [program, ...args], { stdio }).stdout);
 }
 
 /** The median time of each side. They take turns, so that the cluster's own chores slow both alike. */
@@ -50,11 +50,15 @@ async function compare(cluster, rows, budgetMs) {
     handWritten(cluster.url('plain'), parsedFindings(rows)),
   );
   progress(`loading ${figure(rows)} findings through Trommel`);
-  const { loadMs, peakBytes } = await loadInOwnProcess(cluster.url('trommel'), rows);
+  const loading = await inOwnProcess(cluster.url('trommel'), String(rows));
   // Otherwise the first queries share the machine with the writing out of the load.
   for (const shard of cluster.shards) await shard.command({ fsync: 1 });
+  progress('measuring memory');
+  const querying = await inOwnProcess(cluster.url('trommel'));
 
-  const engine = await createEngine({ storage: mongodb(cluster.url('trommel')) });
+  const engine = await createEngine({
+    storage: mongodb(cluster.url('trommel'), { unavailableAfterMs: 60_000 }),
+  });
   const namespace = engine.namespace(NAMESPACE);
   const lines = [];
   try {
@@ -72,11 +76,12 @@ async function compare(cluster, rows, budgetMs) {
   table(
     `${figure(rows)} findings on two shards, ms`,
     head,
-    [...lines, ['load', loadMs, plainMs]].map(withRatio),
+    [...lines, ['load', loading.ms, plainMs]].map(withRatio),
   );
   targets([
     ...lines.map(([name, ours, theirs]) => ({ name, value: ours / theirs, atMost: 2 })),
-    { name: 'peak memory, loading and querying', value: peakBytes / 1e6, atMost: 300, unit: ' MB' },
+    { name: 'peak memory, querying', value: querying.peakMb, atMost: 300, unit: ' MB' },
+    { name: 'peak memory, loading', value: loading.peakMb, atMost: 300, unit: ' MB' },
   ]);
 }
 

@@ -9,6 +9,9 @@ import { each, type Matches } from './matches.js';
 import { expressionOf } from './narrowing.js';
 import { originalScalar } from './scalars.js';
 
+/** The tests of all the references in a pass must fit in one command. */
+const LONGEST_TEST = 20_000;
+
 /** For each reference that can share a pass with others, all that share it. */
 export function siblingsIn(
   plan: Plan,
@@ -19,7 +22,8 @@ export function siblingsIn(
     const { from, to, plan: child } = reference;
     siblingsIn(child, found);
     if (child.page || child.grouping || child.references.length > 0) continue;
-    if (expressionOf(child.filter, child.now) === undefined) continue;
+    const test = expressionOf(child.filter, child.now);
+    if (test === undefined || JSON.stringify(test).length > LONGEST_TEST) continue;
     const pass = JSON.stringify([child.kind, child.scope, from, to]);
     if (!passes.get(pass)?.push(reference)) passes.set(pass, [reference]);
     found.set(reference, passes.get(pass)!);

@@ -1,5 +1,6 @@
 import { MongoClient, type ClientSession, type Db } from 'mongodb';
 import { invalid } from '../../src/errors.js';
+import { closed } from '../store-errors.js';
 import { failureOf, unreachable } from './failures.js';
 import type { Settings } from './options.js';
 
@@ -27,6 +28,8 @@ export class Connection {
   readonly db: Db;
   /** Whether the URL leads to routers of a sharded cluster. */
   sharded = false;
+  /** The driver would connect again for work that outlives `close`, and keep the process alive. */
+  closed = false;
   /** Checks and kills go through a pool of their own, which long queries cannot use up. */
   readonly #spare: MongoClient;
   readonly #unfinished = new Set<Promise<unknown>>();
@@ -84,6 +87,7 @@ export class Connection {
 
   async close(): Promise<void> {
     while (this.#unfinished.size > 0) await Promise.all(this.#unfinished);
+    this.closed = true;
     await Promise.allSettled([this.client.close(), this.#spare.close()]);
   }
 
@@ -96,6 +100,7 @@ export class Connection {
   }
 
   #inTime<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (this.closed) return Promise.reject(closed());
     const late = new AbortController();
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {

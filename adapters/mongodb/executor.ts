@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS } from '../../src/limits.js';
 import type { Pace } from '../../src/pace.js';
 import type { Executor, Run } from '../../src/plan/executor.js';
 import type { Plan } from '../../src/plan/plan.js';
+import { present } from '../../src/plan/respond.js';
 import type { JsonObject } from '../../src/value/json.js';
 import { objectOf } from './documents.js';
 import { isFailure } from './failures.js';
@@ -64,8 +65,9 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
     async placement(plan, run) {
       const reader = await open(plan, run);
       try {
-        await reader.select(plan);
-        return placementsOf(plan, reader.finishes.get(plan));
+        const { page } = await reader.select(plan);
+        await present(plan, page?.objects ?? [], reader, run.pace, true);
+        return placementsOf(plan, reader.finishes);
       } finally {
         reader.close();
       }

@@ -1,5 +1,6 @@
 import type { Placement } from '../../src/plan/executor.js';
 import type { Plan } from '../../src/plan/plan.js';
+import { shown } from '../../src/wording.js';
 
 /** Says that MongoDB cannot give some part of an answer exactly. The message is the reason. */
 export class NotPushable extends Error {}
@@ -16,13 +17,29 @@ function partsOf({ count, grouping, page }: Plan): string[] {
   return [...(count ? ['count'] : []), ...(grouping ? [groups] : [])];
 }
 
+type Finishes = ReadonlyMap<Plan, Finish>;
+
+const placed = (part: string, finish?: Finish): Placement =>
+  finish ? { part, where: 'process', reason: finish.reason } : { part, where: 'database' };
+
+/** A plan that is finished as a stream also applies its `keep` references there. */
+function referencesOf(plan: Plan, finishes: Finishes, above: string): Placement[] {
+  return plan.references.flatMap(({ key, keep, plan: child }) => {
+    const part = `reference ${shown(key)}${above}`;
+    const own = finishes.get(plan);
+    const finish = finishes.get(child) ?? (keep && own && !own.selected ? own : undefined);
+    return [placed(part, finish), ...referencesOf(child, finishes, ` of ${part}`)];
+  });
+}
+
 /** Where each part of a plan ran. */
-export function placementsOf(plan: Plan, finish: Finish | undefined): Placement[] {
-  const inDatabase = (part: string): Placement => ({ part, where: 'database' });
-  const selection = ['scope', 'filter'].map(inDatabase);
-  if (!finish) return [...selection, ...partsOf(plan).map(inDatabase)];
-  const rest = finish.selected ? partsOf(plan) : ['rest of the filter', ...partsOf(plan)];
-  const inProcess = (part: string, i: number): Placement =>
-    i === 0 ? { part, where: 'process', reason: finish.reason } : { part, where: 'process' };
-  return [...selection, ...rest.map(inProcess)];
+export function placementsOf(plan: Plan, finishes: Finishes): Placement[] {
+  const finish = finishes.get(plan);
+  const rest = finish && !finish.selected ? ['rest of the filter'] : [];
+  return [
+    placed('scope'),
+    placed('filter'),
+    ...[...rest, ...partsOf(plan)].map((part) => placed(part, finish)),
+    ...referencesOf(plan, finishes, ''),
+  ];
 }

@@ -1,5 +1,6 @@
 import type { ClientSession, Collection, Document, Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
+import { closed } from '../store-errors.js';
 import { collectionOf, isRegistered } from './catalogue.js';
 import type { Connection } from './connection.js';
 import type { StoredDocument } from './documents.js';
@@ -37,6 +38,7 @@ export class Session {
 
   async run<T>(operation: (session: ClientSession) => Promise<T>): Promise<T> {
     throwIfAborted(this.signal);
+    if (this.connection.closed) throw closed();
     this.#running++;
     const running = operation(this.#session).finally(() => this.#running--);
     try {

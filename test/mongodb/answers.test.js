@@ -209,5 +209,14 @@ describeOn('answers on two shards', startCluster, (servers) => {
       'rest of the filter',
       'count',
     ]);
+    const reference = (return_as, filter) => ({
+      query_spec: { kind: 'Thing', return_as, list_parameters: { filter } },
+    });
+    const references = [reference('plain', 'a == ab'), reference('odd', 'a matches "a.*b"')];
+    const { placement } = await engine.namespace('n').explainQuery({ kind: 'Thing', references });
+    expect(placement.slice(-2)).toMatchObject([
+      { part: 'reference "plain"', where: 'database' },
+      { part: 'reference "odd"', where: 'process' },
+    ]);
   });
 });

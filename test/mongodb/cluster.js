@@ -97,8 +97,11 @@ async function deploy(cacheGb, build) {
     for (const server of servers) server.signal('SIGKILL');
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   };
-  const interrupted = () => process.exit(130);
-  process.on('exit', abandon).on('SIGINT', interrupted).on('SIGTERM', interrupted);
+  const interrupted = (signal) => {
+    abandon();
+    process.kill(process.pid, signal);
+  };
+  process.on('exit', abandon).once('SIGINT', interrupted).once('SIGTERM', interrupted);
   const stop = async () => {
     await Promise.all(servers.map((server) => server.kill()));
     process.off('exit', abandon).off('SIGINT', interrupted).off('SIGTERM', interrupted);

@@ -161,6 +161,15 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     expect(await databaseAt(url).collection('trommel.Thing').indexes()).toHaveLength(4 + 3 * 19);
   });
 
+  test('a read that outlives the store is refused', async () => {
+    const store = await openStore(servers.freshUrl());
+    const late = store.consistent(async (records) => {
+      await store.close();
+      return records.get('Thing', ['a']);
+    });
+    await expect(late).rejects.toMatchObject({ reason: 'STORE_CLOSED' });
+  });
+
   test('iterating goes on when MongoDB drops its cursor', async () => {
     const url = servers.freshUrl();
     const engine = await openEngine(url);
