@@ -17,7 +17,7 @@ export const isProtected = (url: URL): boolean =>
   url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
 
 /** One spelling of an address that paths are added to: it has no last slash. */
-export const baseOf = (url: URL): string => url.href.replace(/\/+$/, '');
+export const baseOf = (url: URL): string => url.href.replace(/(?<!\/)\/+$/, '');
 
 /** One plain mail address in lower case, or nothing if the text is anything else. */
 export function mailboxOf(text: string): string | undefined {

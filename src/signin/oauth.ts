@@ -55,7 +55,7 @@ function refusalCodeOf(error: unknown): string | undefined {
 }
 
 /** The library's codes for a reply that came, and failed a check. */
-const FAILED_CHECK = /^OAUTH_(?:INVALID_RESPONSE|JWT_|JSON_ATTRIBUTE|KEY_SELECTION)/;
+const FAILED_CHECK = /^OAUTH_(?:INVALID_RESPONSE|JWT_|JSON_ATTRIBUTE|KEY_SELECTION|UNSUPPORTED)/;
 
 /** Runs a talk with a provider. A failure becomes a page, and its cause goes to the server's log. */
 export async function talk<T>(issuer: string, log: Log, work: () => Promise<T>): Promise<T> {

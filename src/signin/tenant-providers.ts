@@ -18,6 +18,8 @@ import { Refusal } from './refusal.js';
 
 const KIND = 'IdentityProvider';
 const KNOWN_PROVIDERS = 1000;
+/** A tenant chooses the settings, and the server keeps them in memory and sends them on. */
+const MAX_SETTINGS_BYTES = 16 * 1024;
 
 async function isTenant(engine: Engine, name: string): Promise<boolean> {
   if (!engine.kinds.find('Tenant')) return false;
@@ -39,6 +41,10 @@ async function resourceOf(engine: Engine, tenant: string): Promise<JsonObject | 
 
 function settingsOf(resource: JsonObject, allowed: SsoOptions): OpenIdSettings {
   const fields = reach(resource, ['spec', 'oidc_provider']).find(isObject) ?? {};
+  if (Buffer.byteLength(JSON.stringify(fields)) > MAX_SETTINGS_BYTES) {
+    const message = `The tenant's IdentityProvider has over ${MAX_SETTINGS_BYTES} bytes in spec.oidc_provider.`;
+    throw new Refusal(400, 'INVALID_IDENTITY_PROVIDER', message);
+  }
   const text = (name: string, usual?: string): string => {
     const value = fields[name] || usual;
     if (typeof value === 'string') return value;

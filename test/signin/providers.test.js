@@ -56,6 +56,7 @@ describe.each(METHODS)('%s', (method) => {
   test.each([
     ['code', 'guessed', 401, 'PROVIDER_REFUSED'],
     ['iss', 'https://other.example', 401, 'INVALID_PROVIDER_REPLY'],
+    ['id_token', 'x', 401, 'INVALID_PROVIDER_REPLY'],
     ['state', 'guessed', 400, 'WRONG_STATE'],
     ['state', '', 400, 'WRONG_STATE'],
   ])('refuses %s=%s', async (name, value, ...refusal) => {

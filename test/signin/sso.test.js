@@ -158,6 +158,16 @@ test.each(['issuer', 'client_id', 'client_secret'])('a provider needs %s', async
   expect(page.html).toContain(`spec.oidc_provider.${name}`);
 });
 
+test.each([
+  [16_000, [200, undefined]],
+  [16_400, [400, 'INVALID_IDENTITY_PROVIDER']],
+])('an issuer that ends in %i slashes ends with %o', async (length, outcome) => {
+  const site = await startSite(parties);
+  const body = providerBody(parties.openId.url + '/'.repeat(length));
+  await site.create('acme', 'identity-providers', body);
+  expect((await enter(site)).refusal).toEqual(outcome);
+});
+
 test('the client secret is never read back, and outlives an update', async () => {
   const site = await startSite(parties);
   const { body } = await site.call(site.admins.acme, PROVIDERS);
