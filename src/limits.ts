@@ -17,6 +17,8 @@ export interface Limits {
   readonly regexProgram: number;
   /** Paths in one sort, grouping or list of unique paths. */
   readonly listPaths: number;
+  /** UTF-8 bytes of such a list. Every group's key repeats the paths. */
+  readonly listPathBytes: number;
   /** `group_by_time.group_size`. */
   readonly groupSize: number;
   /** Nesting of references. */
@@ -27,6 +29,8 @@ export interface Limits {
   readonly responseItems: number;
   /** Groups in one response. */
   readonly groups: number;
+  /** Results of references in one response: one for each reference of each parent. */
+  readonly referenceResults: number;
   /** UTF-8 bytes of one stored object's JSON. */
   readonly objectBytes: number;
   /** Nesting of one stored object, itself included. */
@@ -45,11 +49,13 @@ export const DEFAULT_LIMITS: Limits = Object.freeze({
   regexBytes: 4096,
   regexProgram: 5000,
   listPaths: 100,
+  listPathBytes: 4096,
   groupSize: 100_000,
   referenceDepth: 8,
   references: 64,
   responseItems: 1_000_000,
   groups: 1_000_000,
+  referenceResults: 1_000_000,
   objectBytes: 16 * MiB,
   objectDepth: 100,
   columnBytes: 384 * MiB,
@@ -63,11 +69,13 @@ const SUBJECTS: Record<Exclude<keyof Limits, 'columnBytes'>, string> = {
   regexBytes: 'The regular expression has more than # bytes',
   regexProgram: 'The regular expression compiles to more than # instructions',
   listPaths: 'The list has more than # paths',
+  listPathBytes: 'The list of paths has more than # bytes',
   groupSize: 'group_size is more than #',
   referenceDepth: 'References nest more than # deep',
   references: 'The query has more than # references',
   responseItems: 'The response would hold more than # objects, uuids and unique values',
   groups: 'The response would hold more than # groups',
+  referenceResults: 'The response would hold more than # results of references',
   objectBytes: 'The object has more than # bytes of JSON',
   objectDepth: 'The object nests more than # deep',
 };
@@ -97,7 +105,7 @@ export function pastLimit(
   details?: ErrorDetails,
 ): TrommelError {
   const message = `${SUBJECTS[name].replace('#', String(limits[name]))} (limit ${name}).`;
-  return name === 'responseItems' || name === 'groups'
+  return name === 'responseItems' || name === 'groups' || name === 'referenceResults'
     ? new TrommelError(Code.RESOURCE_EXHAUSTED, 'RESPONSE_TOO_LARGE', message, details)
     : invalid('LIMIT_EXCEEDED', message, details);
 }

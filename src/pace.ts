@@ -15,6 +15,18 @@ const nextTurn = (): Promise<void> =>
     else setTimeout(resolve);
   });
 
+const waiting = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Who to wake when a signal aborts. Many requests may share one, and Node warns of many listeners. */
+function waitersOf(signal: AbortSignal): Set<() => void> {
+  const known = waiting.get(signal);
+  if (known) return known;
+  const waiters = new Set<() => void>();
+  waiting.set(signal, waiters);
+  signal.addEventListener('abort', () => waiters.forEach((wake) => wake()), { once: true });
+  return waiters;
+}
+
 /** Shares the thread between one request and the rest of the program, and ends it when aborted. */
 export class Pace {
   #until = performance.now() + SLICE_MS;
@@ -41,13 +53,13 @@ export class Pace {
   async wait<T>(promise: Promise<T>): Promise<T> {
     const { signal } = this;
     if (!signal) return promise;
+    const waiters = waitersOf(signal);
     let stop = (): void => {};
-    const aborted = new Promise<void>((resolve) => (stop = resolve));
-    signal.addEventListener('abort', stop);
+    const aborted = new Promise<void>((resolve) => waiters.add((stop = resolve)));
     try {
       await Promise.race([promise, signal.aborted || aborted]);
     } finally {
-      signal.removeEventListener('abort', stop);
+      waiters.delete(stop);
     }
     throwIfAborted(signal);
     return promise;

@@ -1,13 +1,14 @@
 import { pastLimit, type Limits } from '../limits.js';
 
-type Counted = 'responseItems' | 'groups';
+type Counted = 'responseItems' | 'groups' | 'referenceResults';
 
 /** What one response may still hold, over all its references. */
 export class Allowance {
   readonly #left: Record<Counted, number>;
 
   constructor(readonly limits: Limits) {
-    this.#left = { responseItems: limits.responseItems, groups: limits.groups };
+    const { responseItems, groups, referenceResults } = limits;
+    this.#left = { responseItems, groups, referenceResults };
   }
 
   left(what: Counted): number {
@@ -17,6 +18,14 @@ export class Allowance {
   /** Refuses the request if `count` more would not fit. Call it while gathering, to stop early. */
   check(what: Counted, count: number): void {
     if (count > this.#left[what]) throw pastLimit(this.limits, what);
+  }
+
+  /**
+   * Bounds what is gathered and may never be shown: values that are only counted, and the uuids of
+   * groups that `limit` will drop. `excess` is how many there are beyond one for each stored value.
+   */
+  checkHeld(excess: number): void {
+    if (excess > 16 * this.limits.responseItems) throw pastLimit(this.limits, 'responseItems');
   }
 
   spend(what: Counted, count: number): void {

@@ -105,7 +105,8 @@ export function* groupResponse(
   allowance: Allowance,
   sorted = false,
 ): Work<Record<string, Group>> {
-  allowance.spend('groups', totals.length);
+  allowance.check('groups', totals.length);
+  allowance.spend('groups', Math.min(totals.length, grouping.limit ?? Infinity));
   let ordered = sorted ? totals : yield* sortInSteps(totals, (a, b) => compareText(a.key, b.key));
   if (grouping.limit !== undefined) {
     ordered = (yield* sortInSteps(ordered, (a, b) => b.count - a.count)).slice(0, grouping.limit);
@@ -128,7 +129,8 @@ export function* bucketResponse(
     if (grouping.cumulative) {
       named.count = running.count += bucket.count;
       if (bucket.value) mergeTotal(running.value, bucket.value);
-      named.value = { ...running.value, parts: [...running.value.parts] };
+      named.value = emptyTotal();
+      mergeTotal(named.value, running.value);
     }
     if (keyed.push(named) % STEP === 0) yield;
   }

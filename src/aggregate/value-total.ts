@@ -11,7 +11,12 @@ export interface ValueTotal {
    * the end, so the order in which a store meets its rows cannot change the answer.
    */
   parts: number[];
+  /** The same for terms near the largest double, scaled down so that no order overflows. */
+  hugeParts?: number[];
 }
+
+const HUGE = 2 ** 960;
+const SCALE = 2 ** 64;
 
 export function emptyTotal(): ValueTotal {
   return { count: 0, min: Infinity, max: -Infinity, parts: [] };
@@ -53,7 +58,8 @@ export function addValue(total: ValueTotal, value: number): void {
   total.count++;
   if (value < total.min) total.min = value;
   if (value > total.max) total.max = value;
-  addExactly(total.parts, value);
+  if (Math.abs(value) < HUGE) addExactly(total.parts, value);
+  else addExactly((total.hugeParts ??= []), value / SCALE);
 }
 
 export function mergeTotal(into: ValueTotal, other: ValueTotal): void {
@@ -61,6 +67,7 @@ export function mergeTotal(into: ValueTotal, other: ValueTotal): void {
   into.min = Math.min(into.min, other.min);
   into.max = Math.max(into.max, other.max);
   for (const part of other.parts) addExactly(into.parts, part);
+  for (const part of other.hugeParts ?? []) addExactly((into.hugeParts ??= []), part);
 }
 
 /** A group's `aggregation_value`, or nothing if it met no number. */
@@ -68,7 +75,9 @@ export function resultOf(total: ValueTotal, operator: Operator): number | undefi
   if (total.count === 0) return undefined;
   // Adding 0 turns -0 into 0.
   if (operator === 'min' || operator === 'max') return total[operator] + 0;
-  const sum = rounded(total.parts) + 0;
+  const parts = [...total.parts];
+  for (const part of total.hugeParts ?? []) addExactly(parts, part * SCALE);
+  const sum = rounded(parts) + 0;
   if (!Number.isFinite(sum)) {
     const message = 'The sum of aggregation_value_field is too large for a JSON number.';
     throw new TrommelError(Code.FAILED_PRECONDITION, 'SUM_OVERFLOW', message);

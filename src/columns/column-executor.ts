@@ -80,7 +80,12 @@ export class ColumnExecutor implements Executor {
 
   async open(root: Plan, { pace, allowance }: Run): Promise<ColumnReader> {
     const program = new Program(root);
-    const state = await this.source.open(program, pace);
+    const coming = this.source.open(program, pace);
+    const state = await pace.wait(coming).catch((error: unknown) => {
+      // An aborted request does not wait for the store, nor for work that other queries need.
+      coming.then((late) => late.release()).catch(() => {});
+      throw error;
+    });
     try {
       const named = program.lookup && (await lookupFrame(program, state, pace));
       const frameOf = (plan: Plan): Frame =>

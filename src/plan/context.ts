@@ -1,5 +1,6 @@
 import { pastLimit, type Limits } from '../limits.js';
 import { parsePath, printPath, splitList, type Path } from '../value/path.js';
+import { longerThan } from '../value/text.js';
 import type { Instant } from '../value/time.js';
 import type { Fields } from './fields.js';
 import type { Scope } from './scope.js';
@@ -47,9 +48,10 @@ export function listItems<Name extends string>(
   name: Name,
   limits: Limits,
 ): string[] {
-  const items = splitList(fields.text(name) ?? '');
-  if (items.length > limits.listPaths) {
-    throw pastLimit(limits, 'listPaths', { field: fields.field(name) });
-  }
+  const text = fields.text(name) ?? '';
+  const field = fields.field(name);
+  if (longerThan(text, limits.listPathBytes)) throw pastLimit(limits, 'listPathBytes', { field });
+  const items = splitList(text);
+  if (items.length > limits.listPaths) throw pastLimit(limits, 'listPaths', { field });
   return items;
 }

@@ -4,7 +4,7 @@ import { masker } from '../mask/read-mask.js';
 import { Pace } from '../pace.js';
 import { copy, isObject, put, type JsonObject } from '../value/json.js';
 import { joinKeys } from '../value/reach.js';
-import type { Answer, Executor, Reader } from './executor.js';
+import type { Answer, Executor, Reader, Run } from './executor.js';
 import type { Page, Plan } from './plan.js';
 import type { ListResponse, PageResponse, QueryResponse } from './response.js';
 
@@ -35,18 +35,19 @@ function withReferences(object: JsonObject, references: References): JsonObject 
 }
 
 /** Masks a plan's objects and answers their references: one pass each, however many objects. */
-export async function present(
+async function present(
   plan: Plan,
   objects: readonly JsonObject[],
   reader: Reader,
-  pace: Pace,
+  run: Run,
   borrow: boolean,
 ): Promise<JsonObject[]> {
+  run.allowance.spend('referenceResults', objects.length * plan.references.length);
   const references = plan.references.length > 0 ? objects.map((): References => ({})) : [];
   for (const reference of references.length > 0 ? plan.references : []) {
     const parents = objects.map((object) => joinKeys(object, reference.from));
     const answers = await reader.selectEach(reference, parents);
-    const responses = await responsesTo(reference.plan, answers, reader, pace, borrow);
+    const responses = await responsesTo(reference.plan, answers, reader, run, borrow);
     responses.forEach((response, i) => {
       put(references[i]!, reference.key, { '@type': reference.plan.type, ...response });
     });
@@ -56,7 +57,7 @@ export async function present(
   for (const [i, object] of objects.entries()) {
     const masked = borrow ? mask(object) : copy(mask(object));
     presented.push(references[i] ? withReferences(masked, references[i]) : masked);
-    if (i % 128 === 127) await pace.rest();
+    if (i % 128 === 127) await run.pace.rest();
   }
   return presented;
 }
@@ -65,12 +66,12 @@ async function responsesTo(
   plan: Plan,
   answers: readonly Answer[],
   reader: Reader,
-  pace: Pace,
+  run: Run,
   borrow: boolean,
 ): Promise<ListResponse[]> {
   const all: JsonObject[] = [];
   for (const { page } of answers) for (const object of page?.objects ?? []) all.push(object);
-  const presented = all.length > 0 ? await present(plan, all, reader, pace, borrow) : [];
+  const presented = all.length > 0 ? await present(plan, all, reader, run, borrow) : [];
   let used = 0;
   return answers.map(({ count, groups, page }) => {
     const response: ListResponse = {};
@@ -90,10 +91,10 @@ export async function respond(
   executor: Executor,
   { limits, signal, borrow = false }: RespondOptions,
 ): Promise<ListResponse> {
-  const pace = new Pace(signal);
-  const reader = await executor.open(plan, { pace, allowance: new Allowance(limits) });
+  const run = { pace: new Pace(signal), allowance: new Allowance(limits) };
+  const reader = await executor.open(plan, run);
   try {
-    const [response] = await responsesTo(plan, [await reader.select(plan)], reader, pace, borrow);
+    const [response] = await responsesTo(plan, [await reader.select(plan)], reader, run, borrow);
     return response!;
   } finally {
     await reader.close();

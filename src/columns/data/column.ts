@@ -56,6 +56,16 @@ export class Column {
     return this.offsets ? this.offsets[row]! : row;
   }
 
+  rowOf(cell: number): number {
+    let low = 0;
+    for (let high = this.rows; low + 1 < high;) {
+      const middle = (low + high) >>> 1;
+      if (this.firstCell(middle) <= cell) low = middle;
+      else high = middle;
+    }
+    return low;
+  }
+
   entryOf(cell: number): number {
     return this.codes ? this.codes[cell]! : cell;
   }

@@ -14,11 +14,14 @@ function hashOf(value: Entry): number {
   return hash ^ (hash >>> 15);
 }
 
-/** The rows of every list, end to end, for the first rows of a column; later rows are in `recent`. */
+/**
+ * Every list, end to end, for the first rows of a column; those of later rows are in `recent`. With a
+ * dictionary a list holds rows. Without, values share a list, so it holds cells, which can be checked.
+ */
 class Lists {
   starts = NO_ROWS;
-  rows = NO_ROWS;
-  /** Column rows that `rows` covers, and that `recent` covers too. */
+  items = NO_ROWS;
+  /** Column rows that `items` covers, and that `recent` covers too. */
   built = 0;
   covered = 0;
   readonly recent = new Map<number, number[]>();
@@ -47,12 +50,13 @@ function* build(column: Column): Work<Lists> {
   const place = (from: number, to: number): void => {
     for (let row = from, cell = column.firstCell(from); row < to; row++) {
       const end = column.firstCell(row + 1);
-      for (; cell < end; cell++) lists.rows[ends[listOf[cell]! + 1]!++] = row;
+      for (; cell < end; cell++)
+        lists.items[ends[listOf[cell]! + 1]!++] = column.codes ? row : cell;
     }
   };
   for (let at = 0; at < cells; at += BATCH) yield tally(at, Math.min(cells, at + BATCH));
   for (let list = 2; list < ends.length; list++) ends[list]! += ends[list - 1]!;
-  lists.rows = new Int32Array(cells);
+  lists.items = new Int32Array(cells);
   for (let at = 0; at < rows; at += BATCH) yield place(at, Math.min(rows, at + BATCH));
   lists.starts = ends.subarray(0, count + 1);
   lists.built = lists.covered = rows;
@@ -78,9 +82,8 @@ export class RowLists implements Index {
       const end = column.firstCell(lists.covered + 1);
       for (let cell = column.firstCell(lists.covered); cell < end; cell++) {
         const list = lists.listOfCell(column, cell);
-        const rows = lists.recent.get(list);
-        if (rows) rows.push(lists.covered);
-        else lists.recent.set(list, [lists.covered]);
+        const items = lists.recent.get(list) ?? [];
+        if (items.push(column.codes ? lists.covered : cell) === 1) lists.recent.set(list, items);
       }
     }
   }
@@ -88,10 +91,10 @@ export class RowLists implements Index {
   /** Ascending. A row comes once for each time that it holds the value. */
   rowsOf(value: Scalar): Rows {
     const { column } = this;
-    const { starts, rows, recent, mask } = this.#lists!;
+    const { starts, items, recent, mask } = this.#lists!;
     const list = column.dictionary ? column.dictionary.get(value) : hashOf(value) & mask;
     if (list === undefined) return NO_ROWS;
-    let found = list + 1 < starts.length ? rows.subarray(starts[list], starts[list + 1]) : NO_ROWS;
+    let found = list + 1 < starts.length ? items.subarray(starts[list], starts[list + 1]) : NO_ROWS;
     const later = recent.get(list);
     if (later) {
       const both = new Int32Array(found.length + later.length);
@@ -100,19 +103,13 @@ export class RowLists implements Index {
       found = both;
     }
     if (column.dictionary) return found;
-    // Values share a hashed list.
-    return found.filter((row) => {
-      const end = column.firstCell(row + 1);
-      for (let cell = column.firstCell(row); cell < end; cell++) {
-        if (column.values[cell] === value) return true;
-      }
-      return false;
-    });
+    const cells = found.filter((cell) => column.values[cell] === value);
+    return column.offsets ? cells.map((cell) => column.rowOf(cell)) : cells;
   }
 
   get bytes(): number {
     const lists = this.#lists;
     if (!lists) return 0;
-    return lists.starts.byteLength + lists.rows.byteLength + (lists.covered - lists.built) * 64;
+    return lists.starts.byteLength + lists.items.byteLength + (lists.covered - lists.built) * 64;
   }
 }

@@ -64,7 +64,8 @@ export class Evaluation {
       if (again) answers.push(again());
       else {
         const spent = this.allowance.meter();
-        const answer = yield* answerer(selectionOfRows(children.of(keys)));
+        const rows = keys.length === 1 ? children.of(keys[0]!) : yield* children.ofAny(keys);
+        const answer = yield* answerer(selectionOfRows(rows));
         if (keys.length === 1) known.set(keys[0]!, repeater(answer, spent()));
         answers.push(answer);
       }

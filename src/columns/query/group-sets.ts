@@ -1,3 +1,4 @@
+import type { Allowance } from '../../aggregate/allowance.js';
 import type { Rows } from '../data/bits.js';
 import { byBucket } from '../data/by-bucket.js';
 import type { Column } from '../data/column.js';
@@ -18,6 +19,7 @@ export class GroupSets {
 
   constructor(
     readonly column: Column,
+    readonly allowance: Allowance,
     expected: number,
   ) {
     this.groups = new Int32Array(Math.min(expected, SLACK));
@@ -57,6 +59,7 @@ export class GroupSets {
       counts[group] = kept - first;
     }
     this.length = this.#distinct = kept;
+    this.allowance.checkHeld(kept - this.column.cells);
     return counts;
   }
 

@@ -46,17 +46,20 @@ export class Children {
     readonly bits: Bits,
   ) {}
 
-  /** The rows that hold any of the keys. They are valid until the next call. */
-  of(keys: readonly Scalar[]): Rows {
-    const rows = keys.length === 1 ? this.lists.rowsOf(keys[0]!) : this.#pooled(keys);
+  /** The rows that hold a key. They are valid until the next call. */
+  of(key: Scalar): Rows {
+    const rows = this.lists.rowsOf(key);
     if (rows.length > this.#scratch.length) this.#scratch = new Int32Array(rows.length + STEP);
     return this.#scratch.subarray(0, keepRows(rows, this.bits, this.#scratch));
   }
 
-  #pooled(keys: readonly Scalar[]): Rows {
-    const lists = keys.map((key) => this.lists.rowsOf(key));
-    const rows = new Int32Array(lists.reduce((sum, list) => sum + list.length, 0));
-    lists.reduce((at, list) => (rows.set(list, at), at + list.length), 0);
-    return rows.sort();
+  /** The rows that hold any of some keys. */
+  *ofAny(keys: readonly Scalar[]): Work<Rows> {
+    const rows = new Set<number>();
+    for (const key of keys) {
+      for (const row of this.of(key)) rows.add(row);
+      yield;
+    }
+    return Int32Array.from(rows).sort();
   }
 }

@@ -32,6 +32,7 @@ export class Tally {
   readonly keys: Column[];
   #counts = new Float64Array(0);
   #members = 0;
+  #listed = 0;
   readonly #uuids: { column: Column; lists: string[][] } | undefined;
   readonly #uniques: GroupSets[];
   readonly #values: { column: Column; totals: ValueTotal[] } | undefined;
@@ -45,7 +46,7 @@ export class Tally {
     const { keys, uuids, uniques, value } = groupingSpecs(grouping);
     this.keys = keys.map((spec) => frame.column(spec));
     this.#uuids = uuids && { column: frame.column(uuids), lists: [] };
-    this.#uniques = uniques.map((spec) => new GroupSets(frame.column(spec), rows));
+    this.#uniques = uniques.map((spec) => new GroupSets(frame.column(spec), allowance, rows));
     this.#values = value && { column: frame.column(value), totals: [] };
   }
 
@@ -59,14 +60,26 @@ export class Tally {
     if (!this.#uuids) return;
     const { column, lists } = this.#uuids;
     const allShown = this.grouping.by === 'time' || this.grouping.limit === undefined;
-    if (allShown) this.allowance.check('responseItems', (this.#members += rows.length));
+    this.#members += rows.length;
+    if (allShown) this.allowance.check('responseItems', this.#members);
+    else this.allowance.checkHeld(this.#members - column.rows);
     rows.forEach((row, i) => (lists[groups[i]!] ??= []).push(column.valueAt(row) as string));
+  }
+
+  countOf(group: number): number {
+    return this.#counts[group]!;
   }
 
   /** The totals of some groups, in the order given. */
   *totals<Key>(groups: Iterable<number>, keyOf: (group: number) => Key): Work<Totals<Key>[]> {
-    const uniques: ArrayLike<string[] | number>[] = [];
-    for (let i = 0; i < this.#uniques.length; i++) uniques.push(yield* this.#uniquesOf(i));
+    const uniques: (Int32Array | string[][])[] = [];
+    for (const [i, sets] of this.#uniques.entries()) {
+      const counts = sets.settle(this.#counts.length);
+      uniques.push(
+        this.grouping.uniques[i]!.values ? yield* this.#listsOf(sets, counts, groups) : counts,
+      );
+      yield;
+    }
     const totals: Totals<Key>[] = [];
     for (const group of groups) {
       totals.push({
@@ -81,13 +94,15 @@ export class Tally {
     return totals;
   }
 
-  *#uniquesOf(index: number): Work<ArrayLike<string[] | number>> {
-    const sets = this.#uniques[index]!;
-    const counts = sets.settle(this.#counts.length);
-    if (!this.grouping.uniques[index]!.values) return counts;
-    const lists = Array.from(counts, (): string[] => []);
+  /** The JSON of the distinct values of some groups, by group number. */
+  *#listsOf(sets: GroupSets, counts: Int32Array, groups: Iterable<number>): Work<string[][]> {
+    const lists: string[][] = [];
+    for (const group of groups) {
+      this.allowance.check('responseItems', (this.#listed += counts[group]!));
+      lists[group] = [];
+    }
     for (let i = 0; i < sets.length; i++) {
-      lists[sets.groups[i]!]!.push(jsonOf(sets.column.values[sets.codes[i]!]!));
+      lists[sets.groups[i]!]?.push(jsonOf(sets.column.values[sets.codes[i]!]!));
       if (i % STEP === 0) yield;
     }
     return lists;

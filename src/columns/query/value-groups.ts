@@ -2,7 +2,7 @@ import type { Allowance } from '../../aggregate/allowance.js';
 import { groupKey, keyEntry } from '../../aggregate/group-key.js';
 import type { ValueGrouping } from '../../aggregate/grouping.js';
 import { groupResponse, type Group, type Totals } from '../../aggregate/totals.js';
-import type { Work } from '../../pace.js';
+import { sortInSteps, type Work } from '../../pace.js';
 import { BATCH, sizeOfBoth, type Bits, type Rows } from '../data/bits.js';
 import type { Codes, Column } from '../data/column.js';
 import { PairTable } from '../data/pair-table.js';
@@ -111,5 +111,9 @@ export function* valueGroups(
   if (keys.some((column) => column.offsets)) yield* tallyCombinations(tally, levels, selection);
   else yield* tallyRows(tally, levels, selection);
   const { ordered, keyOf } = yield* nameGroups(grouping, keys, levels);
-  return yield* groupResponse(grouping, yield* tally.totals(ordered, keyOf), allowance, true);
+  // Only the groups that a limit keeps are written out.
+  const largestFirst = (a: number, b: number): number => tally.countOf(b) - tally.countOf(a);
+  const { limit } = grouping;
+  const kept = limit ? (yield* sortInSteps([...ordered], largestFirst)).slice(0, limit) : ordered;
+  return yield* groupResponse(grouping, yield* tally.totals(kept, keyOf), allowance, true);
 }
