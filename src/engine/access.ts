@@ -4,7 +4,7 @@ import type { Kind } from '../kinds/kind.js';
 import { Fields } from '../plan/fields.js';
 import { scopeOf, type Scope } from '../plan/scope.js';
 import { ancestorsOf, inRange, type NamespaceRange } from '../value/namespace.js';
-import type { CallerOptions } from './api.js';
+import type { CallerOptions, Reach } from './api.js';
 import { checkNamespace } from './names.js';
 
 interface Grant extends NamespaceRange {
@@ -17,7 +17,8 @@ const REACH = ['namespace', 'descendants', 'kinds', 'readOnly'] as const;
 // Checked strictly: a mistyped `readOnly` or `kinds` would otherwise grant more than was meant.
 function grantOf(reach: unknown, at: number): Grant {
   const given = new Fields(reach, REACH, `caller.reach[${at}]`, false);
-  const kinds = given.raw('kinds');
+  // An empty text or `null` is not absent here, since absent means every kind.
+  const kinds: unknown = (reach as Reach | undefined)?.kinds;
   if (kinds !== undefined && !Array.isArray(kinds)) throw given.wrong('kinds', 'a list of kinds');
   return {
     namespace: checkNamespace(given.raw('namespace'), given.field('namespace')),
@@ -79,9 +80,10 @@ export class Access {
     return ranges;
   }
 
-  check(action: 'read' | 'write', kind: Kind, namespace: string): void {
+  /** `where` stands in the refusal for a namespace whose name the caller did not give. */
+  check(action: 'read' | 'write', kind: Kind, namespace: string, where?: string): void {
     if (!this.grants || this.#ranges(kind, action).some((r) => inRange(namespace, r))) return;
-    throw denied(`${action} ${kind.kind} in "${namespace}"`);
+    throw denied(`${action} ${kind.kind} in ${where ?? `"${namespace}"`}`);
   }
 
   /** Refuses a caller who may not write every kind in `namespace` and everywhere below it. */

@@ -48,7 +48,7 @@ export interface ReadOptions {
   readonly signal?: AbortSignal | undefined;
   /** Skips copying, for results that are only read or serialised. Never change a borrowed result. */
   readonly borrow?: boolean | undefined;
-  /** Ignores unknown parameters instead of refusing them. */
+  /** Ignores unknown parameters and options instead of refusing them. */
   readonly lenient?: boolean | undefined;
 }
 

@@ -1,7 +1,7 @@
 import { Code, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import type { JsonObject } from '../value/json.js';
-import { inRange, type NamespaceRange } from '../value/namespace.js';
+import { inRange, namespaceOf, type NamespaceRange } from '../value/namespace.js';
 import { firstIn, uuidsIn } from './contents.js';
 import type { Context } from './context.js';
 import type { Draft } from './draft.js';
@@ -44,16 +44,20 @@ async function deleteNamespace(
 ): Promise<void> {
   const range = { namespace: name, descendants: true };
   const names = await watch(context, draft, range);
+  // A load may move an object out of the range, so each is deleted only as it was last seen.
+  const inside = (object: JsonObject): boolean => inRange(namespaceOf(object) ?? '', range);
   // A Tenant's own record is in the namespace that it stands for.
   const kinds = [...context.kinds].filter((kind) => !isLog(kind));
   for (const kind of kinds.filter((each) => force || each.kind !== 'Tenant')) {
     if (force) {
       for await (const uuids of uuidsIn(context, draft, kind.kind, range)) {
-        for (const uuid of uuids) {
-          // These go in the last commit: until then, each namespace keeps its record.
-          if (kind.kind === 'Namespace' || kind.writeOnly.length > 0) erase(draft, kind, uuid);
-          else draft.sweep(kind.kind, uuid);
-        }
+        // These go in the last commit: until then, each namespace keeps its record.
+        if (kind.kind === 'Namespace' || kind.writeOnly.length > 0) {
+          for (const uuid of uuids) {
+            const object = await draft.get(kind.kind, uuid);
+            if (object && inside(object)) erase(draft, kind, uuid);
+          }
+        } else await draft.sweep(kind.kind, uuids, inside);
       }
     } else if ((await firstIn(context, draft, kind.kind, range)) !== undefined) {
       throw notEmpty(name, kind);

@@ -7,6 +7,8 @@ import type { Turns } from './turns.js';
 interface Entry extends Write {
   /** Whether the transaction wrote it, or only read it. */
   readonly written: boolean;
+  /** Whether it is a delete that may go ahead of the last commit. */
+  readonly swept?: boolean;
 }
 
 /** The most swept records that go in one commit. */
@@ -17,7 +19,6 @@ export class Draft {
   readonly #database: Database;
   readonly #turns: Turns;
   readonly #entries = new Map<string, Map<string, Entry>>();
-  readonly #swept: Entry[] = [];
   #undo: (() => void)[] | undefined;
   #turn: ReturnType<Turns['take']> | undefined;
 
@@ -84,11 +85,25 @@ export class Draft {
     entries.set(key, { collection, key, value: null, expect: 'absent', written: false });
   }
 
-  /** Deletes one of very many records. Past `SWEEP` of them, they go ahead of the last commit. */
-  sweep(collection: string, key: string): void {
-    const known = this.#of(collection).has(key);
-    this.put(collection, key, null);
-    if (!known) this.#swept.push(this.#of(collection).get(key)!);
+  /**
+   * Deletes some of very many records, if they are still `doomed` and stay unchanged. Past `SWEEP`
+   * of them, they go ahead of the last commit.
+   */
+  async sweep(
+    collection: string,
+    keys: readonly string[],
+    doomed: (value: JsonObject) => boolean,
+  ): Promise<void> {
+    const entries = this.#of(collection);
+    const records = await this.#database.get(collection, keys);
+    for (const [at, key] of keys.entries()) {
+      const record = records[at];
+      if (entries.has(key)) this.put(collection, key, null);
+      else if (record && doomed(record.value)) {
+        this.put(collection, key, null);
+        entries.set(key, { ...entries.get(key)!, expect: record.version, swept: true });
+      }
+    }
   }
 
   /** What this transaction has written to a collection so far. */
@@ -97,10 +112,12 @@ export class Draft {
     return new Map(entries.map(({ key, value }) => [key, value]));
   }
 
-  /** Whether everything that was read is still as it was. */
+  /** Whether everything that was read is still as it was, swept records aside. */
   async isCurrent(): Promise<boolean> {
     for (const [collection, entries] of this.#entries) {
-      const read = [...entries.values()].filter(({ expect }) => expect !== undefined);
+      const read = [...entries.values()].filter(
+        ({ expect, swept }) => expect !== undefined && !swept,
+      );
       if (read.length === 0) continue;
       const keys = read.map(({ key }) => key);
       const records = await this.#database.get(collection, keys);
@@ -112,27 +129,19 @@ export class Draft {
 
   /** Stores the writes, unless something that was read has changed. */
   async commit(): Promise<boolean> {
-    if (this.#swept.length > SWEEP) {
-      if (!(await this.isCurrent())) return false;
-      await this.#sweepAhead();
-    }
     // A store checks conditions only on writes, so a record that was only read is written back.
     const writes: Entry[] = [];
     for (const entries of this.#entries.values()) for (const e of entries.values()) writes.push(e);
-    return writes.some(({ written }) => written) ? this.#database.commit(writes) : this.isCurrent();
-  }
-
-  async #sweepAhead(): Promise<void> {
+    if (!writes.some(({ written }) => written)) return this.isCurrent();
+    const swept = writes.filter((entry) => entry.swept);
+    if (swept.length <= SWEEP) return this.#database.commit(writes);
+    if (!(await this.isCurrent())) return false;
     const pace = new Pace();
-    const swept = this.#swept.filter(
-      (entry) => this.#of(entry.collection).get(entry.key) === entry,
-    );
     for (let at = 0; at < swept.length; at += SWEEP) {
-      const batch = swept.slice(at, at + SWEEP);
-      await this.#database.commit(batch);
-      for (const { collection, key } of batch) this.#of(collection).delete(key);
+      if (!(await this.#database.commit(swept.slice(at, at + SWEEP)))) return false;
       await pace.rest();
     }
+    return this.#database.commit(writes.filter((entry) => !entry.swept));
   }
 
   /** Lets the next transaction that waits for the same record start. */

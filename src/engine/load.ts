@@ -1,12 +1,12 @@
 import { Code, invalid, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { Pace } from '../pace.js';
-import { Fields } from '../plan/fields.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { namespaceOf } from '../value/namespace.js';
 import { shown } from '../wording.js';
 import { Admission } from './admit.js';
 import type { LoadOptions } from './api.js';
+import { abortable } from './call-options.js';
 import type { Context } from './context.js';
 import type { Draft } from './draft.js';
 import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
@@ -100,7 +100,10 @@ export async function load(
   options: LoadOptions | undefined,
 ): Promise<number> {
   const kind = context.kinds.get(name);
-  const given = new Fields(options, ['namespace', 'signal', 'onProgress'], '', false);
+  const given = abortable(options, ['namespace', 'signal', 'onProgress']);
+  if (options?.onProgress != null && typeof options.onProgress !== 'function') {
+    throw given.wrong('onProgress', 'a function');
+  }
   const usual = checkNamespace(given.raw('namespace') ?? 'default');
   checkIterable(rows);
   const pace = new Pace(options?.signal);

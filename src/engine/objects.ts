@@ -9,6 +9,7 @@ import { shown } from '../wording.js';
 import type { Access } from './access.js';
 import { admit, admitAll } from './admit.js';
 import type { Objects } from './api.js';
+import { readOptions } from './call-options.js';
 import { kindFor, type Context } from './context.js';
 import { createObject, createObjects, type Writer } from './create.js';
 import { deleteObject } from './delete.js';
@@ -46,7 +47,8 @@ export function objects(
   ): JsonObject {
     if (!found || namespaceOf(found) !== namespace) throw notFound(kind, uuid, namespace);
     const named = namespaceNamedBy(context, kind.kind, found);
-    if (named !== undefined) access.check(action, kind, named);
+    if (named !== undefined)
+      access.check(action, kind, named, 'the namespace that this record stands for');
     return found;
   }
 
@@ -58,8 +60,7 @@ export function objects(
     async get(name, uuid, options) {
       const kind = kindFor(context, name, 'get');
       access.check('read', kind, namespace);
-      const given = new Fields(options, ['mask', 'signal', 'borrow', 'lenient'], '', true);
-      const mask = masker(parseMask(given.text('mask') ?? ''));
+      const mask = masker(parseMask(readOptions(options, 'mask').text('mask') ?? ''));
       throwIfAborted(options?.signal);
       const object = mask(owned('read', kind, uuid, await read(name, checkKey(uuid))));
       return options?.borrow ? object : copy(object);

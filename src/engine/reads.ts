@@ -13,6 +13,7 @@ import { copy } from '../value/json.js';
 import { instantOf } from '../value/time.js';
 import type { Access } from './access.js';
 import type { ReadOptions, Reads } from './api.js';
+import { readOptions } from './call-options.js';
 import { checkOpen, kindFor, type Context } from './context.js';
 import { narrowing } from './narrowing.js';
 
@@ -26,6 +27,7 @@ export function reads(context: Context, access: Access, namespace: string | unde
   /** The outermost list must be within reach, whatever its parameters; the rest narrows silently. */
   function planning(outermost: unknown, options: ReadOptions | undefined): PlanContext {
     checkOpen(context);
+    readOptions(options);
     if (access.limited && namespace !== undefined && typeof outermost === 'string') {
       access.check('read', kinds.get(outermost), namespace);
     }

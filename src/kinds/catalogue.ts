@@ -7,6 +7,8 @@ import { wholeSchema } from './whole-schema.js';
 
 let builtIn: readonly Kind[] | undefined;
 
+export const isBuiltIn = (kind: Kind): boolean => builtIn?.includes(kind) ?? false;
+
 function refuseRepeats(kinds: readonly Kind[], member: 'kind' | 'path'): void {
   const names = kinds.map((kind) => kind[member]);
   const repeated = names.find((name, at) => names.indexOf(name) !== at);

@@ -56,6 +56,24 @@ function writeOnlyOf(given: Definition): string[] {
   throw invalid('INVALID_KIND', message, { field: given.field('writeOnly') });
 }
 
+function schemaOf(given: Definition): Kind['schema'] {
+  const schema = given.raw('schema');
+  if (schema === undefined) return undefined;
+  if (!isObject(schema)) throw given.wrong('schema', 'a JSON Schema object');
+  // A builder that was not called would otherwise drop out, and leave its field unchecked.
+  const noFunction = (key: string, value: unknown): unknown => {
+    if (typeof value === 'function') throw new Error(`${shown(key)} is a function`);
+    return value;
+  };
+  try {
+    return JSON.parse(JSON.stringify(schema, noFunction)) as Kind['schema'];
+  } catch (cause) {
+    const field = given.field('schema');
+    const message = `${field} is not JSON: ${(cause as Error).message.split('\n')[0]}.`;
+    throw invalid('INVALID_KIND', message, { field, cause });
+  }
+}
+
 function ordersOf(given: Definition): Kind['orders'] {
   const orders = given.raw('orders') ?? {};
   if (!isObject(orders) || !Object.values(orders).every(isTexts)) {
@@ -80,9 +98,6 @@ export function completeKind(definition: KindDefinition, at: string): Kind {
   if (!NAME.test(kind)) throw given.wrong('kind', 'a letter followed by letters, digits and _');
   const path = given.text('path') ?? dashed(plural(kind));
   if (!SEGMENT.test(path)) throw given.wrong('path', 'one URL segment of letters, digits, - and _');
-  const schema = given.raw('schema');
-  if (schema !== undefined && !isObject(schema))
-    throw given.wrong('schema', 'a JSON Schema object');
   return Object.freeze({
     kind,
     path,
@@ -90,7 +105,7 @@ export function completeKind(definition: KindDefinition, at: string): Kind {
     operations: operationsOf(given),
     context: given.flag('context') ?? false,
     propagates: given.flag('propagates') ?? false,
-    schema: schema && copy(schema),
+    schema: schemaOf(given),
     listPaths: [...new Set(['meta.tags', ...pathsOf(given, 'listPaths')])],
     orders: ordersOf(given),
     writeOnly: writeOnlyOf(given),

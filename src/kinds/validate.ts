@@ -3,6 +3,7 @@ import { invalid } from '../errors.js';
 import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { longerThan } from '../value/text.js';
 import { timeMs } from '../value/time.js';
+import { isBuiltIn } from './catalogue.js';
 import type { Kind } from './kind.js';
 import { MAX_BYTES } from './schema.js';
 import type { Fault, Place } from './violations.js';
@@ -89,6 +90,13 @@ function faultsOf(object: JsonObject, errors: readonly ErrorObject[]): Fault[] {
   return [...faults.values()];
 }
 
+/** Ajv skips a malformed part of a schema, and an asynchronous schema would pass every object. */
+function checkSchema(compiler: Ajv, schema: JsonObject): void {
+  if (schema.$async) throw new Error('$async is not supported');
+  if (compiler.validate('http://json-schema.org/draft-07/schema', schema)) return;
+  throw new Error(compiler.errorsText(compiler.errors!.slice(0, 1), { dataVar: 'schema' }));
+}
+
 let ajv: Promise<Ajv> | undefined;
 
 async function compile(kind: Kind): Promise<Validator> {
@@ -100,6 +108,8 @@ async function compile(kind: Kind): Promise<Validator> {
     return (object) => (validate(object) ? [] : validate.errors!);
   };
   try {
+    // The check compiles the schema of schemas, which would slow a first write for nothing.
+    if (kind.schema && !isBuiltIn(kind)) checkSchema(compiler, kind.schema);
     const [envelope, own] = [compiled(envelopeSchema(kind)), compiled(ownSchema(kind))];
     return (object, force) => faultsOf(object, envelope(object).concat(force ? [] : own(object)));
   } catch (cause) {

@@ -161,6 +161,8 @@ test.each([
   [['Finding', '{}'], 'rows must be'],
   [['Finding', [], { namespace: 'a b' }], 'is not a namespace'],
   [['Finding', [], { namspace: 'acme' }], 'Did you mean "namespace"?'],
+  [['Finding', [{}], { onProgress: 5 }], 'onProgress must be a function'],
+  [['Finding', [{}], { signal: 500 }], 'signal must be an AbortSignal'],
 ])('load(…%j) is refused', async (given, message) => {
   const { engine } = await setUp();
   expect((await refusal(engine.load(...given))).message).toContain(message);

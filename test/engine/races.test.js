@@ -128,6 +128,19 @@ describe('a write that races the deletion of its namespace', () => {
     expect(await namespaceNames(engine)).toEqual(['a']);
   });
 
+  test.each([
+    ['Project', 0],
+    ['IdentityProvider', 0],
+    ['Project', 20_000],
+  ])('a %s that a load moves away from among %i others stays', async (kind, others) => {
+    const { engine, uuid } = await prepare();
+    await engine.load(kind, [{ uuid: 'moved' }, ...Array(others).fill({})], { namespace: 'a.b' });
+    const work = (t) => t.namespace('a').delete('Namespace', uuid, { force: true });
+    await overtaken(engine, work, () => engine.load(kind, [row('moved', 'z')]));
+    expect(await all(engine.everywhere(), kind)).toEqual([row('moved', 'z')]);
+    expect(await namespaceNames(engine)).toEqual(['a', 'z']);
+  });
+
   test('a create that commits second brings the namespace back', async () => {
     const { engine, uuid } = await prepare();
     const work = (transaction) => transaction.namespace('a.b.c').create('Project', body());

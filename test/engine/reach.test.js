@@ -115,8 +115,11 @@ describe('out of reach', () => {
     const [{ uuid }] = await all(engine.namespace('a'), 'Namespace', { filter: 'meta.name == b' });
     const drop = (...reach) =>
       as('a', only('a'), ...reach).delete('Namespace', uuid, { force: true });
-    expect(await refusal(as('a', only('a')).get('Namespace', uuid))).toMatchObject(DENIED);
-    expect(await refusal(as('a', only('a')).update('Namespace', { uuid }))).toMatchObject(DENIED);
+    const parent = as('a', only('a'));
+    const unnamed = { ...DENIED, message: expect.not.stringContaining('a.b') };
+    expect(await refusal(parent.get('Namespace', uuid))).toMatchObject(unnamed);
+    expect(await refusal(parent.update('Namespace', { uuid }))).toMatchObject(unnamed);
+    expect(await refusal(drop())).toMatchObject(unnamed);
     for (const reach of [
       {},
       { readOnly: true, descendants: true },
@@ -137,6 +140,8 @@ test.each([
   { caller: { name: 'n', source: 's', reach: ['a'] } },
   { caller: { name: 'n', source: 's', reach: [only('a', { readonly: true })] } },
   { caller: { name: 'n', source: 's', reach: [only('a', { kinds: 'Finding' })] } },
+  { caller: { name: 'n', source: 's', reach: [only('a', { kinds: '' })] } },
+  { caller: { name: 'n', source: 's', reach: [only('a', { kinds: null })] } },
 ])('the mistaken caller %j is refused, not let in', async (options) => {
   const { engine } = await setUp();
   expect(() => engine.namespace('a', options)).toThrow(expect.objectContaining({ code: 3 }));

@@ -48,6 +48,25 @@ test('every read honours its signal', async () => {
   }
 });
 
+test.each([
+  [{ caller: { name: 'n', source: 's', reach: [] } }, 'caller'],
+  [{ msak: 'uuid' }, 'msak'],
+  [{ signal: new AbortController() }, 'signal'],
+  [{ signal: 500, lenient: true }, 'signal'],
+])('every read refuses the options %j', async (options, field) => {
+  const { engine, acme } = await setUp();
+  await engine.load('Finding', [row('f', 'acme')]);
+  for (const call of [
+    () => acme.list('Finding', {}, options),
+    () => acme.iterate('Finding', {}, options).next(),
+    () => acme.query({ kind: 'Finding' }, options),
+    () => acme.get('Finding', 'f', options),
+    () => acme.explain('Finding', {}, options),
+  ]) {
+    expect(await refusal(call())).toMatchObject({ code: 3, field });
+  }
+});
+
 test('a get takes a mask, and builds no column', async () => {
   const { engine, acme } = await setUp();
   await engine.load('Finding', [row('f', 'acme', { spec: { a: 1, b: 2 } })]);

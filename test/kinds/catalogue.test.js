@@ -124,9 +124,26 @@ describe("kinds of one's own", () => {
     expect((await acme.update('Look', { spec: { theme: 'dark' } })).meta.name).toBe('look');
   });
 
-  test('a broken schema is reported on its first use', async () => {
-    const { acme } = await setUp({ kinds: [{ kind: 'Bike', schema: { type: 'bicycle' } }] });
-    expect(await refusal(acme.create('Bike', body()))).toMatchObject({ reason: 'INVALID_KIND' });
+  test.each([
+    [{ type: 'bicycle' }, 'schema/type'],
+    [{ properties: { spec: { properties: { gears: 'integer' } } } }, 'spec/properties/gears'],
+    [{ $ref: '#/nowhere' }, '#/nowhere'],
+    [{ $async: true, required: ['gears'] }, '$async'],
+  ])('the broken schema %j is reported on its first use', async (own, message) => {
+    const { acme } = await setUp({ kinds: [{ kind: 'Bike', schema: own }] });
+    expect(await refusal(acme.create('Bike', body()))).toMatchObject({
+      reason: 'INVALID_KIND',
+      message: expect.stringContaining(message),
+    });
+  });
+
+  test('a schema that is not JSON is refused at once', async () => {
+    const cyclic = schema.object({});
+    cyclic.properties.spec = cyclic;
+    for (const own of [cyclic, schema.object({ gears: schema.integer })]) {
+      const error = await refusal(createEngine({ kinds: [{ kind: 'Bike', schema: own }] }));
+      expect(error).toMatchObject({ reason: 'INVALID_KIND', field: 'kinds[0].schema' });
+    }
   });
 
   test.each([
