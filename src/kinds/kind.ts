@@ -23,7 +23,11 @@ export interface Kind extends KindFacts {
 }
 
 /** A kind as an embedder gives it: only the name is needed. */
-export type KindDefinition = Pick<Kind, 'kind'> & Partial<Kind>;
+export type KindDefinition = Pick<Kind, 'kind'> &
+  Partial<Omit<Kind, 'schema'>> & {
+    /** A JSON Schema. The type of one that is `as const`, or from a library, is no `JsonObject`. */
+    readonly schema?: object | undefined;
+  };
 
 /** Gives a definition back with its exact type, so that results of the kind are typed. */
 export function defineKind<const Definition extends KindDefinition>(kind: Definition): Definition {

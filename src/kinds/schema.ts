@@ -5,8 +5,8 @@ declare const DESCRIBES: unique symbol;
 /** A JSON Schema that also tells TypeScript what it describes. */
 export type Schema<T = unknown> = JsonObject & { readonly [DESCRIBES]?: T };
 
-/** The type that a schema describes. */
-export type Infer<S> = S extends { readonly [DESCRIBES]?: infer T } ? T : never;
+/** The type that a schema describes: `unknown` for one written as plain JSON. */
+export type Infer<S> = S extends { readonly [DESCRIBES]?: infer T } ? T : unknown;
 
 /** Objects are open: beside the known fields, any other may be there. */
 type Shape<Fields, Required extends keyof Fields> = { [K in Required]: Infer<Fields[K]> } & {

@@ -90,6 +90,16 @@ await library.transaction(async (transaction) => {
   expectTypeOf(created.spec.pages).toEqualTypeOf<number>();
 });
 
+const PLAIN = { properties: { spec: { required: ['a'] } } } as const;
+const plainKinds = await createEngine({
+  kinds: [
+    { kind: 'Inline', schema: { type: 'object', required: ['spec'] } },
+    { kind: 'Constant', schema: PLAIN },
+  ],
+});
+expectTypeOf((await plainKinds.namespace('a').get('Inline', 'id')).uuid).toEqualTypeOf<string>();
+expectTypeOf((await plainKinds.namespace('a').get('Constant', 'id')).uuid).toEqualTypeOf<string>();
+
 const replaced = await createEngine({
   kinds: [
     {
