@@ -19,6 +19,8 @@ export interface Limits {
   readonly listPaths: number;
   /** UTF-8 bytes of such a list. Every group's key repeats the paths. */
   readonly listPathBytes: number;
+  /** UTF-8 bytes of a read mask. */
+  readonly maskBytes: number;
   /** `group_by_time.group_size`. */
   readonly groupSize: number;
   /** Nesting of references. */
@@ -50,6 +52,7 @@ export const DEFAULT_LIMITS: Limits = Object.freeze({
   regexProgram: 5000,
   listPaths: 100,
   listPathBytes: 4096,
+  maskBytes: 64 * 1024,
   groupSize: 100_000,
   referenceDepth: 8,
   references: 64,
@@ -70,6 +73,7 @@ const SUBJECTS: Record<Exclude<keyof Limits, 'columnBytes'>, string> = {
   regexProgram: 'The regular expression compiles to more than # instructions',
   listPaths: 'The list has more than # paths',
   listPathBytes: 'The list of paths has more than # bytes',
+  maskBytes: 'The mask has more than # bytes',
   groupSize: 'group_size is more than #',
   referenceDepth: 'References nest more than # deep',
   references: 'The query has more than # references',

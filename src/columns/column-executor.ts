@@ -1,7 +1,7 @@
 import { Allowance } from '../aggregate/allowance.js';
 import { predicateOf } from '../filter/predicate.js';
 import { resolveLimits } from '../limits.js';
-import { STEP, type Pace } from '../pace.js';
+import type { Pace } from '../pace.js';
 import type { Answer, Executor, Reader, Run } from '../plan/executor.js';
 import type { Plan, ReferencePlan } from '../plan/plan.js';
 import { inScope } from '../plan/scope.js';
@@ -16,7 +16,7 @@ import { residentFrame } from './tables/resident-source.js';
 import type { Source, State } from './tables/source.js';
 import { Table } from './tables/table.js';
 
-const ITERATION_BATCH = 256;
+const READ_BATCH = 256;
 const UNLIMITED = resolveLimits({ responseItems: Infinity });
 
 /** A throwaway table of the objects that a filter names by uuid. */
@@ -57,16 +57,17 @@ class ColumnReader implements Reader {
 
   /** Reads the objects that the pages show, and no others. */
   async #withObjects(plan: Plan, answers: readonly RowAnswer[]): Promise<Answer[]> {
-    const rows: number[] = [];
-    for (const { page } of answers) for (const row of page!.rows) rows.push(row);
-    const objects: JsonObject[] = [];
-    for (let at = 0; at < rows.length; at += STEP) {
-      objects.push(...(await this.evaluation.frameOf(plan).read(rows.slice(at, at + STEP))));
+    // Parents may share children, and a store on disk would parse each again.
+    const objects = new Map<number, JsonObject | undefined>();
+    for (const { page } of answers) for (const row of page!.rows) objects.set(row, undefined);
+    const rows = [...objects.keys()];
+    for (let at = 0; at < rows.length; at += READ_BATCH) {
+      const read = await this.evaluation.frameOf(plan).read(rows.slice(at, at + READ_BATCH));
+      read.forEach((object, i) => objects.set(rows[at + i]!, object));
       await this.pace.rest();
     }
-    let used = 0;
     return answers.map(({ page }) => ({
-      page: { objects: objects.slice(used, (used += page!.rows.length)), next: page!.next },
+      page: { objects: page!.rows.map((row) => objects.get(row)!), next: page!.next },
     }));
   }
 }
@@ -104,9 +105,9 @@ export class ColumnExecutor implements Executor {
   async *iterate(plan: Plan, pace: Pace): AsyncIterable<readonly JsonObject[]> {
     const uuids = await this.#matchingUuids(plan, pace);
     const passes = predicateOf(plan.filter, plan.now);
-    for (let at = 0; at < uuids.length; at += ITERATION_BATCH) {
+    for (let at = 0; at < uuids.length; at += READ_BATCH) {
       await pace.rest();
-      const records = await this.records.get(plan.kind, uuids.slice(at, at + ITERATION_BATCH));
+      const records = await this.records.get(plan.kind, uuids.slice(at, at + READ_BATCH));
       yield records.flatMap((record) =>
         record && inScope(plan.scope, record.value) && passes(record.value) ? [record.value] : [],
       );

@@ -4,6 +4,7 @@ import { EVERYTHING, type Filter } from '../filter/tree.js';
 import { pastLimit } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
 import { parsePath } from '../value/path.js';
+import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
 import { declaredOrder, listItems, type KindFacts, type PlanContext } from './context.js';
 import { Fields } from './fields.js';
@@ -65,6 +66,14 @@ function sortOf(parameters: Parameters, kind: KindFacts, { limits }: PlanContext
   });
 }
 
+function maskOf(parameters: Parameters, { limits }: PlanContext): Plan['mask'] {
+  const text = parameters.text('mask');
+  if (text === undefined) return undefined;
+  const field = parameters.field('mask');
+  if (longerThan(text, limits.maskBytes)) throw pastLimit(limits, 'maskBytes', { field });
+  return parseMask(text, field);
+}
+
 function pageOf(parameters: Parameters, sort: SortTerm[], usualSize: number): Page {
   const size = parameters.count('page_size');
   const offset = parameters.count('page_token') ?? 0;
@@ -101,7 +110,7 @@ function listOf(
     count,
     grouping,
     page: count || grouping ? undefined : page,
-    mask: parseMask(parameters.text('mask') ?? '', parameters.field('mask')),
+    mask: maskOf(parameters, context),
     references: references(traverse),
   };
 }

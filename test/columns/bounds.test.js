@@ -1,7 +1,11 @@
 // Requests that are within every limit on their own size, and could still take too much.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createEngine } from 'trommel';
 import { memory } from 'trommel/memory';
-import { expect, test } from 'vitest';
+import { sqlite } from 'trommel/sqlite';
+import { expect, onTestFinished, test } from 'vitest';
 
 const range = (count, make = (i) => i) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -93,4 +97,30 @@ test('an abort ends a query that waits for a slow store', async () => {
   expect(await reasonOf(listing)).toBe('CANCELLED');
   unblock();
   expect((await acme.list('Finding', { filter: 'uuid == a' })).list.objects).toHaveLength(1);
+});
+
+test('a child that many parents share is read from the store once', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'trommel-bounds-'));
+  const engine = await createEngine({ storage: sqlite(join(folder, 'store.db')) });
+  onTestFinished(() => engine.close().then(() => rmSync(folder, { recursive: true })));
+  await engine.load('Finding', [{ k: 1 }, { k: 1 }]);
+  const references = [{ connect_from: 'k', connect_to: 'k', query_spec: { kind: 'Finding' } }];
+  const { list } = await engine
+    .everywhere()
+    .query({ kind: 'Finding', references }, { borrow: true });
+  const [first, second] = list.objects.map(({ meta }) => meta.references.Finding.list.objects[0]);
+  expect(first).toBe(second);
+});
+
+test('engines that share a store each sort by their own declared order', async () => {
+  const storage = memory();
+  const declaring = (order) => ({ storage, kinds: [{ kind: 'Finding', orders: { v: order } }] });
+  const one = await open(
+    range(200, (i) => ({ v: 'ab'[i % 2] })),
+    declaring(['a', 'b']),
+  );
+  const other = await open([], declaring(['b', 'a']));
+  const first = async (acme) =>
+    (await acme.list('Finding', { sort: { path: 'v' } })).list.objects[0].v;
+  expect([await first(one), await first(other)]).toEqual(['a', 'b']);
 });

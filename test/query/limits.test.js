@@ -33,6 +33,7 @@ test.each([
   ],
   ['listValues', 50_000, (n) => listing({ filter: `v in [${times(n, (i) => i)}]` })],
   ['regexBytes', 4096, (n) => listing({ filter: `not (v matches ${'x'.repeat(n)})` })],
+  ['maskBytes', 65_536, (n) => listing({ mask: 'm'.repeat(n) })],
   ['listPaths', 100, (n) => listing({ sort: { path: times(n, (i) => `p${i}`).join() } })],
   ['groupSize', 100_000, (n) => listing({ group_by_time: { group_size: n } })],
   ['referenceDepth', 8, nested],

@@ -11,13 +11,14 @@ export function keyOf(entry: Entry, declared: readonly string[]): SortKey {
 /** For a column with a dictionary: each entry's place in sort order. Equal keys share a place. */
 export class Ranks implements Index {
   #ranks = new Float64Array(0);
+  #declared = '';
 
   constructor(readonly column: Column) {}
 
-  /** A path has one declared order, so `declared` is the same on every call. */
   *update(declared: readonly string[]): Work<Float64Array> {
     const { values } = this.column;
-    if (this.#ranks.length === values.length) return this.#ranks;
+    const order = JSON.stringify(declared);
+    if (this.#ranks.length === values.length && this.#declared === order) return this.#ranks;
     const entries: { entry: number; key: SortKey }[] = [];
     for (let entry = 0; entry < values.length; entry++) {
       if (entries.push({ entry, key: keyOf(values[entry], declared) }) % STEP === 0) yield;
@@ -28,6 +29,7 @@ export class Ranks implements Index {
       if (compareKeys(sorted[i - 1]!.key, sorted[i]!.key) !== 0) rank++;
       ranks[sorted[i]!.entry] = rank;
     }
+    this.#declared = order;
     return (this.#ranks = ranks);
   }
 

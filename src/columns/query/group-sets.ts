@@ -1,10 +1,29 @@
 import type { Allowance } from '../../aggregate/allowance.js';
 import type { Rows } from '../data/bits.js';
 import { byBucket } from '../data/by-bucket.js';
-import type { Column } from '../data/column.js';
+import type { Column, Index } from '../data/column.js';
+import { grown } from '../data/grow.js';
 
 /** Pairs that may pile up, beyond twice the distinct ones, before repeats are dropped. */
 const SLACK = 1 << 20;
+
+/** For each code, the last group that met it. Stamps are never reused, so nothing need be cleared. */
+class Stamps implements Index {
+  stamps = new Float64Array(0);
+  #used = 0;
+
+  constructor(readonly column: Column) {}
+
+  /** The first of `count` new stamps. */
+  reserve(count: number): number {
+    this.stamps = grown(this.stamps, this.column.values.length);
+    return (this.#used += count) - count + 1;
+  }
+
+  get bytes(): number {
+    return this.stamps.byteLength;
+  }
+}
 
 /**
  * The distinct codes that each group has met in one column. Pairs are only appended; sorting them by
@@ -44,19 +63,21 @@ export class GroupSets {
     const { groups, codes } = this;
     const { items, starts } = byBucket(codes.subarray(0, this.length), groups, groupCount);
     const counts = new Int32Array(groupCount);
-    const lastMetIn = new Int32Array(this.column.values.length);
+    const lastMetIn = this.column.index(Stamps);
+    const first = lastMetIn.reserve(groupCount);
+    const { stamps } = lastMetIn;
     let kept = 0;
     for (let group = 0; group < groupCount; group++) {
-      const first = kept;
-      lastMetIn[0] = group + 1;
+      const before = kept;
+      const stamp = (stamps[0] = first + group);
       for (let i = starts[group]!; i < starts[group + 1]!; i++) {
         const code = items[i]!;
-        if (lastMetIn[code] === group + 1) continue;
-        lastMetIn[code] = group + 1;
+        if (stamps[code] === stamp) continue;
+        stamps[code] = stamp;
         groups[kept] = group;
         codes[kept++] = code;
       }
-      counts[group] = kept - first;
+      counts[group] = kept - before;
     }
     this.length = this.#distinct = kept;
     this.allowance.checkHeld(kept - this.column.cells);

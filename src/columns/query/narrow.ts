@@ -15,8 +15,14 @@ import type { Step } from './steps.js';
 /** Past this many bitsets to combine, a pass over the codes is faster. */
 const MOST_BITSETS = 24;
 
-/** Runs a scan over all the words, `words` of them between yields. */
-function* inWords(bits: Bits, words: number, scan: (from: number, to: number) => void): Work<void> {
+/** Runs a scan over all the words. It yields after `cells` cells or so, and never within a word. */
+function* inWords(
+  column: Column,
+  bits: Bits,
+  cells: number,
+  scan: (from: number, to: number) => void,
+): Work<void> {
+  const words = Math.ceil((cells / 32) * (column.rows / column.cells));
   for (let from = 0; from < bits.length; from += words) {
     while (from < bits.length && bits[from] === 0) from++;
     yield scan(from, Math.min(bits.length, from + words));
@@ -75,7 +81,7 @@ function* byDictionary(column: Column, test: ValueTest, bits: Bits): Work<void> 
   } else {
     const verdicts = new Uint8Array(column.values.length);
     for (const code of codes) verdicts[code] = 1;
-    yield* inWords(bits, STEP, (from, to) => {
+    yield* inWords(column, bits, 32 * STEP, (from, to) => {
       if (column.offsets) scanEntries(column, (code) => verdicts[code] === 1, bits, from, to);
       else scanCodes(column.codes!, verdicts, bits, from, to);
     });
@@ -103,7 +109,9 @@ function* byRow(column: Column, test: ValueTest, bits: Bits): Work<void> {
   const { regex } = test;
   if (regex && !column.dictionary) yield* column.index(Trigrams).narrow(regex, bits, size(bits));
   const holds = yield* judge(column, test);
-  yield* inWords(bits, regex ? 1 : 256, (from, to) => scanEntries(column, holds, bits, from, to));
+  yield* inWords(column, bits, regex ? 32 : 8 * STEP, (from, to) =>
+    scanEntries(column, holds, bits, from, to),
+  );
 }
 
 /** Asks only about the rows in the bin of the literal's time, and those that hold no time. */

@@ -119,6 +119,7 @@ class Pass {
   #seal(slot: Slot, range: Range): void {
     const rows = this.frame.liveRows(range.start, range.end);
     const chunk = encodeChunk(slot.column, rows, this.home.versions, this.#purpose(slot, range));
+    if (!chunk) return;
     const unsaved = this.#unsaved.get(slot) ?? new Map<number, Uint8Array | null>();
     this.#unsaved.set(slot, unsaved.set(range.index, chunk));
     this.#unsavedBytes += chunk.length;

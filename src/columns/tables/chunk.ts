@@ -17,6 +17,7 @@ export const CHUNK_VERSIONS = 8192;
 /** Raise it with any change to the layout or to what a column holds: older chunks are then rebuilt. */
 const FORMAT = 1;
 const HEAD = 8;
+const MOST_BYTES = 16 << 20;
 
 /** Each step can be undone, so no change to a single word goes unnoticed. */
 function checksum(bytes: Uint8Array, seed: number): number {
@@ -35,13 +36,17 @@ function sealOf(chunk: Uint8Array, purpose: string): number {
   return checksum(chunk.subarray(4), checksum(new TextEncoder().encode(purpose), FORMAT));
 }
 
-/** The chunk of some rows of a column. `purpose` names the store, the column and the range. */
+/**
+ * The chunk of some rows of a column, unless it would be huge. `purpose` names the store, the column
+ * and the range.
+ */
 export function encodeChunk(
   column: Column,
   rows: readonly number[],
   versions: readonly number[],
   purpose: string,
-): Uint8Array {
+): Uint8Array | undefined {
+  let text = 0;
   const entries = new Map<Reached, number>();
   const body: number[] = [];
   const write = (number: number): void => {
@@ -56,9 +61,13 @@ export function encodeChunk(
     for (let cell = first; cell < end; cell++) {
       const value = column.valueAt(cell)!;
       let entry = entries.get(value);
-      if (entry === undefined) entries.set(value, (entry = entries.size));
+      if (entry === undefined) {
+        entries.set(value, (entry = entries.size));
+        text += typeof value === 'string' ? value.length : 8;
+      }
       write(entry);
     }
+    if (text + body.length > MOST_BYTES) return undefined;
   }
   const json = new TextEncoder().encode(JSON.stringify([...entries.keys()]));
   const chunk = new Uint8Array(HEAD + json.length + body.length);

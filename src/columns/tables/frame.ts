@@ -7,6 +7,8 @@ import type { Column } from '../data/column.js';
 import type { ColumnCache, Slot } from './column-cache.js';
 import type { Table } from './table.js';
 
+const STEP_MS = 4;
+
 /** Columns to bring up to a frame's state, by the rows that they lack. */
 export type Fill = (frame: Frame, slots: readonly Slot[], pace: Pace) => Promise<void>;
 
@@ -106,14 +108,16 @@ export async function fillFromObjects(
   pace: Pace,
   end = frame.rows,
 ): Promise<void> {
-  const step = Math.ceil(STEP / Math.ceil(slots.length / 8));
   const start = slots.reduce((least, slot) => Math.min(least, slot.column.rows), end);
-  for (let from = start; from < end; from += step) {
-    const to = Math.min(end, from + step);
+  // Objects may be tiny or huge, so the step follows how long the last one took.
+  for (let from = start, to, step = 16; from < end; from = to) {
+    to = Math.min(end, from + step);
+    const began = performance.now();
     const objects = await frame.read(frame.liveRows(from, to));
     appendRows(slots, frame.live, from, to, objects);
     frame.cache.stats.objectsIndexed += objects.length;
     for (const slot of slots) slot.column = slot.column.reviewed();
+    step = performance.now() - began < STEP_MS ? Math.min(step * 2, STEP) : Math.ceil(step / 2);
     await pace.rest();
   }
 }
