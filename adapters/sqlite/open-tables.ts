@@ -1,4 +1,5 @@
-import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { readSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,6 +13,8 @@ import { hasLog, mayWriteBeside, Readers } from './readers.js';
 
 /** "Trml", in the file's header. */
 const APPLICATION_ID = 0x54726d6c;
+const APPLICATION_ID_AT = 68;
+const PAGE_BYTES = 8192;
 
 const WRITE_WAIT_MS = 60_000;
 const CACHE_WAIT_MS = 200;
@@ -68,19 +71,37 @@ function identify(connection: Connection, path: string): string | undefined {
   return connection.id();
 }
 
-/** Closing a connection that may write would fold a left-over log into a file that is not ours. */
+/**
+ * Whether a file that awaits a rollback is ours, or was empty: a store has a journal only while it
+ * turns to WAL mode. SQLite cannot read such a file, so closing it here drops none of its locks.
+ */
+function mayRollBack(path: string): boolean {
+  const descriptor = openSync(path, 'r');
+  try {
+    const start = Buffer.alloc(PAGE_BYTES + 1);
+    if (readSync(descriptor, start) <= PAGE_BYTES) return true;
+    return start.readUInt32BE(APPLICATION_ID_AT) === APPLICATION_ID;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A connection that may write would apply a left-over log or journal to a file that is not ours. */
 function checkBeforeTouching(Database: typeof Library, path: string): void {
-  if (!hasLog(path)) return;
+  if (!hasLog(path) && !existsSync(`${path}-journal`)) return;
   const database = new Database(path, { readonly: true });
   try {
     database.transaction(() => identify(new Connection(database), path))();
+  } catch (error) {
+    if (codeOf(error) !== 'SQLITE_READONLY_ROLLBACK') throw error;
+    if (!mayRollBack(path)) throw notAStore(path, "it is another program's database");
   } finally {
     database.close();
   }
 }
 
 function initialise(writer: Connection, path: string): string {
-  writer.database.pragma('page_size = 8192');
+  writer.database.pragma(`page_size = ${PAGE_BYTES}`);
   writer.database.pragma('journal_mode = WAL');
   return transact(writer, () => {
     const madeMeanwhile = identify(writer, path);

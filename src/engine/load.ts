@@ -101,7 +101,7 @@ export async function load(
 ): Promise<number> {
   const kind = context.kinds.get(name);
   const given = abortable(options, ['namespace', 'signal', 'onProgress']);
-  if (options?.onProgress != null && typeof options.onProgress !== 'function') {
+  if (typeof (options?.onProgress ?? (() => {})) !== 'function') {
     throw given.wrong('onProgress', 'a function');
   }
   const usual = checkNamespace(given.raw('namespace') ?? 'default');

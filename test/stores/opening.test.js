@@ -151,6 +151,16 @@ function databaseWithLog(path) {
   database.close();
 }
 
+/** `source` as a crash would leave it, half written, with the journal that undoes the change. */
+function withJournal(source, path) {
+  const database = new Database(source).exec(`
+    PRAGMA journal_mode = DELETE; PRAGMA cache_size = 1; CREATE TABLE t (a);
+    BEGIN; INSERT INTO t VALUES (zeroblob(1000000))`);
+  for (const suffix of ['', '-journal']) cpSync(source + suffix, path + suffix);
+  database.close();
+  return path;
+}
+
 async function foreignLmdb(path) {
   const database = openLmdb({ path, noSubdir: false });
   await database.put('a', 1);
@@ -168,6 +178,12 @@ test.each([
     'NOT_A_STORE',
   ],
   ['a foreign database with a log', sqlite, databaseWithLog, 'NOT_A_STORE'],
+  [
+    'a foreign database with a journal',
+    sqlite,
+    (path) => withJournal(freshPath(), path),
+    'NOT_A_STORE',
+  ],
   ['an LMDB store', sqlite, (path) => made(lmdb, path), 'NOT_A_STORE'],
   [
     'a newer SQLite store',
@@ -215,6 +231,11 @@ test('a backup made by VACUUM INTO opens, and shares again', async () => {
   expect(Object.keys(await contents(snapshot))).toEqual(['k0']);
   await store.close();
   expect(readFileSync(copy)[18]).toBe(2);
+});
+
+test('a store with a journal is recovered', async () => {
+  const store = await opened(sqlite(withJournal(await made(sqlite), freshPath())));
+  expect(Object.keys(await contents(store))).toEqual(['k0']);
 });
 
 test('an LMDB store whose data is something else is called damaged', async () => {
