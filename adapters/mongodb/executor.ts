@@ -66,7 +66,7 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
       const reader = await open(plan, run);
       try {
         const { page } = await reader.select(plan);
-        await present(plan, page?.objects ?? [], reader, run.pace, true);
+        await present(plan, page?.objects ?? [], reader, run, true);
         return placementsOf(plan, reader.finishes);
       } finally {
         reader.close();

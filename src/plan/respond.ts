@@ -35,7 +35,7 @@ function withReferences(object: JsonObject, references: References): JsonObject 
 }
 
 /** Masks a plan's objects and answers their references: one pass each, however many objects. */
-async function present(
+export async function present(
   plan: Plan,
   objects: readonly JsonObject[],
   reader: Reader,
