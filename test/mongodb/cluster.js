@@ -144,9 +144,9 @@ export function startStandalone() {
   return deploy(0.25, async ({ mongod }) => ({ url: urlOf(await mongod('alone')) }));
 }
 
-/** A replica set of one member. */
+/** A replica set of one member, with a cache in which the largest object can be written. */
 export function startReplicaSet() {
-  return deploy(0.25, async ({ replicaSet }) => {
+  return deploy(1, async ({ replicaSet }) => {
     const server = await replicaSet('set');
     return { server, url: urlOf(server) };
   });

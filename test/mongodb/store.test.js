@@ -140,8 +140,7 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     expect(await store.get('Thing', ['small'])).toEqual([undefined]);
     // The second has the largest form for its size: each element is kept four times.
     const largest = [text(7_999_900), { list: ['2024-01-01', ...Array(2 ** 17).fill('1')] }];
-    expect(await store.commit(largest.map((value, n) => put(`k${n}`, value)))).toBe(true);
-    expect(await store.commit([put('k0', largest[0])])).toBe(true);
+    for (const value of largest) expect(await store.commit([put('large', value)])).toBe(true);
   });
 
   test('an object too deep for MongoDB is refused', async () => {
