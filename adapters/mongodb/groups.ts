@@ -7,7 +7,12 @@ import {
   type Group,
   type Totals,
 } from '../../src/aggregate/totals.js';
-import { emptyTotal, mergeTotal, type ValueTotal } from '../../src/aggregate/value-total.js';
+import {
+  addValue,
+  emptyTotal,
+  mergeTotal,
+  type ValueTotal,
+} from '../../src/aggregate/value-total.js';
 import type { Work } from '../../src/pace.js';
 import { canonicalJson } from '../../src/value/json.js';
 import { isFailure } from './failures.js';
@@ -21,13 +26,12 @@ import { originalText } from './scalars.js';
 /** Integers up to this size are summed in 64 bits, which takes two thousand million to overflow. */
 const SMALL = 2 ** 32;
 
-/** `times` × `value` exactly, as doubles. */
-function multiples(value: number, times: number): number[] {
-  const parts: number[] = [];
-  for (let left = times, part = value; left > 0; left = Math.floor(left / 2), part *= 2) {
-    if (left % 2 === 1) parts.push(part);
-  }
-  return parts;
+/** The total of one value met several times, by doubling. */
+function repeated(value: number, times: number): ValueTotal {
+  const total = times > 1 ? repeated(value, Math.floor(times / 2)) : emptyTotal();
+  if (times > 1) mergeTotal(total, structuredClone(total));
+  if (times % 2 === 1) addValue(total, value);
+  return total;
 }
 
 function splitLong(long: unknown): number[] {
@@ -100,11 +104,14 @@ class Tally<Key> {
     }
     const stages = grouped(this.#id, { count: ['$sum', 1], ...sets });
     if (uniques.length > 0) stages.push({ $set: sizes });
-    let groups = 0;
+    const limit = (this.grouping.by === 'value' && this.grouping.limit) || Infinity;
+    let shown = 0;
     this.#shares.clear();
     await this.#each(stages, (group) => {
       const [share = 0, key] = [group._id.share, this.#keyOf(group._id)];
-      allowance.check('groups', ++groups);
+      const held = (this.#shares.get(share)?.size ?? 0) + 1;
+      if (held <= limit) shown++;
+      allowance.check('groups', Math.max(held, shown));
       for (const i of counted) if (group[`u${i}`] === null) counted.delete(i);
       const found = this.grouping.uniques.map(({ values }, i) =>
         values ? [] : (group[`u${i}`] ?? 0),
@@ -188,13 +195,11 @@ class Tally<Key> {
       },
     ];
     return this.#each(stages, ({ _id, count, min, max, sum }) => {
-      const added: ValueTotal = {
-        count,
-        min: Number(String(min)),
-        max: Number(String(max)),
-        parts: [],
-      };
-      added.parts = _id.value === null ? splitLong(sum) : multiples(added.min, count);
+      const [least, most] = [Number(String(min)), Number(String(max))];
+      const added =
+        _id.value === null
+          ? { count, min: least, max: most, parts: splitLong(sum) }
+          : repeated(least, count);
       mergeTotal((this.#find(_id.group).value ??= emptyTotal()), added);
     });
   }

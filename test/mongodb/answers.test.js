@@ -169,6 +169,14 @@ describeOn('answers on two shards', startCluster, (servers) => {
     }
   });
 
+  test('sums are exact, also near the largest number', async () => {
+    const { load, same } = await pair();
+    const values = [1e308, -1e308, 0.1, '9007199254740993', -(2 ** 53), 3];
+    await load(rows(30, (n) => ({ a: values[n % 6] })));
+    const group = { aggregation_paths: 'b', aggregation_value_field: 'a' };
+    expect(await same(list({ group }))).toContain('"value": 15.5');
+  });
+
   test('a response is refused just past its limits', async () => {
     const { load, same } = await pair({ groups: 6, responseItems: 6 });
     await load(rows(7, (n) => ({ a: n, b: [1, 2, 3], c: n < 3 ? 0 : n, t: `2024-01-0${n + 1}` })));
@@ -184,6 +192,12 @@ describeOn('answers on two shards', startCluster, (servers) => {
     }
     const top = { aggregation_paths: 'c', show_aggregation_uuids: true, limit: 2 };
     expect(await same(list({ group: top }))).toMatch(/^\{/);
+    const topOfEach = children(
+      { connect_from: 'b', connect_to: 'a' },
+      { group: { aggregation_paths: 'a', limit: 1 } },
+      { page_size: 3 },
+    );
+    expect(await same(topOfEach)).toMatch(/^\{/);
     const product = { aggregation_paths: Array(40).fill('b').join(), unwind: true };
     expect(await same(list({ group: product }))).toMatch(/^RESPONSE_TOO_LARGE/);
   });
