@@ -3,6 +3,7 @@ import type { Path } from '../value/path.js';
 import { shown } from '../wording.js';
 import type { Envelope } from './block.js';
 import { type Brackets, Byte } from './json-bytes.js';
+import { pastSpace } from './json-check.js';
 
 type Level = 'top' | 'spec' | 'response' | 'list';
 
@@ -85,10 +86,17 @@ export function mayBeResponse(value: JsonObject): boolean {
   return found !== undefined || queryResponseOf(value) !== undefined;
 }
 
+/** Whether the object at `at` opens as an error response does, with the key `code`. */
+export function opensLikeError(bytes: Buffer, at: number): boolean {
+  at = pastSpace(bytes, at + 1);
+  return bytes[at + 1] === 0x63 && bytes[at + 3] === 0x64 && bytes[at + 5] === Byte.QUOTE;
+}
+
 /** Why a response that has no rows should not pass for an empty page, if it should not. */
 export function whyNoRows(value: Json): string | undefined {
   const response = queryResponseOf(value) ?? (member(value, 'uuid') ? undefined : value);
-  const grouped = member(member(response, 'group_response'), 'groups');
+  const groups = member(response, 'group_response');
+  const grouped = member(response, 'list') ? member(groups, 'groups') : groups;
   const what = grouped ? 'group' : member(response, 'count_response') && 'count';
   if (what) {
     return `This is a ${what} response, which holds no rows. Export the list without ${what}.`;

@@ -5,7 +5,14 @@ import { parseJson } from '../value/parse-json.js';
 import { printPath, type Path } from '../value/path.js';
 import { shown } from '../wording.js';
 import type { Block, SpanList } from './block.js';
-import { findRows, isEmptyPage, mayBeResponse, RESPONSE_PATHS, whyNoRows } from './envelope.js';
+import {
+  findRows,
+  isEmptyPage,
+  mayBeResponse,
+  opensLikeError,
+  RESPONSE_PATHS,
+  whyNoRows,
+} from './envelope.js';
 import type { Fault } from './failures.js';
 import { asBuffer, Brackets, Byte } from './json-bytes.js';
 import { childrenOf, kindOfEnvelope, kindOfRow, type KindNames } from './kind-names.js';
@@ -30,7 +37,6 @@ export interface ScanSettings {
 export interface ScanReport {
   /** The bytes of the values that the pre-filter ruled out. */
   ruledOut: number;
-
   broken: number;
   /** The first few of them. */
   readonly faults: Fault[];
@@ -124,7 +130,8 @@ export class Scanner {
   /** Deals with an ordinary row without parsing all of it, or says that it could not. */
   #quickly(start: number, end: number, kind: string | undefined): boolean {
     if (this.#isFirst || this.#bytes[start] !== Byte.OPEN_OBJECT) return false;
-    if (this.#prefilter && !this.#prefilter.admits(start, end)) {
+    // An error among saved pages holds no literal of the filter, and stands for rows that are missing.
+    if (this.#prefilter?.admits(start, end) === false && !opensLikeError(this.#bytes, start)) {
       this.#report.ruledOut += end - start;
       return true;
     }

@@ -139,6 +139,7 @@ describe('a broken row', () => {
     [around('[7]'), 2, /must be an object, not 7/],
     [around('{"count_response":{"count":3}}'), 2, /count response, which holds no rows/],
     [around('{"list":{"objects":[]},"group_response":{"groups":{}}}'), 2, /group response/],
+    [around('{"group_response":{}}'), 2, /group response/],
     [around('{"spec":{"query_response":{"count_response":{}}}}'), 2, /count response/],
     [around('{"code":16,"message":"expired","details":[]}'), 2, /error response.*expired/],
     [around(`{"a":${'['.repeat(1001)}${']'.repeat(1001)}}`), 2, /nests more than/],
@@ -183,6 +184,19 @@ describe('a broken row', () => {
     await expect(read(around('{"meta":{}'), { parameters })).rejects.toThrow('data:2');
     await expect(read('{"count_response":{"count":3}}', { parameters })).rejects.toThrow('no rows');
   });
+
+  test.each([JSON.stringify, pretty])(
+    'is an error among pages, whatever the filter: %#',
+    async (spell) => {
+      const text = [page([A]), { code: 4, message: 'too slow', details: [] }, page([C])].map(
+        (value) => spell(value),
+      );
+      const parameters = { filter: 'meta.name == "007"' };
+      await expect(read(text.join('\n'), { parameters })).rejects.toThrow(
+        /error response.*too slow/,
+      );
+    },
+  );
 
   test('is counted past the ten that are named', async () => {
     const { warnings, skipped } = await read(`${lines([A])}${'x\n'.repeat(25)}`, {
