@@ -1,3 +1,4 @@
+import { fstatSync, type BigIntStats } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { invalid } from '../errors.js';
@@ -47,7 +48,13 @@ const fileInput = (name: string, size: number): Input => ({
   read: () => fileChunks(name, size),
 });
 
-/** The data files in and below a folder, `page-2` before `page-10`. Hidden ones are left out. */
+/** Whether standard output goes to this file: reading it would meet the printed rows again, without end. */
+function isOutput({ dev, ino }: BigIntStats): boolean {
+  const output = fstatSync(1, { bigint: true });
+  return output.isFile() && output.dev === dev && output.ino === ino;
+}
+
+/** The data files in and below a folder, `page-2` before `page-10`, but for hidden ones and the output. */
 async function filesIn(folder: string, visited: Set<string>): Promise<Input[]> {
   const real = await realpath(folder);
   if (visited.has(real)) return [];
@@ -59,11 +66,12 @@ async function filesIn(folder: string, visited: Set<string>): Promise<Input[]> {
     const isData = formatOfName(entry.name) !== undefined;
     if (entry.name.startsWith('.') || (entry.isFile() && !isData)) continue;
     const path = join(folder, entry.name);
-    const found = await stat(path).catch((error: unknown) => {
+    const found = await stat(path, { bigint: true }).catch((error: unknown) => {
       if (isData) throw unreadable(path, error);
     });
     if (found?.isDirectory()) for (const input of await filesIn(path, visited)) inputs.push(input);
-    else if (found?.isFile() && isData) inputs.push(fileInput(path, found.size));
+    else if (found?.isFile() && isData && !isOutput(found))
+      inputs.push(fileInput(path, Number(found.size)));
   }
   return inputs;
 }
@@ -87,8 +95,9 @@ async function inputsAt(given: FileInput, spool: boolean): Promise<Input[]> {
     throw invalid('INVALID_OPTION', message);
   }
   try {
-    const found = await stat(given);
-    if (found.isFile()) return [fileInput(given, found.size)];
+    const found = await stat(given, { bigint: true });
+    if (isOutput(found)) throw brokenFile(given, 'It is also the output. Write to another file.');
+    if (found.isFile()) return [fileInput(given, Number(found.size))];
     if (!found.isDirectory()) return await pipeInput(given, () => fileChunks(given, 0), spool);
     const inputs = await filesIn(given, new Set());
     if (inputs.length > 0) return inputs;
