@@ -13,6 +13,12 @@ export interface Column {
   readonly path: Path;
 }
 
+export interface CellReader {
+  read(cell: string): Json;
+  /** Why a cell may not be what its writer meant, if it looks like a respelled time, number or list. */
+  doubt(cell: string, value: Json): string | undefined;
+}
+
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const DECIMAL_COMMA = /^-?(?:0|[1-9]\d*),\d+(?:[eE][+-]?\d+)?$/;
 const GROUPED = /^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$|^-?[1-9]\d{0,2}(?:\.\d{3})+,\d+$/;
@@ -23,6 +29,7 @@ const DATE_LIKE =
   /\b(?:19|20)\d\d\b[^.]|\D(?:19|20)\d\d$|^4\d{4}(?:[.,]\d+)?$|^\d\d?[/.-]\w{1,3}[/.-]\d\d\b/;
 export const API_NAME = /^\s*(?:uuid\s*$|(?:meta|spec|context|tenant[_ ]meta)\.\S)/i;
 const ALWAYS_TEXT = /(?:id|name|version|ref|sha)$/i;
+const VALUE_LIKE = /^(?:[\da-f]{24}$|[\da-f]{8}-[\da-f-]{27}$|\[["\]])/;
 /** Writers put an apostrophe before what a spreadsheet would run as a formula. */
 const GUARDED = /^'+[=+\-@\t\r]/;
 
@@ -35,13 +42,21 @@ function nameOf(cell: string): string {
   return isRetyped ? name.toLowerCase().replaceAll(' ', '_') : name;
 }
 
-/** Why a cell may not be what its writer meant, if it looks like a respelled time or number. */
-export function doubtAbout(
+/** Whether a header's cell is more like data: a number, an id, a time or a list. */
+export function looksLikeValue(cell: string): boolean {
+  return NUMBER.test(cell) || VALUE_LIKE.test(cell) || !Number.isNaN(timeMs(cell));
+}
+
+function doubtAbout(
   { name }: Column,
+  types: readonly Json[],
+  delimiter: string,
   cell: string,
   value: Json,
-  delimiter: string,
 ): string | undefined {
+  if (types.length === 1 && types[0] === 'array' && typeof value === 'string') {
+    return 'is kept as one text. A list is written as ["a","b"].';
+  }
   if (TIME_COLUMN.test(name) && DATE_LIKE.test(cell) && Number.isNaN(timeMs(cell))) {
     return 'is not a time. A time is written as 2024-01-31T12:00:00Z or 2024-01-31.';
   }
@@ -71,8 +86,7 @@ export function typesAt(schema: Json | undefined, path: Path): Json[] {
   return [inside(schema, 'type') ?? []].flat().filter((type) => type !== 'null');
 }
 
-/** Reads the cells of one column. `types` are those that the kind's schema allows there. */
-export function cellReader(
+function valueReader(
   { name }: Column,
   types: readonly Json[],
   delimiter: string,
@@ -102,6 +116,14 @@ export function cellReader(
     return NUMBER.test(digits) && Number.isFinite(Number(digits))
       ? parseJson(digits)
       : unguarded(cell);
+  };
+}
+
+/** Reads the cells of one column. `types` are those that the kind's schema allows there. */
+export function cellReader(column: Column, types: readonly Json[], delimiter: string): CellReader {
+  return {
+    read: valueReader(column, types, delimiter),
+    doubt: (cell, value) => doubtAbout(column, types, delimiter, cell, value),
   };
 }
 

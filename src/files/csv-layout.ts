@@ -25,7 +25,8 @@ const filled = (record: readonly string[]): number =>
 
 /** The first record that is as full as most: a title above it has fewer cells. */
 function headerOf(records: readonly string[][]): number {
-  const counts = records.map(filled);
+  // A column of row numbers comes first and has no name, and its header is no less full for that.
+  const counts = records.map((record) => filled(record) && 1 + filled(record.slice(1)));
   const sorted = counts.filter((count) => count > 0).sort((a, b) => a - b);
   const usual = Math.max(sorted[(sorted.length - 1) >> 1] ?? 0, Math.min(2, sorted.at(-1) ?? 0));
   const isApi = (record: string[]): boolean =>

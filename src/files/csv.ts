@@ -1,15 +1,16 @@
 import { Parser, type CsvError } from 'csv-parse';
 import type { Catalogue } from '../kinds/kind.js';
-import type { Json, JsonObject } from '../value/json.js';
+import type { JsonObject } from '../value/json.js';
 import { shown } from '../wording.js';
 import { PieceBuilder, type Piece } from './block.js';
 import {
   CellProblem,
   cellReader,
   columnOf,
-  doubtAbout,
+  looksLikeValue,
   setCell,
   typesAt,
+  type CellReader,
   type Column,
 } from './csv-cells.js';
 import { layoutOf, LENIENT, type Layout } from './csv-layout.js';
@@ -34,9 +35,9 @@ const LINE_BREAK = /\r\n?|\n/g;
 const NOTHING = /^(?:\s*|\cZ|```\w*)$/;
 const TOTAL = /^(?:grand |sub)?(?:totals?|sum):?$/i;
 
-/** Which cells of a record's text are `""`, which is empty text where an empty cell is nothing. */
-function quotedEmpty(raw: string, delimiter: string): boolean[] {
-  const marked = raw.replace(/"[^"]*(?:""[^"]*)*"/g, (quoted) => (quoted.length === 2 ? '"' : ''));
+/** Which cells of a record's text are in quotes. A blank one is text there, and nothing elsewhere. */
+function quotedCells(raw: string, delimiter: string): boolean[] {
+  const marked = raw.replace(/"[^"]*(?:""[^"]*)*"/g, '"');
   return marked.split(delimiter).map((cell) => cell.trim() === '"');
 }
 
@@ -52,7 +53,7 @@ class Sheet {
   #uuidAt = -1;
   /** A writer that quotes every cell says nothing by quoting an empty one. */
   #quotesAll = false;
-  readonly #readers = new Map<string | undefined, ((cell: string) => Json)[]>();
+  readonly #readers = new Map<string | undefined, CellReader[]>();
   readonly #warned = new Set<string>();
 
   constructor(
@@ -66,7 +67,7 @@ class Sheet {
     this.line += 1 + breaks;
     const index = this.#records++;
     if (record.every((cell) => NOTHING.test(cell))) return;
-    if (index === this.layout.header) return this.#start(record, raw);
+    if (index === this.layout.header) return this.#start(record, raw, line);
     if (index < this.layout.header) {
       if (!/^sep=/i.test(record[0]!))
         this.#warn(line, 'title', 'Text above the header was passed over.');
@@ -87,13 +88,19 @@ class Sheet {
     }
   }
 
-  #start(record: string[], raw: string): void {
+  #start(record: string[], raw: string, line: number): void {
     this.#header = record.map((cell) => cell.trim());
     this.#columns = record.map(columnOf);
     const names = this.#columns.map(({ name }) => name);
     this.#kindAt = names.indexOf('meta.kind');
     this.#uuidAt = names.indexOf('uuid');
-    this.#quotesAll = /^\s*"[\w.]+"(?!\.)/.test(raw);
+    const quoted = quotedCells(raw, this.layout.delimiter);
+    this.#quotesAll = this.#header.some((name, i) => quoted[i] && /^[\w. ]+$/.test(name));
+    const value = this.#header.find(looksLikeValue);
+    if (value !== undefined) {
+      const advice = 'If the file has no header, add a line of column names.';
+      this.#warn(line, 'header', `${shown(value)} was taken for a column's name. ${advice}`);
+    }
     const seen = new Set<string>();
     const twice = names.find((name) => name !== '' && seen.size === seen.add(name).size);
     if (twice) throw brokenFile(this.source.file, `The header has ${shown(twice)} twice.`);
@@ -108,16 +115,17 @@ class Sheet {
     }
     if (isShort) this.#warn(line, 'short', `${uneven} The missing cells are taken as empty.`);
     const readers = this.#readersFor(record[this.#kindAt] || this.source.kind);
-    const hasEmptyText = !this.#quotesAll && raw.includes('""') && record.includes('');
-    const emptyText = hasEmptyText ? quotedEmpty(raw, this.layout.delimiter) : [];
+    const hasEmptyText = !this.#quotesAll && raw.includes('""');
+    let quoted: boolean[] | undefined;
+    const isQuoted = (i: number) => (quoted ??= quotedCells(raw, this.layout.delimiter))[i];
     const row: JsonObject = {};
     columns.forEach((column, i) => {
       const cell = record[i] ?? '';
-      if (cell === '' && !emptyText[i]) return;
+      if (cell.trim() === '' && !((cell !== '' || hasEmptyText) && isQuoted(i))) return;
       if (column.name === '')
         return this.#warn(line, 'unnamed', `Column ${i + 1} has no name, and is left out.`);
-      const value = readers[i]!(cell);
-      const doubt = doubtAbout(column, cell, value, this.layout.delimiter);
+      const value = readers[i]!.read(cell);
+      const doubt = readers[i]!.doubt(cell, value);
       if (doubt)
         this.#warn(
           line,
@@ -129,7 +137,7 @@ class Sheet {
     return row;
   }
 
-  #readersFor(name: string | undefined): ((cell: string) => Json)[] {
+  #readersFor(name: string | undefined): CellReader[] {
     const { kinds } = this.source;
     const kind = name === undefined ? undefined : kinds.find(name)?.kind;
     if (!this.#readers.has(kind)) {

@@ -67,6 +67,27 @@ test.each([
   expect(JSON.stringify(rows)).toBe(JSON.stringify([{ uuid: '1', ...expected }]));
 });
 
+test.each([
+  [
+    ',project,score\n0,a,1\n1,b,2\n',
+    [
+      { project: 'a', score: 1 },
+      { project: 'b', score: 2 },
+    ],
+  ],
+  ['"","uuid","note"\n"1","a",""\n', [{ uuid: 'a' }]],
+  ['"Row ID","note"\n"a",""\n', [{ 'Row ID': 'a' }]],
+  [
+    'uuid,"a,b",note\nx, ,""\ny," ",\n',
+    [
+      { uuid: 'x', note: '' },
+      { uuid: 'y', 'a,b': ' ' },
+    ],
+  ],
+])('tells blank cells from text in %j', async (text, rows) => {
+  expect((await read(text)).rows).toEqual(rows);
+});
+
 test("a row's own kind chooses its schema", async () => {
   const { rows } = await read('meta.kind,meta.description\nFinding,1\nWidget,1\n');
   expect(rows.map(({ meta }) => meta.description)).toEqual(['1', 1]);
@@ -91,6 +112,11 @@ test.each([
     /is not a time/,
   ]),
   ...['"1,200"', '1 200', '７．５'].map((cell) => [`uuid,n\na,${cell}`, /is kept as text/]),
+  ...['65920550d3e0c8aef1ae406a', '7.5', '2024-01-31', '[]'].map((cell) => [
+    `x,${cell}\ny,${cell}\n`,
+    /data:1: .* If the file has no header/,
+  ]),
+  ['meta.kind,spec.finding_tags\nFinding,[]\nFinding,"A, B"\n', /data:3: .* is kept as one text/],
   ['uuid;n\na;1.200', /is read with a decimal point/],
 ])('warns once of %j', async (text, message) => {
   expect((await read(text)).warnings).toEqual([expect.stringMatching(message)]);
