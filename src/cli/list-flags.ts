@@ -5,7 +5,7 @@ import { parseDuration } from '../value/duration.js';
 import { parseTime } from '../value/time.js';
 import { usage } from './failure.js';
 
-export const OUTPUT_TYPES = ['json', 'jsonl', 'yaml', 'csv', 'table'] as const;
+const OUTPUT_TYPES = ['json', 'jsonl', 'yaml', 'csv', 'table'] as const;
 export type OutputType = (typeof OUTPUT_TYPES)[number];
 
 /** What `addListFlags` puts in a command's options, beside the flags that are list parameters. */

@@ -19,6 +19,9 @@ export interface Reading {
   readonly onProgress?: ((progress: FileProgress) => void) | undefined;
 }
 
+/** A binary file, or markup such as a proxy's error page. */
+const NOT_DATA = /^.*\0|^\s*<(?:!doctype|html|\?xml)\b/i;
+
 export function totalSize(inputs: readonly Input[]): number | undefined {
   const total = inputs.reduce((sum, { size }) => sum + (size ?? NaN), 0);
   return Number.isNaN(total) ? undefined : total;
@@ -36,7 +39,7 @@ async function* piecesOf(
     const format = given ?? formatOf(file, sample);
     if (head.length < SAMPLE_BYTES && sample.trim() === '') warn(`${file}: It is empty.`);
     else if (format === 'json') yield* jsonPieces(all);
-    else if (/^.*\0/.test(sample)) throw brokenFile(file, 'It is not JSON, YAML or CSV text.');
+    else if (NOT_DATA.test(sample)) throw brokenFile(file, 'It is not JSON, YAML or CSV text.');
     else if (format === 'yaml') yield* (await import('./yaml.js')).yamlPieces(all);
     else yield* (await import('./csv.js')).csvPieces(all, { file, kind, kinds, warn });
   } finally {

@@ -23,6 +23,7 @@ const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const DECIMAL_COMMA = /^-?(?:0|[1-9]\d*),\d+(?:[eE][+-]?\d+)?$/;
 const GROUPED = /^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$|^-?[1-9]\d{0,2}(?:\.\d{3})+,\d+$/;
 const OTHER_NUMBER = /^-?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$|^[０-９][０-９．]*$/;
+const ROUNDED = /^\d(?:[.,]\d+)?E\+\d+$/;
 const TIME_COLUMN = /(?:^|[._ ])(?:time|at|date)$/i;
 /** A year, a day number as spreadsheets count them, or three numbers with separators. */
 const DATE_LIKE =
@@ -62,6 +63,9 @@ function doubtAbout(
   }
   if (typeof value === 'number' && delimiter === ';' && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cell)) {
     return 'is read with a decimal point. Write thousands without a separator.';
+  }
+  if (ROUNDED.test(cell) && ALWAYS_TEXT.test(name)) {
+    return 'is an id that a spreadsheet has rounded. Open the file with that column as text.';
   }
   const isText = typeof value === 'string' && !ALWAYS_TEXT.test(name);
   if (isText && [GROUPED, DECIMAL_COMMA, OTHER_NUMBER].some((form) => form.test(cell))) {

@@ -73,8 +73,14 @@ class Sheet {
         this.#warn(line, 'title', 'Text above the header was passed over.');
       return;
     }
-    // Pages that were joined each bring their header.
-    if (this.#header.every((name, i) => record[i]?.trim() === name)) return;
+    // Pages that were joined each bring their header, and perhaps a byte-order mark before its quote.
+    if (record[0]![0] === '\ufeff') record[0] = record[0]!.slice(1).replace(/^"(.*)"$/, '$1');
+    if (this.#header.every((name, i) => record[i]?.trim() === name) && !record[this.#header.length])
+      return;
+    if (this.#isOtherHeader(record)) {
+      this.#warn(line, 'columns', 'This is another header, and holds for the rows below it.');
+      return this.#start(record, raw, line);
+    }
     const uuid = record[this.#uuidAt]?.trim();
     const isRule = uuid !== undefined && record.every((cell) => /^[-–—=\s]*$/.test(cell));
     if (isRule || TOTAL.test(uuid ?? ''))
@@ -88,7 +94,19 @@ class Sheet {
     }
   }
 
+  /** Whether a record is the header of a page with other columns, or the same in another order. */
+  #isOtherHeader(record: readonly string[]): boolean {
+    const header = this.#header;
+    const uuidAt = this.#uuidAt;
+    if (uuidAt >= 0 && record[uuidAt] === header[uuidAt]) return true;
+    if (!record.slice(0, 2).some((cell) => cell !== '' && header.includes(cell))) return false;
+    const cells = new Set(record);
+    const shared = header.filter((name) => name !== '' && cells.has(name)).length;
+    return shared > 1 && 2 * shared > Math.min(header.length, record.length);
+  }
+
   #start(record: string[], raw: string, line: number): void {
+    this.#readers.clear();
     this.#header = record.map((cell) => cell.trim());
     this.#columns = record.map(columnOf);
     const names = this.#columns.map(({ name }) => name);

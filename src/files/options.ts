@@ -7,7 +7,7 @@ import { didYouMean, shown } from '../wording.js';
 export type FileInput =
   string | { readonly name: string; readonly bytes: AsyncIterable<Uint8Array> };
 
-export const FORMATS = ['json', 'yaml', 'csv'] as const;
+const FORMATS = ['json', 'yaml', 'csv'] as const;
 /** `json` includes JSON Lines, and `csv` any separator. */
 export type FileFormat = (typeof FORMATS)[number];
 

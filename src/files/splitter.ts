@@ -15,7 +15,7 @@ export interface SplitSizes {
   readonly careful: number;
 }
 
-export const SPLIT_SIZES: SplitSizes = { response: 2 * MiB, value: 128 * MiB, careful: MiB };
+const SPLIT_SIZES: SplitSizes = { response: 2 * MiB, value: 128 * MiB, careful: MiB };
 
 /** The list whose elements are being read. */
 interface OpenList {

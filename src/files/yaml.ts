@@ -7,6 +7,7 @@ const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel:
 
 const ITEM = /^( *)-(?:\s|$)/;
 const KEY = /^( *)(?:(\w+):\s*(?:#.*)?$)?/;
+const TOP_KEY = /^["']?[\w@]+["']?:/;
 const ROWS_AT = /^(?:(?:spec\.)?query_response\.)?list\.objects$/;
 const ANCHOR = /(?:^\s*|[-:?] +|[[{,] *)&[\w-]/;
 const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
@@ -58,6 +59,7 @@ class Cutter {
   #keys: { indent: number; key: string }[] = [];
   /** Whether the document has had a `---`, a line with content, and the key `list` or `uuid`. */
   #seen = new Set<string>();
+  #firstKey: string | undefined;
   /** The indent of the rows' dashes, while inside their list. */
   #dash: number | undefined;
   /** An alias may refer to an anchor in any earlier row, so from then on nothing is cut. */
@@ -70,7 +72,11 @@ class Cutter {
     const startsDocument =
       (mark === '---' || mark === '%') && (seen.has('content') || seen.has('---'));
     // A paging loop writes one response after another, with no `---` between.
-    if (startsDocument || (mark === 'list' && seen.has(mark))) this.end();
+    const key = TOP_KEY.exec(line)?.[0];
+    const hasRows = seen.has('list') || this.#dash !== undefined;
+    const repeats = hasRows && key !== undefined && key === this.#firstKey;
+    if (startsDocument || repeats || (mark === 'list' && seen.has(mark))) this.end();
+    this.#firstKey ??= key;
     if (!isBlank(line) && !/^(?:---\s*(?:#|$)|%)/.test(line)) this.#follow(line);
     if (mark) seen.add(mark);
     if (this.#lines.push(line) === 1) this.#first = this.#line;
@@ -81,6 +87,7 @@ class Cutter {
     this.#head = [];
     this.#keys = [];
     this.#seen.clear();
+    this.#firstKey = undefined;
     this.#dash = undefined;
     this.#anchored = false;
   }

@@ -33,6 +33,12 @@ test.each([
     ),
   ],
   ['a repeated header', sheet(',', [TABLE[0], TABLE[1], TABLE[0], TABLE[2]])],
+  ['a page with other columns', `${sheet(',', TABLE.slice(0, 2))}uuid,spec.other,spec.score\nb,,3`],
+  ['a page in another order', `${sheet(',', TABLE.slice(0, 2))}spec.score,uuid\n3,b`],
+  [
+    'a page with a byte-order mark',
+    `${sheet(',', TABLE.slice(0, 2))}\ufeff"uuid","spec.score"\nb,3`,
+  ],
   ['empty cells left off', sheet(',').replace('3,', '3')],
   ['retyped names', sheet(',').replace('uuid,spec.score', 'UUID,Spec.Score')],
   ['a rule and a total', `${sheet(',').replace('\n', '\n,-,-\n')}Total,10.5,`],
@@ -88,6 +94,14 @@ test.each([
   expect((await read(text)).rows).toEqual(rows);
 });
 
+test('a later header may add columns, but a row that names one is a row', async () => {
+  const { rows } = await read('a,b\nb,x\na,b,c\n1,2,3\n');
+  expect(rows).toEqual([
+    { a: 'b', b: 'x' },
+    { a: 1, b: 2, c: 3 },
+  ]);
+});
+
 test("a row's own kind chooses its schema", async () => {
   const { rows } = await read('meta.kind,meta.description\nFinding,1\nWidget,1\n');
   expect(rows.map(({ meta }) => meta.description)).toEqual(['1', 1]);
@@ -117,6 +131,8 @@ test.each([
     /data:1: .* If the file has no header/,
   ]),
   ['meta.kind,spec.finding_tags\nFinding,[]\nFinding,"A, B"\n', /data:3: .* is kept as one text/],
+  ['uuid,n\n6.59206E+23,1', /a spreadsheet has rounded/],
+  ['uuid,n\na,1\nuuid,m\nb,2', /data:3: This is another header/],
   ['uuid;n\na;1.200', /is read with a decimal point/],
 ])('warns once of %j', async (text, message) => {
   expect((await read(text)).warnings).toEqual([expect.stringMatching(message)]);

@@ -31,6 +31,10 @@ const FORMS = {
   'a response': JSON.stringify(page(ROWS)),
   'a response with its cursor first': pretty({ list: { response: { a: 1 }, objects: ROWS } }),
   'a response with empty members': pretty({ ...page(ROWS), count_response: null }),
+  'YAML pages with a type': [[A], [], [B, C]].map((rows) => stringify(page(rows, TYPE))).join(''),
+  'YAML Query responses': [[A], [B, C]]
+    .map((rows) => stringify({ meta: {}, spec: { query_response: page(rows) } }))
+    .join(''),
   'pages on lines': lines([
     page([A]),
     page([B, C]),
@@ -216,6 +220,7 @@ test.each([
   [gzipSync(lines(ROWS)).subarray(0, -12), /gzip data is damaged or cut off/],
   [Buffer.from('PK\x03\x04 and so on'), /workbook/],
   [Buffer.of(1, 2, 3, 0, 0, 4), /not JSON, YAML or CSV/],
+  ['<html>\n<body>502 Bad Gateway</body>\n</html>\n', /not JSON, YAML or CSV/],
   ['uuid,a,a\n1,2,3\n', /"a" twice/],
 ])('refuses a whole file: %#', async (content, message) => {
   await expect(read(content, { skipInvalid: true })).rejects.toMatchObject({
