@@ -89,7 +89,7 @@ function mayRollBack(path: string): boolean {
 /** A connection that may write would apply a left-over log or journal to a file that is not ours. */
 function checkBeforeTouching(Database: typeof Library, path: string): void {
   if (!hasLog(path) && !existsSync(`${path}-journal`)) return;
-  const database = new Database(path, { readonly: true });
+  const database = new Database(path, { readonly: true, timeout: 0 });
   try {
     database.transaction(() => identify(new Connection(database), path))();
   } catch (error) {
@@ -183,9 +183,10 @@ export async function openTables(settings: Settings): Promise<Tables> {
   }
 
   try {
-    readers.id = await whenUnlocked(findId);
+    const id = await whenUnlocked(findId);
+    readers.identified(id);
     return {
-      id: readers.id,
+      id,
       readOnly,
       view: () => readers.view(),
       write: (work) => whenUnlocked(() => writeAt(synchronous, work)),

@@ -11,6 +11,9 @@ import { Connection } from './connection.js';
 /** Connections kept for the next view. More are opened only while several states are being read. */
 const MOST_IDLE = 4;
 
+/** A store locks readers out only briefly, while another process recovers or removes its log. */
+const READ_WAIT_MS = 5000;
+
 class Reader extends Connection implements View {
   constructor(
     database: Library.Database,
@@ -55,7 +58,7 @@ function copyOf(path: string): { folder: string; file: string } {
  */
 export class Readers {
   /** The id of the store, once it is known. */
-  id: string | undefined;
+  #id: string | undefined;
   readonly #writable: boolean;
   #idle: Reader[] = [];
   #copy: { folder: string; file: string; stamp: string } | undefined;
@@ -65,6 +68,12 @@ export class Readers {
     private readonly path: string,
   ) {
     this.#writable = mayWriteBeside(path);
+  }
+
+  /** Until this, reads never wait: another program's file may stay locked, and a wait blocks the thread. */
+  identified(id: string): void {
+    this.#id = id;
+    for (const { database } of this.#idle) database.pragma(`busy_timeout = ${READ_WAIT_MS}`);
   }
 
   /** The state is fixed by the view's first read. */
@@ -93,8 +102,9 @@ export class Readers {
 
   #connect(): Reader {
     const copy = this.#copy;
+    const timeout = this.#id ? READ_WAIT_MS : 0;
     // Only a connection that may write removes the log when it is the last to close.
-    const options = { fileMustExist: true, readonly: !this.#writable };
+    const options = { fileMustExist: true, readonly: !this.#writable, timeout };
     const database = new this.Database(copy?.file ?? this.path, options);
     const reader: Reader = new Reader(database, () => {
       reader.rollBack();
@@ -103,7 +113,7 @@ export class Readers {
     });
     try {
       // A new connection opens whatever is at the path now, and versions mean nothing in another store.
-      if (this.id && this.id !== reader.id()) throw replaced();
+      if (this.#id && this.#id !== reader.id()) throw replaced();
     } catch (error) {
       database.close();
       throw error;

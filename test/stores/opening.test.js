@@ -233,6 +233,16 @@ test('a backup made by VACUUM INTO opens, and shares again', async () => {
   expect(readFileSync(copy)[18]).toBe(2);
 });
 
+test('a locked file is waited for without blocking the thread', async () => {
+  const path = freshPath();
+  const other = new Database(path).exec('CREATE TABLE t (a); BEGIN EXCLUSIVE');
+  const refused = expect(sqlite(path).open()).rejects.toMatchObject({ reason: 'NOT_A_STORE' });
+  // Were each attempt to block for seconds, these turns would outlast the store's patience.
+  for (let turn = 0; turn < 30; turn++) await new Promise((resolve) => setTimeout(resolve, 10));
+  other.close();
+  await refused;
+});
+
 test('a store with a journal is recovered', async () => {
   const store = await opened(sqlite(withJournal(await made(sqlite), freshPath())));
   expect(Object.keys(await contents(store))).toEqual(['k0']);

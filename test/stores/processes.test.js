@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findings } from 'trommel/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { hasPrograms } from '../support/programs.js';
 import {
   contents,
   DISK_STORES,
@@ -15,7 +16,10 @@ import {
   put,
 } from './support.js';
 
-const canTrace = spawnSync('strace', ['-o', '/dev/null', 'true']).status === 0;
+// Some containers forbid tracing.
+const canTrace =
+  hasPrograms('flushes', ['strace']) &&
+  spawnSync('strace', ['-o', '/dev/null', 'true']).status === 0;
 const isWindows = process.platform === 'win32';
 
 const HIGH = { filter: 'spec.level == FINDING_LEVEL_HIGH', count: true, traverse: true };
