@@ -7,7 +7,7 @@ import { createServer } from 'trommel/http';
 import { findings } from 'trommel/testing';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { resolveProfile } from '../../src/cli/server/credentials.js';
-import { startApi } from './api.js';
+import { ADMIN, startApi } from './api.js';
 import { CLI, run } from './processes.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'trommel-'));
@@ -59,6 +59,16 @@ test('login stores what it has checked, for its owner alone', async () => {
   });
   const { stdout } = await trommel(['token']);
   expect((await api.withToken(stdout.trim()).get('/v1/auth')).status).toBe(200);
+});
+
+test('login chooses no namespace among several tenants', async () => {
+  const grants = ['other', 'acme'].map((namespace) => ({ namespace, roles: [ADMIN] }));
+  const { handler } = await startApi({ authenticate: () => ({ name: 'n', source: 's', grants }) });
+  const { server, url } = await listen(handler);
+  onTestFinished(() => server.close());
+  const { stderr } = await trommel(['login', '--profile', 'two', '--api', url, '--token', 't']);
+  expect(stderr).toContain('several tenants');
+  expect(JSON.parse(readFileSync(config, 'utf8')).profiles.two).toEqual({ api: url, token: 't' });
 });
 
 test.each([[[]], [['--sort-path', 'spec.level']]])(

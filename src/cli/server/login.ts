@@ -1,4 +1,6 @@
 import { createInterface } from 'node:readline';
+import { tenantOf } from '../../auth/grants.js';
+import type { JsonObject } from '../../value/json.js';
 import { reach } from '../../value/reach.js';
 import { usage } from '../failure.js';
 import { note, write } from '../output/streams.js';
@@ -66,6 +68,14 @@ async function secretsOf(api: string, flags: LoginFlags): Promise<Secrets> {
   throw usage('Give --api-key, --token or --browser.');
 }
 
+/** Any tenant can admit a person unasked, and must not thereby become where their writes go. */
+function usualNamespace(caller: JsonObject): string | undefined {
+  const namespaces = reach(caller, ['namespaces']).filter((each) => typeof each === 'string');
+  if (new Set(namespaces.map(tenantOf)).size <= 1) return namespaces[0];
+  note('You have rights in several tenants, so no namespace is stored. Give -n to store one.');
+  return undefined;
+}
+
 export async function login(flags: LoginFlags): Promise<void> {
   const name = flags.profile ?? DEFAULT_PROFILE;
   const address = flags.api ?? (await readProfiles()).get(name)?.api ?? process.env.TROMMEL_API;
@@ -73,8 +83,8 @@ export async function login(flags: LoginFlags): Promise<void> {
   const api = baseAddress(address);
   const profile = { api, ...(await secretsOf(api, flags)) };
   const caller = await new Client(profile, flags).call('GET', '/v1/auth');
-  const [first] = reach(caller, ['namespaces']).filter((each) => typeof each === 'string');
-  await saveProfile(name, { ...profile, namespace: flags.namespace ?? first });
+  const namespace = flags.namespace ?? usualNamespace(caller);
+  await saveProfile(name, { ...profile, namespace });
   const [user = 'a user'] = reach(caller, ['user', 'meta', 'name']);
   note(
     `Signed in to ${api} as ${String(user)}. Saved as the profile "${name}" in ${configPath()}.`,
