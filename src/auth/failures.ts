@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import { Code, TrommelError } from '../errors.js';
 import { BoundedMap } from './bounded-map.js';
 
@@ -10,6 +11,18 @@ export interface FailureLimit {
 }
 
 export const TOO_MANY_FAILURES = 'TOO_MANY_FAILED_SIGN_INS';
+
+/** One IPv6 host commonly has a whole /64 to choose its address from. */
+function networkOf(address: string | undefined): string | undefined {
+  if (address === undefined || !isIPv6(address) || address.includes('.')) return address;
+  const halves = address.replace(/%.*/, '').split('::');
+  const [head = [], tail = []] = halves.map((half) => half.split(':').filter(Boolean));
+  const zeros = Array<string>(8 - head.length - tail.length).fill('0');
+  return [...head, ...zeros, ...tail]
+    .slice(0, 4)
+    .map((group) => parseInt(group, 16))
+    .join(':');
+}
 
 /** Counts failed sign-ins by remote address, in this process. Unknown addresses share one count. */
 export class Failures {
@@ -24,7 +37,7 @@ export class Failures {
 
   /** The seconds until the address may try again; 0 if it may now. */
   retryAfter(address: string | undefined): number {
-    const window = this.#windows.get(address);
+    const window = this.#windows.get(networkOf(address));
     if (!window || window.count < this.allowed.limit) return 0;
     return Math.max(0, Math.ceil((window.ends - this.now().getTime()) / 1000));
   }
@@ -39,11 +52,12 @@ export class Failures {
 
   count(address: string | undefined): void {
     const now = this.now().getTime();
-    const window = this.#windows.get(address);
+    const network = networkOf(address);
+    const window = this.#windows.get(network);
     if (window && window.ends > now) window.count++;
     else {
-      this.#windows.delete(address);
-      this.#windows.set(address, { count: 1, ends: now + this.allowed.seconds * 1000 });
+      this.#windows.delete(network);
+      this.#windows.set(network, { count: 1, ends: now + this.allowed.seconds * 1000 });
     }
   }
 }

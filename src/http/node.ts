@@ -30,7 +30,9 @@ export type NodeListener = (request: IncomingMessage, response: ServerResponse) 
 function addressOf({ socket, headers }: IncomingMessage, proxies: number): string | undefined {
   const forwarded = proxies > 0 ? String(headers['x-forwarded-for'] ?? '').split(',') : [];
   const address = forwarded.at(-proxies)?.trim().slice(0, 64) || socket.remoteAddress;
-  return address?.replace(/^::ffff:(?=\d+\.)/, '');
+  // Some proxies add the client's port, which differs for each connection.
+  const [, v4, v6] = /^([\d.]+):\d+$|^\[(.+)\](?::\d+)?$/.exec(address ?? '') ?? [];
+  return (v4 ?? v6 ?? address)?.replace(/^::ffff:(?=\d+\.)/, '');
 }
 
 function send(outgoing: ServerResponse, { status, headers, body }: Reply): void {

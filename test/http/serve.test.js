@@ -158,10 +158,15 @@ describe('over a socket', () => {
     expect((await fetch(`${url}/nothing`)).statusText).toBe('Not Found');
   });
 
-  test('behind a proxy, only the address that it added is believed', async () => {
-    const headers = { 'x-forwarded-for': '198.51.100.1, 203.0.113.7' };
+  test.each([
+    ['203.0.113.7', '203.0.113.7'],
+    ['203.0.113.7:50123', '203.0.113.7'],
+    ['2001:db8::7', '2001:db8::7'],
+    ['[2001:db8::7]:50123', '2001:db8::7'],
+  ])('behind a proxy, only the address that it added is believed: %s', async (added, address) => {
+    const headers = { 'x-forwarded-for': `198.51.100.1, ${added}` };
     await fetch(`${url}/healthz`, { headers });
-    expect(api.logged.at(-1).remote_address).toBe('203.0.113.7');
+    expect(api.logged.at(-1).remote_address).toBe(address);
   });
 
   test('a dropped connection ends the work', async () => {
