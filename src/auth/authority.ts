@@ -3,12 +3,12 @@ import type { Engine } from '../engine/api.js';
 import { invalid } from '../errors.js';
 import type { JsonObject } from '../value/json.js';
 import { Failures, type FailureLimit } from './failures.js';
-import { ADMIN, holds, tenantsOf } from './grants.js';
+import { ADMIN, holds, tenantOf } from './grants.js';
 import { unauthenticated, type Credential, type Identity } from './identity.js';
 import { findKey, hashOf, isLive, matchesHash, type KeyPair, type KeyRecord } from './keys.js';
 import { recordSignIn, type Log, type SignInAttempt } from './logs.js';
 import { identityOfPerson, uuidFor, type Person } from './person.js';
-import { grantsOfPerson } from './policies.js';
+import { admissionsOf, grantsOfPerson, type Admissions } from './policies.js';
 import type { SignInHost } from './sign-in-host.js';
 import { loadSigningKey, type SigningPair } from './signing-key.js';
 import { Tokens, type IssuedToken } from './tokens.js';
@@ -94,10 +94,13 @@ export class Authority implements SignInHost {
     return this.#tokens.jwks();
   }
 
-  /** Who holds the token, with the rights that the store gives them at this moment. */
-  async identify(token: string): Promise<Identity> {
+  /**
+   * Who holds the token, with the rights that the store gives them at this moment. Given a tenant,
+   * it reads only that one's policies, so that no other's can slow a request down.
+   */
+  async identify(token: string, tenant?: string): Promise<Identity> {
     const { credential, expires } = await this.#tokens.verify(token);
-    const identity = await this.#resolve(credential);
+    const identity = await this.#resolve(credential, tenant);
     if (identity) return { ...identity, expires };
     throw unauthenticated('TOKEN_REVOKED', 'The key of this token no longer works.');
   }
@@ -135,18 +138,18 @@ export class Authority implements SignInHost {
     });
   }
 
-  async tenantsOf(person: Person): Promise<string[]> {
-    return tenantsOf(await grantsOfPerson(this.engine, person));
+  admissionsOf(person: Person): Promise<Admissions> {
+    return admissionsOf(this.engine, person);
   }
 
   recordSignIn(attempt: SignInAttempt): Promise<void> {
     return recordSignIn(this.engine, this.log, attempt);
   }
 
-  async #resolve(credential: Credential): Promise<Identity | undefined> {
+  async #resolve(credential: Credential, tenant?: string): Promise<Identity | undefined> {
     if ('person' in credential) {
       const { person } = credential;
-      return identityOfPerson(person, await grantsOfPerson(this.engine, person));
+      return identityOfPerson(person, await grantsOfPerson(this.engine, person, tenant));
     }
     if (credential.key === this.#admin?.alias) {
       return { ...identityOfKey(this.#admin.key, this.#admin), credential };
@@ -154,7 +157,10 @@ export class Authority implements SignInHost {
     const record = await findKey(this.engine, credential.key);
     if (!record || !(await isLive(this.engine, record))) return undefined;
     if (record.parent) {
-      const issuer = await this.#resolve(record.parent.credential);
+      const issuer = await this.#resolve(
+        record.parent.credential,
+        tenantOf(record.grant.namespace),
+      );
       if (!issuer || !holds(issuer.grants, record.grant)) return undefined;
     }
     return identityOfKey(credential.key, record);

@@ -98,8 +98,8 @@ export async function revokeKey(
   const found = typeof key === 'string' ? await findKey(transaction, key) : undefined;
   const record = found?.uuid === resource.uuid ? found : undefined;
   const own = record?.uuid === identity.uuid || record?.issuer?.uuid === identity.uuid;
-  if (!own && !isAdminOf(identity.grants, namespace)) {
-    throw denied('Only an admin may delete a key that someone else made.');
+  if (!own && !isAdminOf(identity.grants, namespace, record?.grant.propagate)) {
+    throw denied('Only an admin of all that a key reaches may delete one that someone else made.');
   }
   if (record) forgetKey(transaction, key as string);
 }

@@ -7,11 +7,19 @@ import { quote } from '../value/path.js';
 import { reach } from '../value/reach.js';
 import { timeMs } from '../value/time.js';
 import { shown } from '../wording.js';
-import { checkMayGrant, checkRoles, isRole, type Grant } from './grants.js';
+import {
+  checkMayGrant,
+  checkRoles,
+  denied,
+  holds,
+  isRole,
+  tenantsOf,
+  type Grant,
+} from './grants.js';
 import { claimsOf, foldCase, type Person } from './person.js';
 
 const KIND = 'AuthorizationPolicy';
-/** Each target adds to every request of everyone whom the clause admits, from any tenant. */
+/** Each target adds to the requests of everyone whom the clause admits. */
 const MAX_TARGETS = 1000;
 
 const inSpec = (policy: JsonObject, ...path: string[]): unknown[] =>
@@ -42,33 +50,74 @@ function candidates(claims: readonly string[]): string {
 }
 
 /** A loaded policy was never checked, so whatever is malformed here grants nothing. */
-function grantsIn(policy: JsonObject, claims: readonly string[], now: number): Grant[] {
-  const met = (clause: unknown): boolean =>
-    typeof clause === 'string' && claims.includes(claimIn(clause));
-  const live = (time: unknown): boolean => typeof time === 'string' && timeMs(time) > now;
-  const clauses = inSpec(policy, 'clause');
+function grantsIn(policy: JsonObject): Grant[] {
   const roles = [...new Set(inSpec(policy, 'permissions', 'roles'))].filter(isRole);
-  if (clauses.length === 0 || roles.length === 0) return [];
-  if (!clauses.every(met) || !inSpec(policy, 'expiration_time').every(live)) return [];
+  if (roles.length === 0) return [];
+  const propagate = propagates(policy);
   return inSpec(policy, 'target_namespaces')
     .filter(isNamespace)
     .filter((target) => isWithin(target, policy))
-    .map((namespace) => ({ namespace, roles, propagate: propagates(policy) }));
+    .map((namespace) => ({ namespace, roles, propagate }));
 }
 
-/** What the policies give a person now. It is never cached, so a change holds at once. */
-export async function grantsOfPerson(engine: Engine, person: Person): Promise<Grant[]> {
-  const { method, tenant } = person;
-  if (!engine.kinds.find(KIND) || (method === 'sso' && tenant === undefined)) return [];
+/** The policies that a person meets now. They are never cached, so a change holds at once. */
+async function* policiesOf(
+  engine: Engine,
+  person: Person,
+  tenant = person.tenant,
+): AsyncGenerator<JsonObject> {
+  if (!engine.kinds.find(KIND)) return;
+  if (person.method === 'sso' && (tenant === undefined || tenant !== person.tenant)) return;
   const claims = claimsOf(person);
+  const now = engine.now().getTime();
+  const met = (clause: unknown): boolean =>
+    typeof clause === 'string' && claims.includes(claimIn(clause));
+  const live = (time: unknown): boolean => typeof time === 'string' && timeMs(time) > now;
   const scope = tenant === undefined ? engine.everywhere() : engine.namespace(tenant);
   const parameters = { filter: candidates(claims), traverse: true };
-  const now = engine.now().getTime();
-  const grants: Grant[] = [];
   for await (const policy of scope.iterate(KIND, parameters, { borrow: true })) {
-    for (const grant of grantsIn(policy, claims, now)) grants.push(grant);
+    const clauses = inSpec(policy, 'clause');
+    if (clauses.length === 0 || !clauses.every(met)) continue;
+    if (inSpec(policy, 'expiration_time').every(live)) yield policy;
+  }
+}
+
+/** What the policies give a person: those of one tenant, or else of all. */
+export async function grantsOfPerson(
+  engine: Engine,
+  person: Person,
+  tenant?: string,
+): Promise<Grant[]> {
+  const grants: Grant[] = [];
+  for await (const policy of policiesOf(engine, person, tenant)) {
+    for (const grant of grantsIn(policy)) grants.push(grant);
   }
   return grants;
+}
+
+/** The tenants in which a person has rights. None is in both lists. */
+export interface Admissions {
+  /** Those that know the person by an address, a domain or their own provider. */
+  readonly known: string[];
+  /** Those that merely admit everyone who signs in that way. */
+  readonly open: string[];
+}
+
+export async function admissionsOf(engine: Engine, person: Person): Promise<Admissions> {
+  const [known, open] = [new Set<string>(), new Set<string>()];
+  const isPublic = (clause: unknown): boolean =>
+    person.method !== 'sso' && claimIn(String(clause)).startsWith('provider=');
+  for await (const policy of policiesOf(engine, person)) {
+    const tenants = inSpec(policy, 'clause').every(isPublic) ? open : known;
+    for (const tenant of tenantsOf(grantsIn(policy))) tenants.add(tenant);
+  }
+  return { known: [...known], open: [...open].filter((tenant) => !known.has(tenant)) };
+}
+
+/** Changing or deleting a policy takes rights away, which needs the reach that giving them does. */
+export function checkMayWithdraw(policy: JsonObject, held: readonly Grant[]): void {
+  if (grantsIn(policy).every((grant) => holds(held, grant))) return;
+  throw denied('This policy grants more than you hold, so you cannot change or delete it.');
 }
 
 /** Checks a policy as it would be stored, against what its writer holds. */

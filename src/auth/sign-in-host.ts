@@ -3,6 +3,7 @@ import type { Engine } from '../engine/api.js';
 import type { Failures } from './failures.js';
 import type { Log, SignInAttempt } from './logs.js';
 import type { Person } from './person.js';
+import type { Admissions } from './policies.js';
 import type { IssuedToken } from './tokens.js';
 
 /** What the server lends to browser sign-in. */
@@ -15,7 +16,7 @@ export interface SignInHost {
   /** A token that lasts until the provider's session ends, and at most 24 hours. */
   issueToken(person: Person, sessionEnds?: Date): Promise<IssuedToken>;
   /** The tenants in which the policies give the person rights now. */
-  tenantsOf(person: Person): Promise<string[]>;
+  admissionsOf(person: Person): Promise<Admissions>;
   /** Writes the AuthenticationLogs of an attempt. It does not count a failure. */
   recordSignIn(attempt: SignInAttempt): Promise<void>;
 }

@@ -10,7 +10,7 @@ import type { Identity } from './identity.js';
 import { issueKey, revokeKey, type KeyDays } from './issue-key.js';
 import { forgetKeysUnder } from './keys.js';
 import { recordWrite, type AuditedWrite } from './logs.js';
-import { checkPolicy } from './policies.js';
+import { checkMayWithdraw, checkPolicy } from './policies.js';
 
 export interface WriterContext {
   readonly engine: Engine;
@@ -47,6 +47,17 @@ async function clearNamespace(
   if (!isAdminOf(identity.grants, namespace)) throw denied('Only an admin deletes a namespace.');
   const [name] = reach(await objects.get('Namespace', uuid), ['spec', 'full_name']);
   if (typeof name === 'string') await forgetKeysUnder(engine, transaction, name);
+}
+
+async function checkStoredPolicy(
+  { identity, namespace }: WriterContext,
+  objects: Objects,
+  uuid: string,
+): Promise<void> {
+  if (!isAdminOf(identity.grants, namespace)) {
+    throw denied(`Only an admin of "${namespace}" writes an AuthorizationPolicy there.`);
+  }
+  checkMayWithdraw(await objects.get('AuthorizationPolicy', uuid), identity.grants);
 }
 
 function store(
@@ -101,9 +112,12 @@ export async function updateAs(
   object: JsonObject,
   options: UpdateOptions,
 ): Promise<JsonObject> {
-  const [updated] = await store(context, 'UPDATE', kind, async (objects) => [
-    await objects.update(kind, object, options),
-  ]);
+  const [updated] = await store(context, 'UPDATE', kind, async (objects) => {
+    if (kind === 'AuthorizationPolicy' && typeof object.uuid === 'string') {
+      await checkStoredPolicy(context, objects, object.uuid);
+    }
+    return [await objects.update(kind, object, options)];
+  });
   return updated!;
 }
 
@@ -115,6 +129,7 @@ export async function deleteAs(
 ): Promise<void> {
   const change: Change = async (objects, transaction) => {
     if (kind === 'APIKey') await revokeKey(context, transaction, await objects.get(kind, uuid));
+    if (kind === 'AuthorizationPolicy') await checkStoredPolicy(context, objects, uuid);
     if (kind === 'Namespace' && force) await clearNamespace(context, objects, transaction, uuid);
     await objects.delete(kind, uuid, { force });
     return [{ uuid }];

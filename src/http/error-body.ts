@@ -27,6 +27,7 @@ const BY_REASON = new Map([
   [BODY_TOO_LARGE, 413],
   [TOO_MANY_FAILURES, 429],
   [HEAD_TOO_LARGE, 431],
+  ['STORE_FULL', 503],
 ]);
 
 export function statusOf({ code, reason }: TrommelError): number {

@@ -1,17 +1,23 @@
 import type { Authority } from '../auth/authority.js';
-import { isRole } from '../auth/grants.js';
+import { isRole, tenantOf } from '../auth/grants.js';
 import { unauthenticated, type Identity, type Principal } from '../auth/identity.js';
 import { uuidFor } from '../auth/person.js';
 import { isNamespace } from '../value/namespace.js';
 import type { Connection, HandlerOptions } from './options.js';
 
-export type Identify = (request: Request, connection: Connection) => Promise<Identity>;
+/** For a request to a namespace, the identity may lack its grants in other tenants. */
+export type Identify = (
+  request: Request,
+  connection: Connection,
+  namespace: string,
+) => Promise<Identity>;
 
 export const byToken =
   (authority: Authority): Identify =>
-  (request) => {
+  (request, _, namespace) => {
     const [, token] = /^Bearer +(\S+)$/i.exec(request.headers.get('authorization') ?? '') ?? [];
-    if (token !== undefined) return authority.identify(token);
+    const tenant = isNamespace(namespace) ? tenantOf(namespace) : undefined;
+    if (token !== undefined) return authority.identify(token, tenant);
     throw unauthenticated('NO_TOKEN', 'Send a token, as "Authorization: Bearer TOKEN".');
   };
 

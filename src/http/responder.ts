@@ -9,6 +9,7 @@ import { Code, TrommelError } from '../errors.js';
 import { shown } from '../wording.js';
 import type { Answer } from './answer.js';
 import { withDeadline } from './deadline.js';
+import { statusOf } from './error-body.js';
 import { byHook, byToken } from './identify.js';
 import { settingsOf, type Connection, type HandlerOptions } from './options.js';
 import { decodeQuery } from './query-string.js';
@@ -85,13 +86,20 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
       body: (bytes = settings.maxBodyBytes) => readBody(request, { bytes, depth }, signal),
     });
     if (operation.open) return operation.run(decode());
-    const identity = await identify(request, { remoteAddress });
+    let identity = await identify(request, { remoteAddress }, namespace);
+    exchange.caller = `${identity.name}@${identity.source}`;
+    const call = decode();
+    if (authority && operation.writes && operation.body) {
+      // A body can be held back for minutes, and must not outlive the rights that it began with.
+      const body = await call.body();
+      call.body = () => Promise.resolve(body);
+      identity = await identify(request, { remoteAddress }, namespace);
+    }
     const { name, source, grants } = identity;
-    exchange.caller = `${name}@${source}`;
     const caller = { name, source, reach: reach(grants) };
     const read = { signal, borrow: true, lenient: true };
     return operation.run({
-      ...decode(),
+      ...call,
       engine,
       identity,
       caller,
@@ -120,7 +128,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     const operation = Object.hasOwn(methods, method) ? methods[method as Method] : undefined;
     if (!operation) {
       const open = Object.values(methods).some((other) => other?.open);
-      if (!open) await identify(request, { remoteAddress });
+      if (!open) await identify(request, { remoteAddress }, match.namespace);
       throw unsupported(request.method, match);
     }
     return withDeadline(request, !operation.writes, async (signal) => {
@@ -130,13 +138,16 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
   }
 
   function failure(exchange: Exchange, thrown: unknown): Reply {
-    const known = thrown instanceof TrommelError;
-    const error = known
+    const { code, reason } =
+      thrown instanceof TrommelError ? thrown : { code: Code.INTERNAL, reason: 'INTERNAL' };
+    const callers = thrown instanceof TrommelError && ![500, 503].includes(statusOf(thrown));
+    // The message of the server's own fault may name its hosts, its files or another tenant's data.
+    const error = callers
       ? thrown
-      : new TrommelError(Code.INTERNAL, 'INTERNAL', "The request failed. See the server's log.");
+      : new TrommelError(code, reason, "The request failed. See the server's log.");
+    if (!callers) log({ event: 'error', error: thrown });
     const reply = errorReply(error);
-    exchange.reason = error.reason;
-    if (reply.status === 500 || reply.status === 503) log({ event: 'error', error: thrown });
+    exchange.reason = reason;
     if (error.reason === TOO_MANY_FAILURES) {
       reply.headers['retry-after'] = String(authority?.failures.retryAfter(exchange.remoteAddress));
     }

@@ -18,16 +18,23 @@ export class Attempt {
   claims: string[];
   /** The tenants whose logs hear of it. */
   tenants: string[] = [];
+  /** Any tenant can admit the public, so those that only do that learn nothing of who came. */
+  #open: string[] = [];
 
   constructor(
     private readonly host: SignInHost,
-    method: SignInMethod,
+    private readonly method: SignInMethod,
     readonly request: Request,
     readonly path: string,
     readonly remoteAddress: string | undefined,
   ) {
     this.url = new URL(request.url);
     this.claims = claimsOf({ method, subject: '' });
+  }
+
+  /** The tenants in which a person who has been through `identify` has rights. */
+  get admitted(): string[] {
+    return [...this.tenants, ...this.#open];
   }
 
   parameter(name: string): string {
@@ -42,19 +49,24 @@ export class Attempt {
 
   async identify(person: Person): Promise<void> {
     this.claims = claimsOf(person);
-    this.tenants = await this.host.tenantsOf(person);
+    const { known, open } = await this.host.admissionsOf(person);
+    this.tenants = known;
+    this.#open = open;
   }
 
-  record(success: boolean): Promise<void> {
+  async record(success: boolean): Promise<void> {
     const { path: uri, claims, remoteAddress, tenants: namespaces } = this;
-    return this.host.recordSignIn({ success, uri, claims, remoteAddress, namespaces });
+    await this.host.recordSignIn({ success, uri, claims, remoteAddress, namespaces });
+    if (this.#open.length === 0) return;
+    const nameless = { claims: claimsOf({ method: this.method, subject: '' }), remoteAddress: '' };
+    await this.host.recordSignIn({ success, uri, ...nameless, namespaces: this.#open });
   }
 
   /** For a person who has been through `identify`. */
   async succeed(person: Person, sessionEnds?: Date): Promise<Response> {
     const token = await this.host.issueToken(person, sessionEnds);
     await this.record(true);
-    return tokenPage(person, this.tenants, token);
+    return tokenPage(person, this.admitted, token);
   }
 
   /** The limit on failures also bounds the logs that a stranger can cause. */

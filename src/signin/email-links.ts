@@ -70,10 +70,10 @@ export class EmailLinks {
   async #send(attempt: Attempt, to: string): Promise<void> {
     const { pending, publicUrl } = this.site;
     await attempt.identify(personOf(to));
-    const { claims, tenants } = attempt;
+    const { claims, tenants, admitted } = attempt;
     // `name+1@…` and `name+2@…` fill one mailbox.
     const mailbox = to.replace(/\+.*@/, '@');
-    if (tenants.length === 0 || this.#mails(mailbox) > 0) return attempt.record(false);
+    if (admitted.length === 0 || this.#mails(mailbox) > 0) return attempt.record(false);
     const link = { callback: LINK_CALLBACK, holder: to, claims, tenants };
     const text = [
       `Open this link to sign in to ${publicUrl}:`,

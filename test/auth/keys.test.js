@@ -137,6 +137,24 @@ describe('keys', () => {
     expect(await deleting(other, other)).toBe(200);
   });
 
+  test('an admin deletes no key that reaches further than they do', async () => {
+    const [narrow, peer] = [await issue(admin, ADMIN), await issue(admin, ADMIN)];
+    expect((await narrow.delete(`${KEYS}/${admin.pair.uuid}`)).status).toBe(403);
+    expect((await narrow.delete(`${KEYS}/${peer.pair.uuid}`)).status).toBe(200);
+    expect(await works(admin)).toBe(true);
+  });
+
+  test('a key that is deleted while its body is on the way writes nothing', async () => {
+    const doomed = await issue(admin, ADMIN);
+    async function* held() {
+      yield Buffer.from(' ');
+      expect((await admin.delete(`${KEYS}/${doomed.pair.uuid}`)).status).toBe(200);
+      yield Buffer.from(JSON.stringify(keyBody([ADMIN])));
+    }
+    expect(reasonOf(await doomed.post(KEYS, held()))).toEqual([401, 'TOKEN_REVOKED']);
+    expect(await specs('api-keys')).toHaveLength(1);
+  });
+
   test('a loaded APIKey signs nobody in, and one deleted through the library is dead', async () => {
     const row = { ...keyBody([ADMIN]), spec: { key: 'k', secret: 's' } };
     await api.engine.load('APIKey', [row], { namespace: 'acme' });
@@ -165,6 +183,16 @@ describe('failed sign-ins', () => {
     expect(await works(admin)).toBe(true);
     api.clock.ms += 45_000;
     expect((await api.signIn(admin.pair)).status).toBe(200);
+  });
+
+  test.each([
+    ['2001:db8:0:1::', '2001:DB8::1:a:b:c:d', 429],
+    ['2001:db8:0:1::', '2001:db8:0:2::1', 200],
+    ['fe80::', 'fe80::9%eth0', 429],
+    ['::ffff:192.0.2.', '::ffff:192.0.2.9', 200],
+  ])('from %s1, 2 and 3 leave %s with %i', async (prefix, address, status) => {
+    for (const last of [1, 2, 3]) await api.signIn(wrong(), prefix + last);
+    expect((await api.signIn(admin.pair, address)).status).toBe(status);
   });
 
   test('do not include successes', async () => {

@@ -1,5 +1,5 @@
 // The rights of people, which come from AuthorizationPolicy resources.
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { Authority } from '../../src/auth/authority.js';
 import {
   ADMIN,
@@ -58,7 +58,9 @@ test.each([
 ])('the clause %j for %j: %s', async (clause, person, expected) => {
   expect((await admin.post(POLICIES, policyBody(clause, [READER], ['acme']))).status).toBe(200);
   expect(await reads(await signedIn(person))).toBe(expected);
-  expect(await authority.tenantsOf(person)).toEqual(expected ? ['acme'] : []);
+  expect(Object.values(await authority.admissionsOf(person)).flat()).toEqual(
+    expected ? ['acme'] : [],
+  );
 });
 
 test('signing in grants only the public kinds', async () => {
@@ -171,6 +173,30 @@ test('nobody points a wider policy at themselves', async () => {
   expect(
     (await narrow.patch(POLICIES, { uuid, spec }, { update_mask: 'spec.clause' })).status,
   ).toBe(403);
+});
+
+test('nobody takes away rights that they could not give', async () => {
+  const [wide, own] = [await grant([ADMIN], ['acme.web']), await grant([ADMIN], ['acme'])];
+  const narrow = await api.as('acme', ADMIN, false);
+  const request = { update_mask: 'spec.target_namespaces' };
+  expect((await narrow.patch(POLICIES, { uuid: wide }, request)).status).toBe(403);
+  expect((await narrow.delete(`${POLICIES}/${wide}`)).status).toBe(403);
+  expect((await narrow.delete(`${POLICIES}/${own}`)).status).toBe(200);
+  expect(await reads(await signedIn(google), 'acme.web')).toBe(true);
+});
+
+test("a request to one tenant reads no other's policies", async () => {
+  await grant([READER], ['acme']);
+  const open = policyBody(['google'], [READER], ['other']);
+  await api.engine.load('AuthorizationPolicy', [open], { namespace: 'other' });
+  const kim = await signedIn(google);
+  const key = await api.withKey(
+    (await kim.post(at('acme', 'api-keys'), keyBody([READER]))).body.spec,
+  );
+  const everywhere = vi.spyOn(api.engine, 'everywhere');
+  expect([await reads(kim), await reads(kim, 'other'), await reads(key)]).not.toContain(false);
+  expect(everywhere).not.toHaveBeenCalled();
+  expect((await kim.get('/v1/auth')).body.namespaces.sort()).toEqual(['acme', 'other']);
 });
 
 test('a policy reaches nothing above itself, even if it was loaded', async () => {

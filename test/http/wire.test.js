@@ -2,8 +2,9 @@
 import { brotliDecompressSync, gunzipSync, inflateSync } from 'node:zlib';
 import { decompress, init } from '@bokuweb/zstd-wasm';
 import fc from 'fast-check';
+import { Code, TrommelError } from 'trommel';
 import { memory } from 'trommel/memory';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { LIST_PARAMETERS } from '../../src/http/query-string.js';
 import { at, bodyOf, listing, names, queryOf, reasonOf, startApi } from './api.js';
 
@@ -211,6 +212,20 @@ describe('errors', () => {
     const response = await admin.send(method, path, { body });
     expect([...reasonOf(response), response.body.code]).toEqual([status, reason, code]);
     expect(response.headers.get('content-type')).toBe('application/json');
+  });
+
+  test.each([
+    ['STORE_FAILED', new Error('/srv/data is gone')],
+    ['STORE_FULL', new TrommelError(Code.RESOURCE_EXHAUSTED, 'STORE_FULL', '/srv/data is full')],
+  ])("%s is a 503, whose cause only the server's log gets", async (reason, error) => {
+    const storage = memory();
+    const own = await startApi({}, { storage });
+    const caller = await own.as('acme');
+    vi.spyOn(storage, 'commit').mockRejectedValue(error);
+    const response = await caller.post(projects, bodyOf({}));
+    expect(reasonOf(response)).toEqual([503, reason]);
+    expect(response.text).not.toContain('/srv/data');
+    expect(own.logged.find(({ event }) => event === 'error').error.message).toContain('/srv/data');
   });
 
   test('a body at each limit is stored', async () => {

@@ -80,6 +80,16 @@ test.each([
   expect((await ask(site, email)).refusal).toEqual([400, 'INVALID_EMAIL']);
 });
 
+test('a tenant that admits every address is told none', async () => {
+  const site = await startSite(parties);
+  await site.allow('rival', 'email');
+  const { token } = await press(await site.linkFor('bob@other.example'));
+  expect(names(await site.findings(token, 'rival'))).toEqual(['rival']);
+  expect(await site.logs('rival')).toMatchObject([
+    { success: true, claims: ['provider=email'], remote_address: '' },
+  ]);
+});
+
 test('a + that is typed into the address bar is kept', async () => {
   const site = await startSite(parties);
   await site.allow('acme', 'domain=acme.example');

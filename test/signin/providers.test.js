@@ -31,6 +31,22 @@ describe.each(METHODS)('%s', (method) => {
     expect(await site.logs('rival')).toEqual([]);
   });
 
+  test('tells a tenant that admits the public nothing of who came', async () => {
+    const site = await startSite(parties);
+    for (const tenant of ['acme', 'rival']) await site.allow(tenant, method);
+    const visitor = new Visitor();
+    const callback = await visitor.callbackOf(site.address(method));
+    expect((await visitor.open(callback)).html).toContain('You have access to acme, rival.');
+    await visitor.open(callback);
+    const uri = `/v1/auth/${method}/callback`;
+    expect(await site.logs('rival')).toEqual([
+      { success: true, uri, claims: [`provider=${method}`], remote_address: '' },
+    ]);
+    expect(await site.logs()).toMatchObject(
+      [true, false].map((success) => ({ success, claims: claimsBy(method) })),
+    );
+  });
+
   test('refuses an unverified address, and tells the tenant that trusts it', async () => {
     const site = await startSite(parties);
     parties.openId.account = parties.gitlab.account = { ...ADA, email_verified: false };
