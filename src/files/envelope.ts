@@ -4,6 +4,7 @@ import { shown } from '../wording.js';
 import type { Envelope } from './block.js';
 import { type Brackets, Byte } from './json-bytes.js';
 import { pastSpace } from './json-check.js';
+import { jsonIn } from './row-checks.js';
 
 type Level = 'top' | 'spec' | 'response' | 'list';
 
@@ -29,6 +30,12 @@ export const RESPONSE_PATHS: readonly Path[] = [
   ['details'],
 ];
 
+/** With a uuid, such a `meta` makes an object a row, whatever responses it has saved in it. */
+function namesRowKind(meta: Json | undefined): boolean {
+  const kind = text(member(meta, 'kind'));
+  return !!kind && kind !== 'Query';
+}
+
 /** Where the rows of a response start, and how many objects are open round their list. */
 export interface RowsAt {
   readonly at: number;
@@ -45,6 +52,7 @@ export function findRows(
 ): RowsAt | undefined {
   const { bytes } = json;
   let isResource = false;
+  let hasKind = false;
   do {
     const keyAt = json.skipSpace(at + 1, end);
     const keyEnd = bytes[keyAt] === Byte.QUOTE ? json.endOfString(keyAt, end) : -1;
@@ -55,11 +63,15 @@ export function findRows(
       return { at: at + 1, depth };
     }
     isResource ||= key === 'uuid';
+    if (isResource && hasKind) return undefined;
     const next = isResource && key === 'list' ? undefined : STEPS[level].get(key);
     const found =
       next && bytes[at] === Byte.OPEN_OBJECT && findRows(json, at, end, next, depth + 1);
     if (found) return found;
+    const start = at;
     at = json.endOfValue(at, end);
+    if (key === 'meta' && at >= 0)
+      hasKind = namesRowKind(jsonIn(bytes.toString('utf8', start, at)));
   } while (at >= 0 && bytes[(at = json.skipSpace(at, end))] === Byte.COMMA);
   return undefined;
 }
@@ -83,7 +95,8 @@ export function envelopeOf(value: Json): Envelope {
 /** A quick test that lets every response through, and few rows. */
 export function mayBeResponse(value: JsonObject): boolean {
   const found = value.list ?? value.count_response ?? value.group_response ?? value.details;
-  return found !== undefined || queryResponseOf(value) !== undefined;
+  if (found === undefined && queryResponseOf(value) === undefined) return false;
+  return value.uuid === undefined || !namesRowKind(value.meta);
 }
 
 /** Whether the object at `at` opens as an error response does, with the key `code`. */

@@ -9,6 +9,7 @@ const ITEM = /^( *)-(?:\s|$)/;
 const KEY = /^( *)(?:(\w+):\s*(?:#.*)?$)?/;
 const TOP_KEY = /^["']?[\w@]+["']?:/;
 const ROWS_AT = /^(?:(?:spec\.)?query_response\.)?list\.objects$/;
+const ROW_KIND = /^ +kind: +["']?(?!Query\b)\w/;
 const ANCHOR = /(?:^\s*|[-:?] +|[[{,] *)&[\w-]/;
 const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
 
@@ -57,7 +58,7 @@ class Cutter {
   #first = 1;
   /** The keys that the last line above the rows is under, its own included. */
   #keys: { indent: number; key: string }[] = [];
-  /** Whether the document has had a `---`, a line with content, and the key `list` or `uuid`. */
+  /** Whether the document has had a `---`, a line with content, the key `list` or `uuid`, a row's kind. */
   #seen = new Set<string>();
   #firstKey: string | undefined;
   /** The indent of the rows' dashes, while inside their list. */
@@ -102,13 +103,16 @@ class Cutter {
       this.#head = this.#lines.splice(0);
       this.#dash = dash;
     } else this.#keys = [...this.#keys.filter((outer) => outer.indent < indent), { indent, key }];
+    if (this.#keys[0]?.key === 'meta' && this.#keys.length === 2 && ROW_KIND.test(line))
+      this.#seen.add('kind');
     this.#anchored ||= ANCHOR.test(line);
     this.#seen.add('content');
   }
 
   #isAtRows(): boolean {
     const path = this.#keys.map(({ key }) => key).join('.');
-    const isResource = this.#seen.has('uuid') && path.startsWith('list');
+    const isResource =
+      this.#seen.has('uuid') && (path.startsWith('list') || this.#seen.has('kind'));
     return !this.#seen.has('content') || (ROWS_AT.test(path) && !isResource);
   }
 

@@ -246,3 +246,19 @@ test('refuses a value past the longest, and goes on at the next line', async () 
 test('says that a file is empty', async () => {
   expect(await read('\n')).toEqual({ rows: [], warnings: ['data: It is empty.'], skipped: 0 });
 });
+
+test.each([
+  ['JSON', JSON.stringify],
+  ['YAML', stringify],
+])('a row that has saved a response stays one row in %s', async (_name, spell) => {
+  for (const query_response of [
+    page(ROWS),
+    page([A, { a: 'x'.repeat(20_000) }]),
+    { count_response: {} },
+  ]) {
+    const row = { uuid: 's', meta: { kind: 'SavedQuery' }, spec: { query_response } };
+    expect((await read(spell(row))).rows).toEqual([row]);
+  }
+  const query = { uuid: 'q', meta: { kind: 'Query' }, spec: { query_response: page(ROWS) } };
+  expect((await read(spell(query))).rows).toEqual(ROWS);
+});
