@@ -55,6 +55,8 @@ export class Pattern {
  * the automaton of each grow to 8 MiB as it searches. Both are dropped when they pass this, together.
  */
 const MOST_BYTES = 48 * 1024 * 1024;
+/** Small patterns are dropped sooner. One filter has fewer than this, by the default limits. */
+const MOST_PATTERNS = 2048;
 
 const patterns = new Map<string, Pattern>();
 const grown = new Set<RE2JS>();
@@ -65,7 +67,7 @@ const bytesOf = ({ text, outline }: Pattern): number =>
 
 function hold(bytes: number): void {
   heldBytes += bytes;
-  if (heldBytes <= MOST_BYTES) return;
+  if (heldBytes <= MOST_BYTES && patterns.size <= MOST_PATTERNS) return;
   for (const program of grown) program.re2().lazyDFA.clearCache();
   grown.clear();
   patterns.clear();

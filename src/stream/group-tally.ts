@@ -76,6 +76,8 @@ export class GroupTally {
   readonly #keysOf: (row: JsonObject) => Key[];
   /** Whether every uuid and unique value that is gathered ends up in the response. */
   readonly #showsAll: boolean;
+  /** What rows have added to other groups than their first. */
+  #excess = 0;
 
   constructor(grouping: Grouping, limits: Limits) {
     this.#grouping = grouping;
@@ -87,10 +89,11 @@ export class GroupTally {
   }
 
   add(tallies: Tallies, row: JsonObject): void {
-    for (const key of this.#keysOf(row)) {
+    const keys = this.#keysOf(row);
+    for (const key of keys) {
       const tally = tallies.get(key) ?? this.#start(tallies, key);
       tally.count++;
-      if (tally.uuids ?? tally.uniques ?? tally.value) this.#measure(tally, row);
+      if (tally.uuids ?? tally.uniques ?? tally.value) this.#measure(tally, row, key !== keys[0]);
     }
   }
 
@@ -107,9 +110,10 @@ export class GroupTally {
     return tally;
   }
 
-  #measure(tally: Tally, row: JsonObject): void {
+  #measure(tally: Tally, row: JsonObject, again: boolean): void {
     const { uniques, value } = this.#grouping;
     let items = 0;
+    let counted = 0;
     if (tally.uuids && typeof row.uuid === 'string') {
       tally.uuids.push(row.uuid);
       items++;
@@ -119,9 +123,11 @@ export class GroupTally {
       const before = seen.size;
       for (const json of distinctJson(row, uniques[i]!.path)) seen.add(json);
       if (uniques[i]!.values) items += seen.size - before;
+      else counted += seen.size - before;
     }
     if (value) for (const met of reach(row, value.path)) addValue(tally.value!, numberOf(met));
     if (items > 0 && this.#showsAll) this.#allowance.spend('responseItems', items);
+    if (again) this.#allowance.checkHeld((this.#excess += items + counted));
   }
 }
 

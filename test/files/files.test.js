@@ -249,3 +249,16 @@ describe('load', () => {
     );
   });
 });
+
+test.each([{ show_aggregation_uuids: true, limit: 1 }, { unique_count_paths: 'uuid' }])(
+  'groups by element do not gather without bound for %j',
+  async (more) => {
+    const rows = Array.from({ length: 50 }, (_, n) => ({ uuid: `u${n}`, t: [...'0123456789'] }));
+    const files = await openFiles(piped(lines(rows)), { limits: { responseItems: 100 } });
+    const grouped = (aggregation_paths) =>
+      files.list({ group: { aggregation_paths, unwind: true, ...more } });
+    await expect(grouped('t')).resolves.toHaveProperty('group_response');
+    await expect(grouped('t,t')).rejects.toMatchObject({ reason: 'RESPONSE_TOO_LARGE' });
+    await files.close();
+  },
+);

@@ -180,3 +180,9 @@ describe('work', () => {
     expect(engines.reduce((sum, engine) => sum + used(engine), 0)).toBeLessThan(bound);
   });
 });
+
+test('only so many small patterns are remembered', () => {
+  const first = patternOf('first');
+  for (let n = 0; n < 2100; n++) patternOf(`p${n}`);
+  expect(patternOf('first')).not.toBe(first);
+});
