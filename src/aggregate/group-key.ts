@@ -34,5 +34,8 @@ export function keyEntry(grouping: ValueGrouping, at: GroupPath, json: string | 
 
 /** A group's key, from one entry a path. */
 export function groupKey(entries: readonly string[]): string {
-  return `[${entries.join(',')}]`;
+  // Unlike `join`, this copies no text until the key is used.
+  let key = `[${entries[0]}`;
+  for (let i = 1; i < entries.length; i++) key += `,${entries[i]}`;
+  return `${key}]`;
 }

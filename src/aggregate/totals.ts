@@ -50,12 +50,12 @@ function summary(measures: Measures, totals: Totals<unknown>): Group {
   const group: Group = { aggregation_count: { count: totals.count } };
   const value = measures.value && totals.value && resultOf(totals.value, measures.value.operator);
   if (value !== undefined) group.aggregation_value = { value };
-  measures.uniques.forEach(({ name, count }, index) => {
-    if (!count) return;
-    const found = totals.uniques?.[index] ?? 0;
+  for (let i = 0; i < measures.uniques.length; i++) {
+    const { name, count } = measures.uniques[i]!;
+    const found = totals.uniques?.[i] ?? 0;
     const size = typeof found === 'number' ? found : found.length;
-    put((group.unique_counts ??= {}), name, { count: size });
-  });
+    if (count) put((group.unique_counts ??= {}), name, { count: size });
+  }
   return group;
 }
 
@@ -79,15 +79,21 @@ function* addLists(
   }
 }
 
-function* groupsOf(
+/**
+ * The groups of a response that are chosen and in order already. Each one's totals are asked for when
+ * needed, so that they need not all be held.
+ */
+export function* groupsOf(
   measures: Measures,
-  ordered: readonly Totals<string>[],
+  count: number,
+  totalsAt: (index: number) => Totals<string>,
   allowance: Allowance,
 ): Work<Record<string, Group>> {
+  allowance.spend('groups', count);
   const groups: Record<string, Group> = {};
   const lists = measures.uuids || measures.uniques.some((unique) => unique.values);
-  for (let i = 0; i < ordered.length; i++) {
-    const totals = ordered[i]!;
+  for (let i = 0; i < count; i++) {
+    const totals = totalsAt(i);
     const group = (groups[totals.key] = summary(measures, totals));
     if (lists) yield* addLists(group, measures, totals, allowance);
     if (lists || i % STEP === STEP - 1) yield;
@@ -95,23 +101,26 @@ function* groupsOf(
   return groups;
 }
 
-/**
- * The groups of a response: in the order of their keys, or largest first under `limit`. Pass `sorted`
- * if `totals` is in the order of its keys already.
- */
+/** Of groups in the order of their keys, those that a grouping's `limit` keeps, largest first. */
+export function* withinLimit<T>(
+  { limit }: ValueGrouping,
+  groups: T[],
+  countOf: (group: T) => number,
+): Work<T[]> {
+  if (limit === undefined) return groups;
+  return (yield* sortInSteps(groups, (a, b) => countOf(b) - countOf(a))).slice(0, limit);
+}
+
+/** The groups of a response: in the order of their keys, or largest first under `limit`. */
 export function* groupResponse(
   grouping: ValueGrouping,
   totals: Totals<string>[],
   allowance: Allowance,
-  sorted = false,
 ): Work<Record<string, Group>> {
   allowance.check('groups', totals.length);
-  allowance.spend('groups', Math.min(totals.length, grouping.limit ?? Infinity));
-  let ordered = sorted ? totals : yield* sortInSteps(totals, (a, b) => compareText(a.key, b.key));
-  if (grouping.limit !== undefined) {
-    ordered = (yield* sortInSteps(ordered, (a, b) => b.count - a.count)).slice(0, grouping.limit);
-  }
-  return yield* groupsOf(grouping, ordered, allowance);
+  const byKey = yield* sortInSteps(totals, (a, b) => compareText(a.key, b.key));
+  const kept = yield* withinLimit(grouping, byKey, ({ count }) => count);
+  return yield* groupsOf(grouping, kept.length, (i) => kept[i]!, allowance);
 }
 
 /** The time buckets of a response, oldest first. */
@@ -120,7 +129,7 @@ export function* bucketResponse(
   totals: Totals<number>[],
   allowance: Allowance,
 ): Work<Record<string, Group>> {
-  allowance.spend('groups', totals.length);
+  allowance.check('groups', totals.length);
   const buckets = bucketsOf(grouping);
   const running = { count: 0, value: emptyTotal() };
   const keyed: Totals<string>[] = [];
@@ -134,5 +143,5 @@ export function* bucketResponse(
     }
     if (keyed.push(named) % STEP === 0) yield;
   }
-  return yield* groupsOf(grouping, keyed, allowance);
+  return yield* groupsOf(grouping, keyed.length, (i) => keyed[i]!, allowance);
 }

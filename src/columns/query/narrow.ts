@@ -9,7 +9,7 @@ import { Times } from '../indexes/times.js';
 import { Trigrams } from '../indexes/trigrams.js';
 import { isFewValued, ValueBits } from '../indexes/value-bits.js';
 import type { Frame } from '../tables/frame.js';
-import { scanCodes, scanEntries } from './scans.js';
+import { scanCodes, scanEntries, timesPassing } from './scans.js';
 import type { Step } from './steps.js';
 
 /** Past this many bitsets to combine, a pass over the codes is faster. */
@@ -121,14 +121,16 @@ function* byBins(column: Column, test: ValueTest, bits: Bits): Work<void> {
   const bin = ends.findIndex((end) => end > ms);
   const earlier = bin > 0 ? before[bin - 1]! : new Int32Array(bits.length);
   const [notLater, timed] = [before[bin]!, before.at(-1)!];
-  const unsure = new Int32Array(bits.length);
-  for (let i = 0; i < bits.length; i++) {
-    const after = timed[i]! & ~notLater[i]!;
-    unsure[i] = bits[i]! & ~(earlier[i]! | after);
-    bits[i]! &= later ? after : earlier[i]!;
-  }
-  yield* byRow(column, test, unsure);
-  unite(bits, unsure);
+  const times = yield* column.index(Times).update();
+  const holds = yield* judge(column, test);
+  yield* inWords(column, bits, 32 * STEP, (from, to) => {
+    for (let i = from; i < to; i++) {
+      const after = timed[i]! & ~notLater[i]!;
+      const unsure = bits[i]! & ~(earlier[i]! | after);
+      const sure = bits[i]! & (later ? after : earlier[i]!);
+      bits[i] = sure | timesPassing(times, i << 5, unsure, ms, later, holds);
+    }
+  });
 }
 
 /** Leaves in `bits` the rows in which some value passes. */

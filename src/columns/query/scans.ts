@@ -1,4 +1,4 @@
-// Each of these looks at the words of `bits` from `from` up to `to`, skips the empty ones, and leaves
+// A scan looks at the words of `bits` from `from` up to `to`, skips the empty ones, and leaves
 // in each the rows that pass.
 import { lowest, type Bits } from '../data/bits.js';
 import type { Codes, Column } from '../data/column.js';
@@ -52,4 +52,23 @@ export function scanCodes(
     }
     bits[i] = word & kept;
   }
+}
+
+/** The rows of one word, which starts at row `base`, that lie on the wanted side of a time. */
+export function timesPassing(
+  times: Float64Array,
+  base: number,
+  word: number,
+  ms: number,
+  later: boolean,
+  holds: (row: number) => boolean,
+): number {
+  let kept = 0;
+  for (; word !== 0; word &= word - 1) {
+    const row = base + lowest(word);
+    const apart = times[row]! - ms;
+    // A tie, or a value that is no time, is the condition's to decide.
+    if (apart ? apart > 0 === later : holds(row)) kept |= word & -word;
+  }
+  return kept;
 }

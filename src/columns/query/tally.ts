@@ -70,8 +70,8 @@ export class Tally {
     return this.#counts[group]!;
   }
 
-  /** The totals of some groups, in the order given. */
-  *totals<Key>(groups: Iterable<number>, keyOf: (group: number) => Key): Work<Totals<Key>[]> {
+  /** Ends the gathering. Gives a way to get the totals of any of `groups`. */
+  *finish(groups: Iterable<number>): Work<<Key>(group: number, key: Key) => Totals<Key>> {
     const uniques: (Int32Array | string[][])[] = [];
     for (const [i, sets] of this.#uniques.entries()) {
       const counts = sets.settle(this.#counts.length);
@@ -80,18 +80,13 @@ export class Tally {
       );
       yield;
     }
-    const totals: Totals<Key>[] = [];
-    for (const group of groups) {
-      totals.push({
-        key: keyOf(group),
-        count: this.#counts[group]!,
-        uuids: this.#uuids?.lists[group],
-        uniques: uniques.map((found) => found[group]!),
-        value: this.#values?.totals[group],
-      });
-      if (totals.length % STEP === 0) yield;
-    }
-    return totals;
+    return (group, key) => ({
+      key,
+      count: this.#counts[group]!,
+      uuids: this.#uuids?.lists[group],
+      uniques: uniques.map((found) => found[group]!),
+      value: this.#values?.totals[group],
+    });
   }
 
   /** The JSON of the distinct values of some groups, by group number. */

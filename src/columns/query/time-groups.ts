@@ -49,8 +49,11 @@ class Bucketer {
   place(rows: Rows, members: Rows, groups: Int32Array): number {
     const { times } = this;
     const { codes } = this.column;
-    const [buckets, recent] = [this.#buckets, this.#recent];
-    const [start, end] = [this.grouping.start.ms, this.grouping.end.ms];
+    const buckets = this.#buckets;
+    const recent = this.#recent;
+    const mask = recent.length - 1;
+    const start = +this.grouping.start.ms;
+    const end = +this.grouping.end.ms;
     let count = 0;
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i]!;
@@ -58,7 +61,7 @@ class Bucketer {
       let group: number;
       if (ms > start && ms < end) {
         const index = buckets.indexOf(ms);
-        const at = (index << 1) & (recent.length - 1);
+        const at = (index << 1) & mask;
         if (recent[at] !== index) {
           recent[at] = index;
           recent[at + 1] = this.groupOf(row);
@@ -118,9 +121,10 @@ export function* timeGroups(
   if (bucketers.length > 1 || tally.keys[0]!.offsets)
     yield* tallyPooled(tally, bucketers, selection);
   else yield* tallyRows(tally, bucketers[0]!, selection);
-  const totals = yield* tally.totals(
-    Array.from({ length: groups.size }, (_, group) => group),
-    (group) => groups.first(group) * WORD + (groups.second(group) >>> 0),
+  const all = Array.from({ length: groups.size }, (_, group) => group);
+  const totalsOf = yield* tally.finish(all);
+  const totals = all.map((group) =>
+    totalsOf(group, groups.first(group) * WORD + (groups.second(group) >>> 0)),
   );
   return yield* bucketResponse(grouping, totals, allowance);
 }

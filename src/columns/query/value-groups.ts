@@ -1,8 +1,14 @@
 import type { Allowance } from '../../aggregate/allowance.js';
 import { groupKey, keyEntry } from '../../aggregate/group-key.js';
 import type { ValueGrouping } from '../../aggregate/grouping.js';
-import { groupResponse, type Group, type Totals } from '../../aggregate/totals.js';
-import { sortInSteps, type Work } from '../../pace.js';
+import {
+  groupResponse,
+  groupsOf,
+  withinLimit,
+  type Group,
+  type Totals,
+} from '../../aggregate/totals.js';
+import type { Work } from '../../pace.js';
 import { BATCH, sizeOfBoth, type Bits, type Rows } from '../data/bits.js';
 import type { Codes, Column } from '../data/column.js';
 import { PairTable } from '../data/pair-table.js';
@@ -47,7 +53,8 @@ function refineDensely(
   for (let i = 0; i < rows.length; i++) {
     const code = codes[rows[i]!]!;
     const at = groups[i]! * width + code;
-    groups[i] = (known[at] ||= level.idOf(groups[i]!, code) + 1) - 1;
+    if (known[at] === 0) known[at] = level.idOf(groups[i]!, code) + 1;
+    groups[i] = known[at]! - 1;
   }
 }
 
@@ -111,9 +118,8 @@ export function* valueGroups(
   if (keys.some((column) => column.offsets)) yield* tallyCombinations(tally, levels, selection);
   else yield* tallyRows(tally, levels, selection);
   const { ordered, keyOf } = yield* nameGroups(grouping, keys, levels);
-  // Only the groups that a limit keeps are written out.
-  const largestFirst = (a: number, b: number): number => tally.countOf(b) - tally.countOf(a);
-  const { limit } = grouping;
-  const kept = limit ? (yield* sortInSteps([...ordered], largestFirst)).slice(0, limit) : ordered;
-  return yield* groupResponse(grouping, yield* tally.totals(kept, keyOf), allowance, true);
+  const kept = yield* withinLimit(grouping, Array.from(ordered), (group) => tally.countOf(group));
+  const totalsOf = yield* tally.finish(kept);
+  const totalsAt = (i: number): Totals<string> => totalsOf(kept[i]!, keyOf(kept[i]!));
+  return yield* groupsOf(grouping, kept.length, totalsAt, allowance);
 }
