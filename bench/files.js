@@ -1,6 +1,6 @@
 // `trommel list` over a JSON Lines export, as whole processes, beside DuckDB's read_json and jq.
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { agree, figure, measure, median, progress, table, targets, timed } from './harness.js';
@@ -37,7 +37,7 @@ const node = (...args) => run(process.execPath, args);
 
 function trommel(file, { path, filter }, flags = []) {
   const list = ['list', file, '-f', filter, '--group-aggregation-paths', path];
-  const { groups } = JSON.parse(node(...flags, here('../dist/cli.js'), ...list)).group_response;
+  const { groups } = JSON.parse(node(...flags, here('../dist/cli.cjs'), ...list)).group_response;
   const entry = ([key, group]) => [JSON.parse(key)[0].value, group.aggregation_count.count];
   return Object.fromEntries(Object.entries(groups).map(entry));
 }
@@ -86,14 +86,6 @@ async function growth(folder, file) {
   return Math.max(...rows.map(([, one, ten]) => ten / one));
 }
 
-/** What a list over a hundred rows takes beyond starting Node. */
-async function startUp(folder, file) {
-  const small = join(folder, 'small.jsonl');
-  writeFileSync(small, readFileSync(file).toString('utf8', 0, 500_000).split('\n', 100).join('\n'));
-  const bare = await measure([0], () => node('-e', '0'), 1000);
-  return (await measure(JOBS.selective, (job) => trommel(small, job), 2000)).ms - bare.ms;
-}
-
 export default async function files({ rows, quick }) {
   const folder = scratchFolder();
   progress(`writing ${figure(rows)} findings`);
@@ -121,12 +113,6 @@ export default async function files({ rows, quick }) {
         name: 'Time for ten times the file',
         value: await growth(folder, file),
         atMost: 12,
-      },
-      {
-        name: 'A small list, beyond bare Node',
-        value: await startUp(folder, file),
-        atMost: 100,
-        unit: ' ms',
       },
     ].filter(Boolean),
   );

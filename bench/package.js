@@ -17,7 +17,7 @@ async function bundleSizes(name, from) {
 }
 
 export default async function ({ quick }) {
-  const list = ['dist/cli.js', 'list', 'examples/findings.jsonl', '--page-size', '5', '-f'];
+  const list = ['dist/cli.cjs', 'list', 'examples/findings.jsonl', '--page-size', '5', '-f'];
   const levels = ['CRITICAL', 'HIGH', 'MEDIUM', 'LOW'];
   const [bare, ours] = [[], []];
   for (let run = 0; run < (quick ? 8 : 40); run++) {

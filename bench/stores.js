@@ -28,7 +28,7 @@ const HEAP_MB = 512;
 /** About as many rows as the engine commits at once. */
 const BATCH = 8192;
 
-const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+const CLI = fileURLToPath(new URL('../dist/cli.cjs', import.meta.url));
 const JOB = fileURLToPath(new URL('stores-process.js', import.meta.url));
 const node = async (...args) =>
   (await promisify(execFile)(process.execPath, args, { maxBuffer: 1 << 28 })).stdout;

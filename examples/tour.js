@@ -36,7 +36,7 @@ const quoted = (word) => (/^[\w./,-]+$/.test(word) ? word : `'${word}'`);
 for (const [question, ...lines] of TOUR) {
   const shown = lines.map((words) => words.map(quoted).join(' ')).join(' \\\n    ');
   console.log(`# ${question}\n$ trommel ${shown}`);
-  const args = ['dist/cli.js', ...lines.flat(), '-o', 'table'];
+  const args = ['dist/cli.cjs', ...lines.flat(), '-o', 'table'];
   const { status } = spawnSync(process.execPath, args, { cwd: root, stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);
   console.log();

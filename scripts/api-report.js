@@ -39,7 +39,7 @@ function typeSections() {
 
 /** A command's usage and flags, then those of the commands below it. */
 function commandLines(words) {
-  const help = execFileSync(process.execPath, ['dist/cli.js', ...words, '--help'], {
+  const help = execFileSync(process.execPath, ['dist/cli.cjs', ...words, '--help'], {
     encoding: 'utf8',
   });
   const firstColumn = (text) =>

@@ -1,16 +1,17 @@
 // Writes the licences of the packages that the build inlines, to ship beside it.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
-function withDependencies(name, found = new Map()) {
+function addWithDependencies(name, found) {
   const manifest = JSON.parse(readFileSync(`node_modules/${name}/package.json`, 'utf8'));
   found.set(name, manifest);
   for (const dependency of Object.keys(manifest.dependencies ?? {}))
-    withDependencies(dependency, found);
-  return found;
+    addWithDependencies(dependency, found);
 }
 
-export function writeNotices(name, file) {
-  const notices = [...withDependencies(name).values()].map(({ name, version, license }) => {
+export function writeNotices(names, file) {
+  const found = new Map();
+  for (const name of names) addWithDependencies(name, found);
+  const notices = [...found.values()].map(({ name, version, license }) => {
     const texts = readdirSync(`node_modules/${name}`)
       .filter((entry) => /^(licen[cs]e|notice)/i.test(entry))
       .map((entry) => readFileSync(`node_modules/${name}/${entry}`, 'utf8'));

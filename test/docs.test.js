@@ -30,7 +30,7 @@ function scratchProject() {
     fs.symlinkSync(join(root, 'node_modules', name), join(modules, name));
   }
   fs.symlinkSync(root, join(modules, 'trommel'));
-  fs.symlinkSync(join(root, 'dist/cli.js'), join(modules, '.bin/trommel'));
+  fs.symlinkSync(join(root, 'dist/cli.cjs'), join(modules, '.bin/trommel'));
   return folder;
 }
 

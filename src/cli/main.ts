@@ -1,6 +1,5 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import manifest from '../../package.json' with { type: 'json' };
+import { VERSION } from '../version.js';
 import { addDataCommands } from './commands.js';
 import { exitStatusOf, messageOf } from './failure.js';
 import { isClosedPipe, note, showStatus } from './output/streams.js';
@@ -9,7 +8,7 @@ import { addServerCommands } from './server/index.js';
 async function run(): Promise<number> {
   const program = new Command('trommel')
     .description('Filter, sort, group and join JSON resources, in exported files or in a store.')
-    .version(manifest.version)
+    .version(VERSION)
     .exitOverride();
   addDataCommands(program);
   addServerCommands(program);
@@ -30,4 +29,6 @@ async function run(): Promise<number> {
 // A failed write of the answer rejects where it was made, and a lost note harms nothing.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-process.exitCode = await run();
+// Work that is left waiting for ever ends the process too, and must not pass for success.
+process.exitCode = 1;
+void run().then((status) => (process.exitCode = status));

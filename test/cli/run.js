@@ -7,7 +7,7 @@ import { afterAll, expect } from 'vitest';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export const CLI = here('../../dist/cli.js');
+export const CLI = here('../../dist/cli.cjs');
 export const example = (name) => here(`../../examples/${name}`);
 export const SAMPLE = ['findings', 'projects', 'scan-results'].map((name) =>
   example(`${name}.jsonl`),

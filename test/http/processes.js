@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
 export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-export const CLI = inProject('dist/cli.js');
+export const CLI = inProject('dist/cli.cjs');
 
 /** Only what is given: the user's own credentials and proxies must not reach a test. */
 const environment = (env) => ({ PATH: process.env.PATH, ...env });
