@@ -103,7 +103,9 @@ export function createNotificationsAs(
   bodies: readonly JsonObject[],
 ): Promise<JsonObject[]> {
   const kind = 'Notification';
-  return store(context, 'CREATE', kind, (objects) => objects.createMany(kind, bodies));
+  return store(context, 'CREATE', kind, (objects) =>
+    objects.createMany(kind, bodies, { signal: context.signal }),
+  );
 }
 
 export async function updateAs(

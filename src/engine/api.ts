@@ -121,7 +121,11 @@ export interface Objects<Types extends KindTypes = TypesWith> {
   get<K extends KindName>(kind: K, uuid: string, options?: GetOptions): Promise<Types[K]>;
   create<K extends KindName>(kind: K, body: object): Promise<Types[K]>;
   /** Creates every object, or none. */
-  createMany<K extends KindName>(kind: K, bodies: readonly object[]): Promise<Types[K][]>;
+  createMany<K extends KindName>(
+    kind: K,
+    bodies: readonly object[],
+    options?: Pick<ReadOptions, 'signal'>,
+  ): Promise<Types[K][]>;
   update<K extends KindName>(kind: K, object: object, options?: UpdateOptions): Promise<Types[K]>;
   delete(kind: KindName, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
 }

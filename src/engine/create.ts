@@ -2,7 +2,7 @@ import { Code, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { validatorOf } from '../kinds/validate.js';
 import { inBatch, invalidObject, type Fault } from '../kinds/violations.js';
-import { Pace } from '../pace.js';
+import type { Pace } from '../pace.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { admit } from './admit.js';
 import { firstIn } from './contents.js';
@@ -95,8 +95,11 @@ export async function createObject(writer: Writer, body: JsonObject): Promise<Js
   return insert(writer, object);
 }
 
-export async function createObjects(writer: Writer, bodies: JsonObject[]): Promise<JsonObject[]> {
-  const pace = new Pace();
+export async function createObjects(
+  writer: Writer,
+  bodies: JsonObject[],
+  pace: Pace,
+): Promise<JsonObject[]> {
   const created: JsonObject[] = [];
   for (const [index, body] of bodies.entries()) {
     try {

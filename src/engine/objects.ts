@@ -3,13 +3,14 @@ import type { Kind } from '../kinds/kind.js';
 import type { KindTypes } from '../kinds/resource.js';
 import { masker, parseMask } from '../mask/read-mask.js';
 import { Fields } from '../plan/fields.js';
+import { Pace } from '../pace.js';
 import { copy, type JsonObject } from '../value/json.js';
 import { namespaceOf } from '../value/namespace.js';
 import { shown } from '../wording.js';
 import type { Access } from './access.js';
 import { admit, admitAll } from './admit.js';
 import type { Objects } from './api.js';
-import { readOptions } from './call-options.js';
+import { abortable, readOptions } from './call-options.js';
 import { kindFor, type Context } from './context.js';
 import { createObject, createObjects, type Writer } from './create.js';
 import { deleteObject } from './delete.js';
@@ -73,11 +74,13 @@ export function objects(
       return copy(await run((draft) => createObject(writer(draft, kind), given)));
     },
 
-    async createMany(name, bodies) {
+    async createMany(name, bodies, options) {
+      abortable(options, ['signal']);
+      const pace = new Pace(options?.signal);
       const kind = kindFor(context, name, 'create');
       access.check('write', kind, namespace);
       const given = admitAll(bodies, context.limits);
-      return (await run((draft) => createObjects(writer(draft, kind), given))).map(copy);
+      return (await run((draft) => createObjects(writer(draft, kind), given, pace))).map(copy);
     },
 
     async update(name, object, options) {

@@ -1,3 +1,4 @@
+import { createEngine } from 'trommel';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { all, body, contents, MAIN, NOW, refusal, setUp, uuidsOf, wrongFields } from './support.js';
@@ -236,4 +237,14 @@ describe('createMany', () => {
     expect(await refusal(acme.createMany(kind, bodies))).toMatchObject({ field });
     expect(contents(storage)).toEqual({});
   });
+});
+
+test('an aborted batch stops early, and stores nothing', async () => {
+  const acme = (await createEngine()).namespace('acme');
+  const bodies = Array.from({ length: 20_000 }, () => ({ meta: { name: 'p' }, spec: {} }));
+  const controller = new AbortController();
+  const creating = acme.createMany('Project', bodies, { signal: controller.signal });
+  setImmediate(() => controller.abort());
+  await expect(creating).rejects.toMatchObject({ reason: 'CANCELLED' });
+  expect((await acme.list('Project', { count: true })).count_response.count).toBe(0);
 });
