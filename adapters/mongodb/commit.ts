@@ -5,7 +5,7 @@ import { Code, TrommelError } from '../../src/errors.js';
 import type { Write } from '../../src/storage/store.js';
 import { DURABLE } from './connection.js';
 import { documentOf, type StoredDocument } from './documents.js';
-import { isFailure, isWorthRetrying } from './failures.js';
+import { batchTooLarge, isFailure, isWorthRetrying } from './failures.js';
 import { VERSION } from './fields.js';
 import type { Layout } from './layout.js';
 import { byKeys } from './records.js';
@@ -13,7 +13,9 @@ import { storedText } from './scalars.js';
 import { Session, within } from './session.js';
 import { noteKeys } from './snapshots.js';
 
-/** Longer than MongoDB lets a transaction live, so that one left by a dead process is outlasted. */
+/** How long MongoDB lets a transaction live, by default. */
+const LIFETIME_MS = 60_000;
+/** Longer than `LIFETIME_MS`, so that a transaction left by a dead process is outlasted. */
 const CONTEND_MS = 90_000;
 /** Documents are built this many at a time, which bounds their memory and the length of a turn. */
 const RUN = 512;
@@ -140,12 +142,15 @@ export async function commit(layout: Layout, writes: readonly Write[]): Promise<
     return within(new Session(layout.connection), (session) => applyOne(session, writes[0]!));
   const end = Date.now() + CONTEND_MS;
   for (let attempt = 1; ; attempt++) {
+    const start = Date.now();
     try {
       return await within(new Session(layout.connection), (session) =>
         transact(session, byCollection),
       );
     } catch (error) {
       if (!isWorthRetrying(error) || isFailure(error, 'batchTooLarge')) throw error;
+      // MongoDB reports a transaction that it ended between two commands as worth trying again.
+      if (Date.now() - start >= LIFETIME_MS) throw batchTooLarge(error);
       if (Date.now() > end) throw contended(error);
       await sleep(Math.random() * Math.min(500, 5 * 2 ** attempt));
     }

@@ -11,7 +11,7 @@ const CODES = {
   duplicateKey: [11000],
   /** A stage outgrew its memory, or a result one document. */
   stageTooLarge: [146, 292, 10334, 16389, 17419],
-  batchTooLarge: [257, 388],
+  batchTooLarge: [257, 290, 388],
   /** A read has outlived its snapshot, or left its cursor idle too long. */
   expired: [43, 239, 286],
   /** The snapshot is older than all that is known of a collection's shards. */
@@ -44,6 +44,12 @@ export function unreachable(cause: unknown): TrommelError {
   return new TrommelError(Code.UNAVAILABLE, 'STORE_UNREACHABLE', message, { cause });
 }
 
+export function batchTooLarge(cause: unknown): TrommelError {
+  const message =
+    'The batch is too large for one MongoDB transaction. Write fewer objects at once.';
+  return new TrommelError(Code.RESOURCE_EXHAUSTED, 'BATCH_TOO_LARGE', message, { cause });
+}
+
 /** A failure of the driver or the database, as callers see it. Its `cause` has the details. */
 export function failureOf(cause: unknown): TrommelError {
   if (cause instanceof TrommelError) return cause;
@@ -56,11 +62,7 @@ export function failureOf(cause: unknown): TrommelError {
     const message = "MongoDB refused the store's user: check its password and its roles.";
     return failure(Code.FAILED_PRECONDITION, 'STORE_REFUSED', message);
   }
-  if (isFailure(cause, 'batchTooLarge')) {
-    const message =
-      'The batch is too large for one MongoDB transaction. Write fewer objects at once.';
-    return failure(Code.RESOURCE_EXHAUSTED, 'BATCH_TOO_LARGE', message);
-  }
+  if (isFailure(cause, 'batchTooLarge')) return batchTooLarge(cause);
   if (isFailure(cause, 'diskFull')) {
     return failure(Code.RESOURCE_EXHAUSTED, 'STORE_FULL', 'There is no room left for the store.');
   }

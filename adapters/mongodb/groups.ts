@@ -13,8 +13,9 @@ import {
   mergeTotal,
   type ValueTotal,
 } from '../../src/aggregate/value-total.js';
-import type { Work } from '../../src/pace.js';
+import { sortInSteps, type Work } from '../../src/pace.js';
 import { canonicalJson } from '../../src/value/json.js';
+import { compareText } from '../../src/value/text.js';
 import { isFailure } from './failures.js';
 import { asArray, firstOf } from './fields.js';
 import { unfaithful, valueOf } from './form.js';
@@ -25,6 +26,11 @@ import { originalText } from './scalars.js';
 
 /** Integers up to this size are summed in 64 bits, which takes two thousand million to overflow. */
 const SMALL = 2 ** 32;
+/**
+ * The field that carries a group's identity. No form has it: projected onto a field that holds a list,
+ * the identity would be set in each element.
+ */
+const GROUP = '_g';
 
 /** The total of one value met several times, by doubling. */
 function repeated(value: number, times: number): ValueTotal {
@@ -43,8 +49,8 @@ class Tally<Key> {
   readonly #shares = new Map<number, Map<Key, Totals<Key>>>();
   /** The expression for a group's identity: its share and the parts of its key. */
   readonly #id: Document;
-  /** Groups with fewer matches than their share's bar are cut by `limit`, and need no lists. */
-  readonly #bars = new Map<number, number>();
+  /** The groups that `limit` drops, which need no lists. */
+  readonly #cut = new Set<Totals<Key>>();
   #items = 0;
 
   constructor(
@@ -68,7 +74,7 @@ class Tally<Key> {
       isFailure(error, 'stageTooLarge') ? this.#count([]) : Promise.reject(error),
     );
     if (this.#shares.size === 0) return this;
-    this.#setBars();
+    if (uuids || uniques.some(({ values }) => values)) await this.#markCut();
     for (const [i, { values }] of uniques.entries()) {
       if (values) await this.#listUniques(i);
       else if (!counted.has(i)) await this.#countUniques(i);
@@ -122,28 +128,37 @@ class Tally<Key> {
     return counted;
   }
 
-  #setBars(): void {
+  async #markCut(): Promise<void> {
     if (this.grouping.by === 'time' || this.grouping.limit === undefined) return;
-    for (const [share, groups] of this.#shares) {
-      const counts = Float64Array.from(groups.values(), ({ count }) => count).sort();
-      this.#bars.set(share, counts.at(-this.grouping.limit) ?? 0);
+    const { pace } = this.matches.run;
+    for (const share of this.#shares.keys()) {
+      const ranked = await pace.run(
+        sortInSteps(
+          this.totalsOf(share),
+          (a, b) => b.count - a.count || compareText(String(a.key), String(b.key)),
+        ),
+      );
+      for (const totals of ranked.slice(this.grouping.limit)) this.#cut.add(totals);
+      if (pace.due) await pace.rest();
     }
   }
 
   /** The totals that get one more item in a list, unless the group will not be shown. */
   #listing(id: Document): Totals<Key> | undefined {
     const totals = this.#find(id);
-    const bar = this.#bars.get(id.share ?? 0) ?? 0;
-    if (totals.count > bar) this.matches.run.allowance.check('responseItems', ++this.#items);
-    return totals.count < bar ? undefined : totals;
+    if (this.#cut.has(totals)) return undefined;
+    this.matches.run.allowance.check('responseItems', ++this.#items);
+    return totals;
   }
 
   /** The stages that give each group's distinct values at a path, as `{ _id: { group, value } }`. */
   #pairs(index: number): Document[] {
     return [
-      { $project: { _id: 0, group: this.#id, value: valueAt(this.grouping.uniques[index]!.path) } },
+      {
+        $project: { _id: 0, [GROUP]: this.#id, value: valueAt(this.grouping.uniques[index]!.path) },
+      },
       { $unwind: '$value' },
-      { $group: { _id: { group: '$group', value: '$value' } } },
+      { $group: { _id: { group: `$${GROUP}`, value: '$value' } } },
     ];
   }
 
@@ -164,7 +179,7 @@ class Tally<Key> {
   }
 
   #listUuids(): Promise<void> {
-    return this.#each([{ $project: { group: this.#id } }], ({ _id, group }) => {
+    return this.#each([{ $project: { [GROUP]: this.#id } }], ({ _id, [GROUP]: group }) => {
       const totals = this.#listing(group);
       if (totals) (totals.uuids ??= []).push(originalText(_id));
     });
@@ -181,12 +196,12 @@ class Tally<Key> {
       $and: [{ $lte: [{ $abs: '$value' }, SMALL] }, { $eq: [{ $trunc: '$value' }, '$value'] }],
     };
     const stages = [
-      { $project: { _id: 0, group: this.#id, value } },
+      { $project: { _id: 0, [GROUP]: this.#id, value } },
       { $unwind: '$value' },
       { $set: { small: summing ? small : { $literal: true } } },
       {
         $group: {
-          _id: { group: '$group', value: { $cond: ['$small', null, '$value'] } },
+          _id: { group: `$${GROUP}`, value: { $cond: ['$small', null, '$value'] } },
           count: { $sum: 1 },
           min: { $min: '$value' },
           max: { $max: '$value' },

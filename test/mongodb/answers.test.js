@@ -177,6 +177,35 @@ describeOn('answers on two shards', startCluster, (servers) => {
     expect(await same(list({ group }))).toContain('"value": 15.5');
   });
 
+  test("keys named like a pipeline's own fields are plain data", async () => {
+    const { load, same } = await pair();
+    const names = ['group', 'value', 'small', 'count', 'share', 'key', 'top', 'k0', 's0', 'u0'];
+    const values = [['x', 'y'], [1], 'x', { k0: 1 }];
+    await load(
+      rows(8, (n) => ({
+        ...Object.fromEntries(names.map((name) => [name, values[n % 4]])),
+        a: n % 3,
+        b: [n, 0.5],
+        t: `2024-01-0${(n % 2) + 1}`,
+      })),
+    );
+    const measures = [
+      { show_aggregation_uuids: true },
+      { aggregation_value_field: 'b' },
+      { unique_value_paths: 'b' },
+      { unique_count_paths: 'b' },
+    ];
+    for (const parameters of [
+      ...measures.map((more) => ({ group: { aggregation_paths: 'a', ...more } })),
+      { group_by_time: { aggregation_paths: 't', ...measures[0], ...measures[1] } },
+      { sort: { path: 's0' } },
+    ]) {
+      expect(await same(list(parameters))).toMatch(/^\{/);
+      const reference = { connect_from: 'a', connect_to: 'a' };
+      expect(await same(children(reference, parameters))).toMatch(/^\{/);
+    }
+  });
+
   test('a response is refused just past its limits', async () => {
     const { load, same } = await pair({ groups: 6, responseItems: 6 });
     await load(rows(7, (n) => ({ a: n, b: [1, 2, 3], c: n < 3 ? 0 : n, t: `2024-01-0${n + 1}` })));

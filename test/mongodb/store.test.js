@@ -143,6 +143,52 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     for (const value of largest) expect(await store.commit([put('large', value)])).toBe(true);
   });
 
+  test('a batch that outlasts its transaction is refused as too large, not tried again', async () => {
+    const url = servers.freshUrl();
+    const store = await openStore(url);
+    const lifetime = (seconds) =>
+      servers.server.command({ setParameter: 1, transactionLifetimeLimitSeconds: seconds });
+    vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
+    onTestFinished(() => vi.useRealTimers());
+    await lifetime(1);
+    onTestFinished(() => lifetime(60));
+    // Reading this object takes past the shortened lifetime, and a minute by the process's clock.
+    const slow = vi.fn(() => {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);
+      vi.setSystemTime(Date.now() + 60_000);
+      return {};
+    });
+    const batch = [put('a', {}), put('b', Object.defineProperty({}, 'toJSON', { value: slow }))];
+    await expect(store.commit(batch)).rejects.toMatchObject({ reason: 'BATCH_TOO_LARGE' });
+    expect(slow).toHaveBeenCalledOnce();
+    expect(await store.get('Thing', ['a', 'b'])).toEqual([undefined, undefined]);
+  });
+
+  test('top groups with too many uuids are refused before all are read', async () => {
+    const url = servers.freshUrl();
+    const engine = await openEngine(url, {}, { limits: { responseItems: 10 } });
+    await engine.load(
+      'Project',
+      Array.from({ length: 3000 }, (_, n) => ({ uuid: `u${n}`, half: n % 2 })),
+    );
+    const database = databaseAt(url);
+    await database.command({ profile: 2 });
+    const group = { aggregation_paths: 'half', show_aggregation_uuids: true, limit: 1 };
+    await expect(engine.everywhere().list('Project', { group })).rejects.toMatchObject({
+      reason: 'RESPONSE_TOO_LARGE',
+    });
+    expect(await database.collection('system.profile').countDocuments({ op: 'getmore' })).toBe(0);
+  });
+
+  test('a collection made after a snapshot is empty in it', async () => {
+    const store = await openStore(servers.freshUrl());
+    const late = await store.consistent(async (records) => {
+      await store.commit([put('a', {})]);
+      return records.get('Thing', ['a']);
+    });
+    expect(late).toEqual([undefined]);
+  });
+
   test('an object too deep for MongoDB is refused', async () => {
     const store = await openStore(servers.freshUrl());
     const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), [1]);
