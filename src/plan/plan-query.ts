@@ -11,7 +11,7 @@ import { Fields } from './fields.js';
 import { planGrouping } from './plan-grouping.js';
 import type { Page, Plan, ReferencePlan, SortTerm } from './plan.js';
 
-export const DEFAULT_PAGE_SIZE = 100;
+const DEFAULT_PAGE_SIZE = 100;
 export const MAX_PAGE_SIZE = 500;
 
 const PARAMETERS = [
