@@ -19,6 +19,9 @@ export function usage(message: string): TrommelError {
   return invalid('USAGE', message);
 }
 
+export const KINDS_ADVICE =
+  '--kinds FILE defines kinds of your own. The file can be as short as {"kind": "Order"}.';
+
 export function exitStatusOf(error: unknown): 1 | 2 {
   return error instanceof TrommelError && WRONG_CALLS.has(error.reason) ? 2 : 1;
 }

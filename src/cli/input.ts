@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { TrommelError } from '../errors.js';
 import { openFiles, type Files } from '../files/index.js';
 import { readCatalogue } from './documents.js';
-import { usage } from './failure.js';
+import { KINDS_ADVICE, usage } from './failure.js';
 import type { FileFlags } from './file-flags.js';
 import { counted } from './output/figures.js';
 import { startProgress } from './output/progress.js';
@@ -22,8 +22,8 @@ const LIKE_A_STORE = /^(sqlite|lmdb):|\.(db|sqlite3?)$/;
 function withAdvice(error: unknown, paths: readonly string[], { resource }: FileFlags): unknown {
   if (!(error instanceof TrommelError)) return error;
   if (error.reason === 'INVALID_ROW') error.message += '\n--skip-invalid goes on past broken rows.';
-  if (error.reason === 'UNKNOWN_KIND' && resource === undefined) {
-    error.message += '\n-r gives rows a kind, and --kinds defines kinds of your own.';
+  if (error.reason === 'UNKNOWN_KIND') {
+    error.message += `\n${resource === undefined ? '-r gives rows a kind. ' : ''}${KINDS_ADVICE}`;
   }
   if (error.reason.includes('FILE') && paths.some((path) => LIKE_A_STORE.test(path))) {
     error.message += '\nA store goes after --db.';

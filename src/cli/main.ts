@@ -9,6 +9,7 @@ async function run(): Promise<number> {
   const program = new Command('trommel')
     .description('Filter, sort, group and join JSON resources, in exported files or in a store.')
     .version(VERSION)
+    .showHelpAfterError('Add --help to see what the command takes.')
     .exitOverride();
   addDataCommands(program);
   addServerCommands(program);

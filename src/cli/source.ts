@@ -1,9 +1,10 @@
+import { TrommelError } from '../errors.js';
 import type { Explanation } from '../explain/explanation.js';
 import { kindNamed, kindNames } from '../files/kind-names.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
 import type { JsonObject } from '../value/json.js';
-import { usage } from './failure.js';
+import { KINDS_ADVICE, usage } from './failure.js';
 import type { FileFlags } from './file-flags.js';
 import { timeoutSignal, type ListFlags } from './list-flags.js';
 import { inBatches } from './output/flatten.js';
@@ -46,6 +47,11 @@ async function withStoreSource(
       explain: (parameters) => reads.explain(kind(), parameters, options),
       explainQuery: (spec) => reads.explainQuery(spec, options),
     });
+  } catch (error) {
+    if (error instanceof TrommelError && error.reason === 'UNKNOWN_KIND') {
+      error.message += `\n${KINDS_ADVICE}`;
+    }
+    throw error;
   } finally {
     await engine.close();
   }

@@ -116,6 +116,13 @@ test('reads wrapped rows from standard input, and counts the broken ones', async
 
 test.for([
   [['list'], 2, 'Give either files'],
+  [['list', FINDINGS, '--limit', '3'], 2, 'Add --help'],
+  [['list', '--db', file('sample.db'), '-r', 'Order'], 2, '--kinds FILE'],
+  [
+    ['import', '--db', file('orders.db'), '-r', 'Order', file('sales.json', '{}')],
+    2,
+    '--kinds FILE',
+  ],
   [['lst'], 2, 'Did you mean list?'],
   [['list', FINDINGS, '--filtr', 'a'], 2, 'Did you mean --filter?'],
   [['list', FINDINGS, '-f', 'a = 1'], 2, '  ^'],
