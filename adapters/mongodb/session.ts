@@ -20,7 +20,7 @@ export class Session {
   readonly #session: ClientSession;
   readonly #abandon = new AbortController();
   #running = 0;
-  #failed = false;
+  #mustKill = false;
 
   /** With a `snapshot`, every read sees the state at that time, or the one that the first read saw. */
   constructor(
@@ -44,7 +44,7 @@ export class Session {
     try {
       return await this.connection.watch(running, this.signal);
     } catch (error) {
-      this.#failed ||= isFailure(error, 'unreachable');
+      this.#mustKill ||= isFailure(error, 'unreachable');
       throwIfAborted(this.signal);
       throw error;
     }
@@ -75,8 +75,10 @@ export class Session {
       // A collection that was made after the snapshot is empty in it.
       if (!younger) throw error;
     } finally {
+      // In a snapshot session `close` leaves the server's cursor open; ending the session does not.
+      if (cursor.id?.isZero() === false) this.#mustKill = true;
       if (this.#running === 0)
-        await this.run(() => cursor.close()).catch(() => (this.#failed = true));
+        await this.run(() => cursor.close()).catch(() => (this.#mustKill = true));
     }
   }
 
@@ -93,7 +95,7 @@ export class Session {
 
   async #end(): Promise<void> {
     try {
-      if (this.#running === 0 && !this.#failed) return;
+      if (this.#running === 0 && !this.#mustKill) return;
       // Dropping the socket stops an operation that the kill overtakes.
       this.#abandon.abort();
       // Keeps the driver from lending the session to another request, which a late kill would end.

@@ -215,6 +215,27 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     await expect(late).rejects.toMatchObject({ reason: 'STORE_CLOSED' });
   });
 
+  function idleCursors({ client, databaseName }) {
+    const $match = { type: 'idleCursor', ns: `${databaseName}.trommel.Project` };
+    const stages = [{ $currentOp: { idleCursors: true } }, { $match }];
+    return client.db('admin').aggregate(stages, { useBigInt64: true }).toArray();
+  }
+
+  test('a read that ends early leaves no cursor open', async () => {
+    const url = servers.freshUrl();
+    const engine = await openEngine(url);
+    await engine.load(
+      'Project',
+      Array.from({ length: 3000 }, () => ({})),
+    );
+    const database = databaseAt(url);
+    const rows = engine.everywhere().iterate('Project')[Symbol.asyncIterator]();
+    await rows.next();
+    expect(await idleCursors(database)).toHaveLength(1);
+    await rows.return();
+    await expect.poll(() => idleCursors(database), { timeout: 20_000 }).toEqual([]);
+  });
+
   test('iterating goes on when MongoDB drops its cursor', async () => {
     const url = servers.freshUrl();
     const engine = await openEngine(url);
@@ -227,11 +248,7 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     const seen = [];
     for await (const { uuid } of engine.everywhere().iterate('Project')) {
       if (seen.push(uuid) > 1) continue;
-      const idle = [{ $currentOp: { idleCursors: true } }, { $match: { type: 'idleCursor' } }];
-      const cursors = await database.client
-        .db('admin')
-        .aggregate(idle, { useBigInt64: true })
-        .toArray();
+      const cursors = await idleCursors(database);
       expect(cursors).toHaveLength(1);
       await database.command({
         killCursors: 'trommel.Project',
