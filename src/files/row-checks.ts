@@ -38,12 +38,19 @@ export function depthProblem(value: Json, length: number): string | undefined {
   return isDeep ? `The row nests more than ${DEEPEST} deep.` : undefined;
 }
 
-/** Advice for a value that is no resource itself, but holds one or a list of them. */
+/** Where other APIs put the rows of a response. */
+const WRAPPERS = /^(?:data|items|objects|records|results|rows|value)$/i;
+
+/** Advice for a value that is no resource itself, but seems to hold the rows. */
 export function wrappingAdvice(value: JsonObject): string | undefined {
   const isResource = (held: Json | undefined): boolean =>
     isObject(held) && typeof held.uuid === 'string' && isObject(held.meta ?? held.spec);
   if ((value.uuid ?? value.spec) !== undefined) return undefined;
-  const key = Object.keys(value).find((name) => isResource([value[name]].flat()[0]));
+  const holdsRows = ([name, held]: [string, Json]): boolean =>
+    Array.isArray(held)
+      ? isResource(held[0]) || (WRAPPERS.test(name) && isObject(held[0]) && value.id === undefined)
+      : isResource(held);
+  const [key] = Object.entries(value).find(holdsRows) ?? [];
   if (key === undefined) return undefined;
   return `The rows seem to be under ${shown(printPath([key]))}. If so, give that as the row path.`;
 }

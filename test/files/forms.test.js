@@ -234,6 +234,14 @@ test.each([{ row: A }, { row: ROWS }])('suggests a row path for a wrapper: %#', 
   expect(warnings).toEqual([expect.stringContaining('seem to be under "row"')]);
 });
 
+test.each([
+  [{ data: [{ n: 1 }], total: 1 }, 1],
+  [{ id: 7, items: [{ n: 1 }] }, 0],
+  [{ data: [1, 2] }, 0],
+])('takes %j for a wrapper %i times', async (value, count) => {
+  expect((await read(lines([value]))).warnings).toHaveLength(count);
+});
+
 test('refuses a value past the longest, and goes on at the next line', async () => {
   const sizes = { response: 10, value: 100, careful: Infinity };
   const text = lines([{ a: 'x'.repeat(92) }, { a: 'x'.repeat(300) }, {}]);
