@@ -1,3 +1,4 @@
+import { Queue } from '../src/queue.js';
 import type { Store } from '../src/storage/store.js';
 import { CommitQueue } from './commit-queue.js';
 import { Snapshots, type DiskSnapshot } from './disk-snapshot.js';
@@ -42,15 +43,13 @@ export function diskStore(
   openTables: (settings: Settings) => Promise<Tables>,
 ): DiskStore {
   let session: Session | undefined;
-  let lifecycle: Promise<unknown> = Promise.resolve();
+  const lifecycle = new Queue();
 
   /** Opening and closing take turns, however their calls overlap. */
   function inTurn(step: () => Promise<void>): Promise<void> {
-    const done = lifecycle.then(step).catch((error: unknown) => {
+    return lifecycle.run(step).catch((error: unknown) => {
       throw storeFailure(error, settings.path);
     });
-    lifecycle = done.catch(() => undefined);
-    return done;
   }
 
   function current(): Session {

@@ -1,3 +1,4 @@
+import { Queue } from '../../src/queue.js';
 import { Access, type Database } from './access.js';
 import { Table, type Key } from './keys.js';
 
@@ -14,19 +15,17 @@ const NEVER_STORED: Key = [Table.HEAD, 'none'];
  * `process.exit()` meanwhile would hang for ever, and lock every other process out.
  */
 export class Writes {
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
   constructor(private readonly database: Database) {}
 
   run<T>(work: (writer: Access) => T, flush: boolean): Promise<T> {
     const { database } = this;
-    const result = this.#last.then(async () => {
+    return this.#queue.run(async () => {
       // Removing nothing makes lmdb's thread do the waiting, if another process has the lock.
       await database.remove(NEVER_STORED);
       const flags = flush ? WHOLE : WHOLE | NO_FLUSH;
       return database.transactionSync(() => work(new Access(database)), flags);
     });
-    this.#last = result.catch(() => undefined);
-    return result;
   }
 }

@@ -1,3 +1,4 @@
+import { Queue } from '../../src/queue.js';
 import type { Records, Store } from '../../src/storage/store.js';
 import { closed, missingPackage } from '../store-errors.js';
 import type { OpenStore } from './open-store.js';
@@ -23,14 +24,8 @@ async function connect(settings: Settings): Promise<OpenStore> {
 export function mongodb(url: string | URL, options: MongoOptions = {}): MongoStore {
   const settings = settingsOf(url, options);
   let store: OpenStore | undefined;
-  let lifecycle: Promise<unknown> = Promise.resolve();
-
-  /** Opening and closing take turns, however their calls overlap. */
-  function inTurn(step: () => Promise<void>): Promise<void> {
-    const done = lifecycle.then(step);
-    lifecycle = done.catch(() => undefined);
-    return done;
-  }
+  // Opening and closing take turns, however their calls overlap.
+  const lifecycle = new Queue();
 
   function current(): OpenStore {
     if (!store) throw closed();
@@ -39,12 +34,12 @@ export function mongodb(url: string | URL, options: MongoOptions = {}): MongoSto
 
   return {
     open: () =>
-      inTurn(async () => {
+      lifecycle.run(async () => {
         store ??= await connect(settings);
       }),
 
     close: () =>
-      inTurn(async () => {
+      lifecycle.run(async () => {
         const ending = store;
         store = undefined;
         await ending?.close();

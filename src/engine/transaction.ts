@@ -1,4 +1,5 @@
 import { Code, invalid, TrommelError } from '../errors.js';
+import { Queue } from '../queue.js';
 import { copy, type JsonObject } from '../value/json.js';
 import { Access } from './access.js';
 import { admit } from './admit.js';
@@ -14,7 +15,7 @@ import type { Run } from './transactor.js';
 
 /** Runs a transaction's calls one after another, in the order made, each whole or not at all. */
 class Steps {
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
   #ended = false;
 
   constructor(private readonly draft: Draft) {}
@@ -25,14 +26,12 @@ class Steps {
         'The transaction has ended. Use it only inside the function that was given it.';
       throw new TrommelError(Code.FAILED_PRECONDITION, 'TRANSACTION_ENDED', message);
     }
-    const result = this.#last.then(() => this.draft.allOrNone(() => work(this.draft)));
-    this.#last = result.catch(() => undefined);
-    return result;
+    return this.#queue.run(() => this.draft.allOrNone(() => work(this.draft)));
   };
 
   async end(): Promise<void> {
     this.#ended = true;
-    await this.#last;
+    await this.#queue.settled();
   }
 }
 
