@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { invalid } from '../src/errors.js';
+import { wrongOption } from '../src/errors.js';
 import { didYouMean, shown } from '../src/wording.js';
 
 export interface StoreOptions {
@@ -23,30 +23,26 @@ export interface Settings {
 
 const NAMES = ['create', 'readOnly', 'flush'];
 
-function refuse(field: string, message: string): never {
-  throw invalid('INVALID_OPTION', message, { field });
-}
-
 function checkedPath(given: string | URL): string {
   const path = given instanceof URL && given.protocol === 'file:' ? fileURLToPath(given) : given;
   if (typeof path !== 'string' || path.trim() === '' || path.includes('\0')) {
-    refuse('path', `A store needs a path, not ${shown(path)}.`);
+    throw wrongOption('path', `A store needs a path, not ${shown(path)}.`);
   }
   if (path === ':memory:')
-    refuse('path', 'For a store in memory, use memory() from trommel/memory.');
+    throw wrongOption('path', 'For a store in memory, use memory() from trommel/memory.');
   return resolve(path);
 }
 
 export function resolveSettings(path: string | URL, options: StoreOptions): Settings {
   if (typeof options !== 'object' || options === null) {
-    refuse('options', `A store's options must be an object, not ${shown(options)}.`);
+    throw wrongOption('options', `A store's options must be an object, not ${shown(options)}.`);
   }
   for (const [name, value] of Object.entries<unknown>({ ...options })) {
     if (!NAMES.includes(name)) {
-      refuse(name, `A store has no option ${shown(name)}.${didYouMean(name, NAMES)}`);
+      throw wrongOption(name, `A store has no option ${shown(name)}.${didYouMean(name, NAMES)}`);
     }
     if (value !== undefined && typeof value !== 'boolean') {
-      refuse(name, `${name} must be true or false, not ${shown(value)}.`);
+      throw wrongOption(name, `${name} must be true or false, not ${shown(value)}.`);
     }
   }
   const { create = true, readOnly = false, flush = true } = options;

@@ -71,6 +71,11 @@ export function invalid(reason: string, message: string, details?: ErrorDetails)
   return new TrommelError(Code.INVALID_ARGUMENT, reason, message, details);
 }
 
+/** The refusal of a wrong option of an engine, a store or a server. `field` is the option's path. */
+export function wrongOption(field: string, message: string, cause?: unknown): TrommelError {
+  return invalid('INVALID_OPTION', message, { field, cause });
+}
+
 /** Ends the work of an aborted request: `DEADLINE_EXCEEDED` for a timeout, else `CANCELLED`. */
 export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (!signal?.aborted) return;

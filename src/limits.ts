@@ -1,4 +1,4 @@
-import { Code, invalid, TrommelError, type ErrorDetails } from './errors.js';
+import { Code, invalid, TrommelError, wrongOption, type ErrorDetails } from './errors.js';
 import { didYouMean, shown } from './wording.js';
 
 /** The most that one request or object may hold. */
@@ -92,11 +92,11 @@ export function resolveLimits(changes?: Partial<Limits>): Limits {
     const field = `limits.${name}`;
     if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
       const hint = didYouMean(name, Object.keys(DEFAULT_LIMITS));
-      throw invalid('INVALID_OPTION', `There is no limit ${shown(name)}.${hint}`, { field });
+      throw wrongOption(field, `There is no limit ${shown(name)}.${hint}`);
     }
     if (typeof value !== 'number' || !(value >= 0)) {
       const message = `${field} must be a number, 0 or more, not ${shown(value)}.`;
-      throw invalid('INVALID_OPTION', message, { field });
+      throw wrongOption(field, message);
     }
   }
   return Object.freeze({ ...DEFAULT_LIMITS, ...Object.fromEntries(given) });

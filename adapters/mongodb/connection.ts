@@ -1,5 +1,5 @@
 import { MongoClient, type ClientSession, type Db } from 'mongodb';
-import { invalid } from '../../src/errors.js';
+import { wrongOption } from '../../src/errors.js';
 import { closed } from '../store-errors.js';
 import { failureOf, unreachable } from './failures.js';
 import type { Settings } from './options.js';
@@ -18,7 +18,7 @@ function clientOf({ url, unavailableAfterMs }: Settings): MongoClient {
     });
   } catch (cause) {
     const message = `The MongoDB URL is not valid: ${(cause as Error).message}`;
-    throw invalid('INVALID_OPTION', message, { field: 'url' });
+    throw wrongOption('url', message);
   }
 }
 

@@ -1,4 +1,4 @@
-import { invalid } from '../../src/errors.js';
+import { wrongOption } from '../../src/errors.js';
 import { isObject } from '../../src/value/json.js';
 import { parsePath, type Path } from '../../src/value/path.js';
 import { didYouMean, shown } from '../../src/wording.js';
@@ -31,12 +31,9 @@ const URL_PARTS = /^(mongodb(?:\+srv)?:\/\/)(?:[^/@]*@)?([^/?@]+)(?:\/([\w-]{0,6
 const MOST_PATHS = 19;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-function refuse(field: string, message: string): never {
-  throw invalid('INVALID_OPTION', message, { field });
-}
-
 function indexesOf(given: unknown): Settings['indexes'] {
-  if (!isObject(given)) refuse('indexes', `indexes must be an object, not ${shown(given)}.`);
+  if (!isObject(given))
+    throw wrongOption('indexes', `indexes must be an object, not ${shown(given)}.`);
   return new Map(
     Object.entries(given).map(([kind, paths]) => {
       const field = `indexes.${kind}`;
@@ -44,7 +41,7 @@ function indexesOf(given: unknown): Settings['indexes'] {
       if (listed && paths.length <= MOST_PATHS) {
         return [kind, paths.map((path) => parsePath(path, field))];
       }
-      refuse(field, `${field} must be a list of at most ${MOST_PATHS} paths.`);
+      throw wrongOption(field, `${field} must be a list of at most ${MOST_PATHS} paths.`);
     }),
   );
 }
@@ -57,19 +54,22 @@ export function settingsOf(given: string | URL, options: MongoOptions): Settings
     const message =
       'A MongoDB URL looks like mongodb://user:password@host:27017/database. The user and password ' +
       'are percent-encoded, and the database is letters, digits, _ and -.';
-    refuse('url', message);
+    throw wrongOption('url', message);
   }
   if (typeof options !== 'object' || options === null) {
-    refuse('options', `A store's options must be an object, not ${shown(options)}.`);
+    throw wrongOption('options', `A store's options must be an object, not ${shown(options)}.`);
   }
   const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
   if (unknown !== undefined) {
-    refuse(unknown, `A store has no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`);
+    throw wrongOption(
+      unknown,
+      `A store has no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`,
+    );
   }
   const { create = true, readOnly = false, indexes = {}, unavailableAfterMs = 5000 } = options;
   for (const [name, value] of Object.entries({ create, readOnly })) {
     if (typeof value !== 'boolean')
-      refuse(name, `${name} must be true or false, not ${shown(value)}.`);
+      throw wrongOption(name, `${name} must be true or false, not ${shown(value)}.`);
   }
   if (
     !Number.isInteger(unavailableAfterMs) ||
@@ -77,7 +77,7 @@ export function settingsOf(given: string | URL, options: MongoOptions): Settings
     unavailableAfterMs > LONGEST_TIMER_MS
   ) {
     const message = `unavailableAfterMs must be a whole number from 1 to ${LONGEST_TIMER_MS}, not ${shown(unavailableAfterMs)}.`;
-    refuse('unavailableAfterMs', message);
+    throw wrongOption('unavailableAfterMs', message);
   }
   const database = named || 'trommel';
   const place = `${scheme}${hosts}/${database}`;

@@ -1,6 +1,6 @@
 // Turns keys and sign-ins into tokens, and tokens into identities.
 import type { Engine } from '../engine/api.js';
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import type { JsonObject } from '../value/json.js';
 import { Failures, type FailureLimit } from './failures.js';
 import { ADMIN, holds, tenantOf } from './grants.js';
@@ -35,7 +35,7 @@ type GivenKey = KeyRecord & { readonly key: string; readonly alias: string };
 function givenKey({ key, secret, namespace }: AdminKey, tokens: Tokens): GivenKey {
   if (!key || !secret) {
     const message = 'The admin key needs both a key and a secret.';
-    throw invalid('INVALID_OPTION', message, { field: 'adminKey' });
+    throw wrongOption('adminKey', message);
   }
   return {
     key,

@@ -2,7 +2,7 @@
 // decides access, is in a private record that no kind exposes.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Engine, Transaction } from '../engine/api.js';
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import type { KindTypes } from '../kinds/resource.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { inRange } from '../value/namespace.js';
@@ -131,11 +131,10 @@ export async function createKey(
 ): Promise<CreatedKey> {
   const { namespace, name = 'admin', propagate = true, days = 90 } = options;
   const roles = checkRoles(options.roles ?? [ADMIN], 'roles');
-  if (roles.length === 0)
-    throw invalid('INVALID_OPTION', 'A key needs a role.', { field: 'roles' });
+  if (roles.length === 0) throw wrongOption('roles', 'A key needs a role.');
   if (!(days > 0 && days <= 36_500)) {
     const message = `A key lasts more than 0 days and at most 36500, not ${shown(days)}.`;
-    throw invalid('INVALID_OPTION', message, { field: 'days' });
+    throw wrongOption('days', message);
   }
   const pair = newKeyPair();
   const expires = Math.round(engine.now().getTime() + days * DAY_MS);

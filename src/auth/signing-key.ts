@@ -1,6 +1,6 @@
 import { createPrivateKey, randomBytes, webcrypto, X509Certificate, KeyObject } from 'node:crypto';
 import type { Engine } from '../engine/api.js';
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import { DAY_MS } from '../value/time.js';
 
 const COLLECTION = '_signing-keys';
@@ -31,7 +31,7 @@ function algorithmOf({ asymmetricKeyType, asymmetricKeyDetails }: KeyObject): st
 
 function readPair(pair: SigningPair): SigningKey {
   const wrong = (problem: string, cause?: unknown): Error =>
-    invalid('INVALID_OPTION', `The signing ${problem}.`, { field: 'signingKey', cause });
+    wrongOption('signingKey', `The signing ${problem}.`, cause);
   const read = <T>(what: string, parse: () => T): T => {
     try {
       return parse();

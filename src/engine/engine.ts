@@ -1,5 +1,5 @@
 import { openDatabase } from '../columns/database.js';
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import { createCatalogue } from '../kinds/catalogue.js';
 import { resolveLimits } from '../limits.js';
 import { Fields } from '../plan/fields.js';
@@ -26,9 +26,7 @@ function clockOf(now: (() => Date) | undefined): () => Date {
     const time = now();
     if (time instanceof Date && time.getTime() >= FIRST_MS && time.getTime() <= LAST_MS)
       return time;
-    throw invalid('INVALID_OPTION', 'now() must give a Date in the years 1 to 9999.', {
-      field: 'now',
-    });
+    throw wrongOption('now', 'now() must give a Date in the years 1 to 9999.');
   };
 }
 

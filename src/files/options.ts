@@ -1,4 +1,4 @@
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import type { Catalogue } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';
 import { didYouMean, shown } from '../wording.js';
@@ -74,12 +74,12 @@ export function checkOptions(options: FilesOptions): void {
   for (const [field, value] of Object.entries(options)) {
     if (!Object.hasOwn(RULES, field)) {
       const message = `There is no option ${shown(field)}.${didYouMean(field, Object.keys(RULES))}`;
-      throw invalid('INVALID_OPTION', message, { field });
+      throw wrongOption(field, message);
     }
     const [holds, expected] = RULES[field as keyof FilesOptions];
     if (value !== undefined && !holds(value)) {
       const message = `${field} must be ${expected}, not ${shown(value)}.`;
-      throw invalid('INVALID_OPTION', message, { field });
+      throw wrongOption(field, message);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import { instantOf, type Instant } from '../value/time.js';
 import { parseFilter, type ParseOptions } from './parse.js';
 import { predicateOf, type Predicate } from './predicate.js';
@@ -15,7 +15,7 @@ function readClock(now: CompileOptions['now']): Instant {
   const date = typeof now === 'function' ? now() : (now ?? new Date());
   if (date instanceof Date && !Number.isNaN(date.getTime())) return instantOf(date);
   const message = 'now must be a valid Date, or a function that gives one.';
-  throw invalid('INVALID_OPTION', message, { field: 'now' });
+  throw wrongOption('now', message);
 }
 
 /** A test of any JSON value, from a filter's text or from the tree that `parseFilter` gave. */

@@ -4,7 +4,7 @@ import type { Principal } from '../auth/identity.js';
 import type { KeyDays } from '../auth/issue-key.js';
 import type { Log } from '../auth/logs.js';
 import type { SigningPair } from '../auth/signing-key.js';
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import type { SignInOptions } from '../signin/index.js';
 import type { Awaitable } from '../storage/store.js';
 import { didYouMean, shown } from '../wording.js';
@@ -63,12 +63,9 @@ const NAMES = Object.keys({
   log: true,
 } satisfies Record<keyof HandlerOptions, true>);
 
-const wrong = (field: string, message: string): Error =>
-  invalid('INVALID_OPTION', message, { field });
-
 function atLeast(least: number, value: unknown, field: string): number {
   if (typeof value === 'number' && value >= least) return value;
-  throw wrong(field, `${field} must be a number, ${least} or more, not ${shown(value)}.`);
+  throw wrongOption(field, `${field} must be a number, ${least} or more, not ${shown(value)}.`);
 }
 
 const logErrors: Log = (entry) => {
@@ -89,15 +86,24 @@ const guarded =
 export function settingsOf(options: HandlerOptions): Settings {
   const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
   if (unknown !== undefined) {
-    throw wrong(unknown, `There is no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`);
+    throw wrongOption(
+      unknown,
+      `There is no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`,
+    );
   }
   const unused = (['adminKey', 'signingKey', 'signIn'] as const).find((name) => options[name]);
   if (options.authenticate && unused) {
-    throw wrong(unused, `authenticate takes the place of keys and tokens: leave out ${unused}.`);
+    throw wrongOption(
+      unused,
+      `authenticate takes the place of keys and tokens: leave out ${unused}.`,
+    );
   }
   const { basePath = '', keyDays = {}, failedSignIns = {} } = options;
   if (!/^(?:\/[^/?#]+)*\/?$/.test(basePath)) {
-    throw wrong('basePath', `basePath must be a path such as "/api", not ${shown(basePath)}.`);
+    throw wrongOption(
+      'basePath',
+      `basePath must be a path such as "/api", not ${shown(basePath)}.`,
+    );
   }
   const min = atLeast(0, keyDays.min ?? Math.min(30, keyDays.max ?? 30), 'keyDays.min');
   return {

@@ -1,4 +1,4 @@
-import { invalid } from '../errors.js';
+import { invalid, wrongOption } from '../errors.js';
 import { didYouMean, shown } from '../wording.js';
 import { BUILT_IN } from './built-in.js';
 import { completeKind } from './complete-kind.js';
@@ -24,7 +24,7 @@ export function createCatalogue(
 ): Catalogue {
   if (!Array.isArray(definitions)) {
     const message = `kinds must be a list, not ${shown(definitions)}.`;
-    throw invalid('INVALID_OPTION', message, { field: 'kinds' });
+    throw wrongOption('kinds', message);
   }
   const added = definitions.map((definition, at) => completeKind(definition, `kinds[${at}]`));
   refuseRepeats(added, 'kind');

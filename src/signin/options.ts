@@ -1,5 +1,5 @@
 // The configuration of browser sign-in: its names, its environment variables and its checks.
-import { invalid } from '../errors.js';
+import { wrongOption } from '../errors.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { didYouMean, shown } from '../wording.js';
 import { baseOf, isProtected, mailboxOf, urlOf } from './addresses.js';
@@ -121,12 +121,9 @@ const PREFIX = 'TROMMEL_SIGN_IN_';
 const variableOf = (path: string): string =>
   PREFIX + path.replace(/\.|(?=[A-Z])/g, '_').toUpperCase();
 
-const wrong = (field: string, message: string): Error =>
-  invalid('INVALID_OPTION', message, { field });
-
 function checkSetting(value: unknown, path: string, setting: Setting): unknown {
   const fail = (problem: string): never => {
-    throw wrong(`signIn.${path}`, `signIn.${path} (${variableOf(path)}) ${problem}.`);
+    throw wrongOption(`signIn.${path}`, `signIn.${path} (${variableOf(path)}) ${problem}.`);
   };
   const wanted = setting.list ? `a list, each ${setting.wanted}` : setting.wanted;
   const read = (text: unknown): string =>
@@ -140,11 +137,12 @@ function checkSetting(value: unknown, path: string, setting: Setting): unknown {
 }
 
 function checkNames(value: unknown, field: string, names: readonly string[]): JsonObject {
-  if (!isObject(value)) throw wrong(field, `${field} must be an object of ${names.join(', ')}.`);
+  if (!isObject(value))
+    throw wrongOption(field, `${field} must be an object of ${names.join(', ')}.`);
   const unknown = Object.keys(value).find((name) => !names.includes(name));
   if (unknown === undefined) return value;
   const message = `${field} has no setting ${shown(unknown)}.${didYouMean(unknown, names)}`;
-  throw wrong(`${field}.${unknown}`, message);
+  throw wrongOption(`${field}.${unknown}`, message);
 }
 
 /** A checked copy, in which no address has a last slash. */
@@ -162,7 +160,7 @@ export function checkSignInOptions(options: unknown): SignInOptions {
       return [method, Object.fromEntries(checked)];
     });
   if (methods.length > 0) return { publicUrl, ...Object.fromEntries(methods) };
-  throw wrong(
+  throw wrongOption(
     'signIn',
     `signIn turns on no method. Set one of ${Object.keys(METHODS).join(', ')}.`,
   );
@@ -193,6 +191,7 @@ export function readSignInOptions(
     }
   }
   const unknown = set.find((variable) => !known.includes(variable));
-  if (unknown) throw wrong(unknown, `There is no setting ${unknown}.${didYouMean(unknown, known)}`);
+  if (unknown)
+    throw wrongOption(unknown, `There is no setting ${unknown}.${didYouMean(unknown, known)}`);
   return checkSignInOptions(options);
 }
