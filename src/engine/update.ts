@@ -9,7 +9,6 @@ import {
   applyMask,
   refuseListPath,
   startsWith,
-  valueAt,
   withValue,
   wrongMask,
 } from '../mask/update-mask.js';
@@ -17,6 +16,7 @@ import { declaresList } from '../plan/context.js';
 import { Fields } from '../plan/fields.js';
 import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
+import { valueAt } from '../value/reach.js';
 import { admit } from './admit.js';
 import { insert, singletonOf, tenantFaults, type Writer } from './create.js';
 import { checkKey } from './names.js';

@@ -2,7 +2,7 @@
 // kept in a private record, written in the same commit.
 import type { Database } from '../columns/database.js';
 import type { Kind } from '../kinds/kind.js';
-import { copy, isObject, own, put, type Json, type JsonObject } from '../value/json.js';
+import { copy, isObject, member, put, type Json, type JsonObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';
 import type { Draft } from './draft.js';
 import { internal } from './names.js';
@@ -38,7 +38,7 @@ export function withSecrets(object: JsonObject, secrets: readonly Secret[]): Jso
   for (const { parent, key, value } of secrets) {
     const holder = parent.reduce<Json | undefined>((above, step) => {
       if (typeof step === 'number') return Array.isArray(above) ? above[step] : undefined;
-      return isObject(above) ? own(above, step) : undefined;
+      return member(above, step);
     }, whole);
     if (isObject(holder) && !Object.hasOwn(holder, key)) put(holder, key, copy(value));
   }

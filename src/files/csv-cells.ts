@@ -1,4 +1,4 @@
-import { isObject, own, put, type Json, type JsonObject } from '../value/json.js';
+import { isObject, member, own, put, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import { scanPath, type Path } from '../value/path.js';
 import { timeMs } from '../value/time.js';
@@ -82,12 +82,10 @@ export function columnOf(cell: string): Column {
 
 /** The types that a JSON Schema allows at a path, where it says. */
 export function typesAt(schema: Json | undefined, path: Path): Json[] {
-  const inside = (value: Json | undefined, key: string): Json | undefined =>
-    isObject(value) ? own(value, key) : undefined;
   for (const key of path) {
-    schema = inside(inside(schema, 'properties'), key) ?? inside(schema, 'additionalProperties');
+    schema = member(member(schema, 'properties'), key) ?? member(schema, 'additionalProperties');
   }
-  return [inside(schema, 'type') ?? []].flat().filter((type) => type !== 'null');
+  return [member(schema, 'type') ?? []].flat().filter((type) => type !== 'null');
 }
 
 function valueReader(
@@ -135,7 +133,7 @@ export function cellReader(column: Column, types: readonly Json[], delimiter: st
 export function setCell(row: JsonObject, { name, path }: Column, value: Json): void {
   let parent: Json = row;
   for (const [depth, key] of path.entries()) {
-    const held: Json | undefined = isObject(parent) ? own(parent, key) : undefined;
+    const held = member(parent, key);
     const isLast = depth === path.length - 1;
     if (!isObject(parent) || (isLast && held !== undefined)) {
       throw new CellProblem(`The column ${shown(name)} sets a field that another column has set.`);

@@ -76,6 +76,7 @@ export function findRows(
   return undefined;
 }
 
+/** Here a `null` counts as absent. */
 const member = (value: Json | undefined, key: string): Json | undefined =>
   isObject(value) ? (own(value, key) ?? undefined) : undefined;
 

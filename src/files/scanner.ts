@@ -1,8 +1,8 @@
-import { valueAt } from '../mask/update-mask.js';
 import { pathsRead, selectorOf, type Selection } from '../stream/pass.js';
 import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import { printPath, type Path } from '../value/path.js';
+import { valueAt } from '../value/reach.js';
 import { shown } from '../wording.js';
 import type { Block, SpanList } from './block.js';
 import {

@@ -2,7 +2,7 @@
 import { invalid } from '../errors.js';
 import type { Catalogue } from '../kinds/kind.js';
 import type { QuerySpec } from '../plan/request.js';
-import { isObject, type Json, type JsonObject } from '../value/json.js';
+import { isObject, member, type Json, type JsonObject } from '../value/json.js';
 import { listAnswer, nestedAnswer, objectAnswer, type Answer } from './answer.js';
 import { findListed } from './resource-routes.js';
 import {
@@ -13,9 +13,6 @@ import {
   type Operation,
   type Route,
 } from './route.js';
-
-const member = (value: Json | undefined, key: string): Json | undefined =>
-  isObject(value) ? value[key] : undefined;
 
 /** The spec of a Query, which the engine goes on to check. `at` is where the Query stands. */
 function specIn(query: Json | undefined, at = ''): QuerySpec {

@@ -1,17 +1,10 @@
 import { invalid, type TrommelError } from '../errors.js';
 import { isObject, own, put, type Json, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
+import { valueAt } from '../value/reach.js';
 
 export function startsWith(path: readonly unknown[], prefix: readonly unknown[]): boolean {
   return prefix.length <= path.length && prefix.every((key, at) => key === path[at]);
-}
-
-/** The value at exactly `path`: through objects only. */
-export function valueAt(object: JsonObject, path: Path): Json | undefined {
-  return path.reduce<Json | undefined>(
-    (value, key) => (isObject(value) ? own(value, key) : undefined),
-    object,
-  );
 }
 
 /**

@@ -22,6 +22,11 @@ export function own(object: JsonObject, key: string): Json | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
+/** The same for any value: nothing unless it is an object. */
+export function member(value: Json | undefined, key: string): Json | undefined {
+  return isObject(value) ? own(value, key) : undefined;
+}
+
 /** Assigns a key that a caller chose: `__proto__` is an ordinary key here. */
 export function put<T>(object: Record<string, T>, key: string, value: T): void {
   if (key !== '__proto__') object[key] = value;

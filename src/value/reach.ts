@@ -1,4 +1,4 @@
-import { isEmptyObject, type JsonObject, type Scalar } from './json.js';
+import { isEmptyObject, member, type Json, type JsonObject, type Scalar } from './json.js';
 import type { Path } from './path.js';
 
 /** What a path can reach: never `null`, and never a list, since it goes on into the elements. */
@@ -39,4 +39,9 @@ export function isPresent(value: Reached): boolean {
 /** The distinct scalars that a path reaches: the keys on which references join. */
 export function joinKeys(value: unknown, path: Path): Scalar[] {
   return [...new Set(reach(value, path))].filter((reached) => typeof reached !== 'object');
+}
+
+/** The value at exactly `path`: through objects only, where `reach` also goes through lists. */
+export function valueAt(object: JsonObject, path: Path): Json | undefined {
+  return path.reduce<Json | undefined>(member, object);
 }
