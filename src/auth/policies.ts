@@ -1,6 +1,7 @@
 // AuthorizationPolicy resources: the rights that they give a person, and who may write one.
 import type { Engine } from '../engine/api.js';
 import { invalid } from '../errors.js';
+import { asPattern } from '../filter/print.js';
 import type { JsonObject } from '../value/json.js';
 import { inRange, isNamespace, namespaceOf } from '../value/namespace.js';
 import { quote } from '../value/path.js';
@@ -43,7 +44,7 @@ function candidates(claims: readonly string[]): string {
   const isGroup = (claim: string): boolean => claim.startsWith('group=');
   const values = claims
     .filter((claim) => !isGroup(claim))
-    .map((claim) => claim.slice(claim.indexOf('=') + 1).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    .map((claim) => asPattern(claim.slice(claim.indexOf('=') + 1)));
   const named = `spec.clause matches ${quote(`(?i)(^|=)(${values.join('|')})$`)}`;
   const groups = claims.filter(isGroup).map(quote);
   return groups.length > 0 ? `${named} or spec.clause in [${groups.join(',')}]` : named;

@@ -1,4 +1,5 @@
 import { Code, invalid, TrommelError } from '../errors.js';
+import { asPattern } from '../filter/print.js';
 import { EVERYTHING, type Filter } from '../filter/tree.js';
 import type { Kind } from '../kinds/kind.js';
 import { Fields } from '../plan/fields.js';
@@ -122,7 +123,7 @@ export class Access {
     const below = ranges
       .filter((range) => range.descendants)
       .map(({ namespace }): Filter => {
-        const pattern = `^${namespace.replaceAll('.', '\\.')}(?:\\.|$)`;
+        const pattern = `^${asPattern(namespace)}(?:\\.|$)`;
         return { kind: 'matches', path: ['tenant_meta', 'namespace'], pattern };
       });
     return { kind: 'or', operands: [named, ...below] };

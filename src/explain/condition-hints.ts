@@ -1,4 +1,4 @@
-import { printFilter, printLiteral } from '../filter/print.js';
+import { asPattern, printFilter, printLiteral } from '../filter/print.js';
 import type { Condition, Literal } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
 import { isIntegerText, parseDecimal } from '../value/number.js';
@@ -8,14 +8,7 @@ import { compareText } from '../value/text.js';
 import type { Instant } from '../value/time.js';
 import { nearest, shown } from '../wording.js';
 import type { Hint } from './explanation.js';
-import {
-  asPattern,
-  equals,
-  isOrdering,
-  literalsOf,
-  MOST_MISSING,
-  type Evidence,
-} from './inquiry.js';
+import { equals, isOrdering, literalsOf, MOST_MISSING, type Evidence } from './inquiry.js';
 import { timeText } from './summary.js';
 
 const ENUM = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;

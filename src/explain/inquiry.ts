@@ -5,7 +5,7 @@ import {
   type Filter,
   type Literal,
 } from '../filter/tree.js';
-import { printFilter } from '../filter/print.js';
+import { asPattern, printFilter } from '../filter/print.js';
 import type { Plan } from '../plan/plan.js';
 import { parseDecimal } from '../value/number.js';
 import { printPath, type Path } from '../value/path.js';
@@ -59,9 +59,6 @@ export function literalsOf(condition: Condition): readonly Literal[] {
 export function isOrdering(condition: Condition): boolean {
   return condition.kind === 'compare' && /[<>]/.test(condition.operator);
 }
-
-/** A pattern that matches just this text. */
-export const asPattern = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 
 function otherPaths({ page, mask, grouping, references }: Plan): Path[] {
   const grouped =

@@ -30,3 +30,6 @@ function print(filter: Filter, within?: 'and' | 'or'): string {
 export function printFilter(filter: Filter): string {
   return filter.kind === 'and' && filter.operands.length === 0 ? '' : print(filter);
 }
+
+/** A pattern that matches just this text. */
+export const asPattern = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
