@@ -1,6 +1,8 @@
 // The parameters that a URL may carry. Decoding and the OpenAPI document both read these tables.
-import { INTERVALS, OPERATORS } from '../aggregate/grouping.js';
+import { OPERATORS } from '../aggregate/grouping.js';
 import { invalid } from '../errors.js';
+import { INTERVAL_NAMES } from '../plan/plan-grouping.js';
+import { SORT_ORDERS } from '../plan/plan-query.js';
 import type { JsonObject } from '../value/json.js';
 import { shown } from '../wording.js';
 
@@ -22,8 +24,6 @@ const oneOf = (choices: readonly string[], description: string): Parameter => ({
   ...text(description),
   choices,
 });
-const enumOf = (prefix: string, names: readonly string[]): string[] =>
-  ['unspecified', ...names].map((name) => `${prefix}_${name.toUpperCase()}`);
 
 const table = (prefix: string, parameters: Record<string, Parameter>): Parameters =>
   new Map(Object.entries(parameters).map(([name, parameter]) => [`${prefix}.${name}`, parameter]));
@@ -45,7 +45,7 @@ export const LIST_PARAMETERS = table('list_parameters', {
   ci_run_uuid: text('Keeps only objects with this context.id.'),
   action: text('Accepted, with no effect.'),
   'sort.path': paths('The paths to sort by, each with an optional asc or desc.'),
-  'sort.order': oneOf(enumOf('SORT_ENTRY_ORDER', ['asc', 'desc']), 'The default is ascending.'),
+  'sort.order': oneOf(SORT_ORDERS, 'The default is ascending.'),
   'group.aggregation_paths': paths('The paths to group by.'),
   'group.show_aggregation_uuids': uuids,
   'group.unique_count_paths': paths('Paths whose distinct values are counted in each group.'),
@@ -56,10 +56,7 @@ export const LIST_PARAMETERS = table('list_parameters', {
   'group.aggregation_operator': operator,
   'group_by_time.aggregation_paths': paths('The paths whose times choose the buckets.'),
   'group_by_time.show_aggregation_uuids': uuids,
-  'group_by_time.interval': oneOf(
-    enumOf('GROUP_BY_TIME_INTERVAL', INTERVALS),
-    'The unit of a bucket. The default is a day.',
-  ),
+  'group_by_time.interval': oneOf(INTERVAL_NAMES, 'The unit of a bucket. The default is a day.'),
   'group_by_time.group_size': count('Intervals in a bucket. The default is 1.'),
   'group_by_time.start_time': text('The earliest time that counts.'),
   'group_by_time.end_time': text('The latest time that counts. The default is now.'),

@@ -29,7 +29,7 @@ const SHARED = [
 const GROUP = [...SHARED, 'unique_count_paths', 'unique_value_paths', 'unwind', 'limit'] as const;
 const BY_TIME = [...SHARED, 'interval', 'group_size', 'start_time', 'end_time', 'mode'] as const;
 
-const INTERVAL_NAMES = ['unspecified', ...INTERVALS].map(
+export const INTERVAL_NAMES = ['unspecified', ...INTERVALS].map(
   (name) => `GROUP_BY_TIME_INTERVAL_${name.toUpperCase()}`,
 );
 

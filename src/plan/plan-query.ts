@@ -31,7 +31,9 @@ const PARAMETERS = [
 ] as const;
 const SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
 const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;
-const ORDERS = ['UNSPECIFIED', 'ASC', 'DESC'].map((order) => `SORT_ENTRY_ORDER_${order}`);
+export const SORT_ORDERS = ['UNSPECIFIED', 'ASC', 'DESC'].map(
+  (order) => `SORT_ENTRY_ORDER_${order}`,
+);
 
 type Parameters = Fields<(typeof PARAMETERS)[number]>;
 type Spec = Fields<(typeof SPEC)[number]>;
@@ -57,7 +59,7 @@ function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Pla
 
 function sortOf(parameters: Parameters, kind: KindFacts, { limits }: PlanContext): SortTerm[] {
   const sort = parameters.object('sort', ['path', 'order']);
-  const usual = sort.oneOf('order', ORDERS)?.endsWith('DESC') ?? false;
+  const usual = sort.oneOf('order', SORT_ORDERS)?.endsWith('DESC') ?? false;
   return listItems(sort, 'path', limits).map((item) => {
     const word = /\s(asc|desc)$/i.exec(item);
     const path = parsePath(item.slice(0, word?.index), sort.field('path'));
