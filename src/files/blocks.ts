@@ -1,10 +1,11 @@
 import type { Catalogue } from '../kinds/kind.js';
 import type { Pace } from '../pace.js';
 import type { Block, Piece } from './block.js';
-import { abandon, peek, utf8Chunks } from './decode.js';
+import { abandon, peek, type Chunks } from './chunks.js';
+import { utf8Chunks } from './decode.js';
 import { brokenFile, unreadable } from './failures.js';
 import { formatOf, SAMPLE_BYTES, showsFormat } from './format.js';
-import type { Chunks, Input } from './inputs.js';
+import type { Input } from './inputs.js';
 import { jsonPieces } from './json-pieces.js';
 import { kindOfFile, type KindNames } from './kind-names.js';
 import type { FileFormat, FileProgress } from './options.js';

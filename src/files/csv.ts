@@ -3,6 +3,7 @@ import type { Catalogue } from '../kinds/kind.js';
 import type { JsonObject } from '../value/json.js';
 import { shown } from '../wording.js';
 import { PieceBuilder, type Piece } from './block.js';
+import { peek, type Chunks } from './chunks.js';
 import {
   CellProblem,
   cellReader,
@@ -14,10 +15,8 @@ import {
   type Column,
 } from './csv-cells.js';
 import { layoutOf, LENIENT, type Layout } from './csv-layout.js';
-import { peek } from './decode.js';
 import { brokenFile } from './failures.js';
 import { SAMPLE_BYTES } from './format.js';
-import type { Chunks } from './inputs.js';
 
 export interface CsvFile {
   readonly file: string;

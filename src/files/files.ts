@@ -1,6 +1,6 @@
 import type { Engine } from '../engine/api.js';
 import { invalid } from '../errors.js';
-import type { Explanation } from '../explain/index.js';
+import type { Explanation } from '../explain/explanation.js';
 import { EVERYTHING } from '../filter/tree.js';
 import { masker } from '../mask/read-mask.js';
 import { Pace } from '../pace.js';

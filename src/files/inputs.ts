@@ -3,12 +3,10 @@ import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { invalid } from '../errors.js';
 import { shown } from '../wording.js';
+import type { Chunks } from './chunks.js';
 import { brokenFile, unreadable } from './failures.js';
 import { formatOfName } from './format.js';
 import type { FileInput } from './options.js';
-
-/** Bytes in order. A chunk holds only until the next one is asked for. */
-export type Chunks = AsyncIterable<Buffer>;
 
 /** Something that can be read from its start any number of times. */
 export interface Input {

@@ -1,5 +1,5 @@
 import type { Piece } from './block.js';
-import type { Chunks } from './inputs.js';
+import type { Chunks } from './chunks.js';
 import { Splitter, type SplitSizes } from './splitter.js';
 
 /** Below this, looking at an unfinished value again with each chunk costs nothing to speak of. */

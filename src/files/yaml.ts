@@ -1,7 +1,7 @@
 import { LineCounter, parseDocument, visit } from 'yaml';
 import { survivesDouble } from '../value/number.js';
 import { PieceBuilder, type Piece } from './block.js';
-import type { Chunks } from './inputs.js';
+import type { Chunks } from './chunks.js';
 
 const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: 'error' } as const;
 

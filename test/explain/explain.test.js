@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { createEngine } from 'trommel';
 import { describe, expect, test } from 'vitest';
-import { explain, explainRows, explanationText, hintLines } from '../../src/explain/index.js';
+import { explainRows } from '../../src/explain/explain-rows.js';
+import { explain } from '../../src/explain/explain.js';
+import { explanationText, hintLines } from '../../src/explain/explanation-text.js';
 import { DEFAULT_LIMITS } from '../../src/limits.js';
 import { Pace } from '../../src/pace.js';
 import { planList } from '../../src/plan/plan-query.js';

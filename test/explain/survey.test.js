@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { compileFilter } from 'trommel/filter';
 import { expect, test } from 'vitest';
-import { surveyFields } from '../../src/explain/index.js';
+import { surveyFields } from '../../src/explain/survey.js';
 import * as any from '../support/arbitraries.js';
 import { runs } from '../support/runs.js';
 
