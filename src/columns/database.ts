@@ -4,7 +4,7 @@ import { attempt, guarded } from '../storage/guarded.js';
 import type { Store, StoredRecord, Write } from '../storage/store.js';
 import { ColumnExecutor } from './column-executor.js';
 import { ColumnCache, type Stats } from './tables/column-cache.js';
-import { Queue } from './tables/queue.js';
+import { Queue } from '../queue.js';
 import { ResidentSource } from './tables/resident-source.js';
 import { SnapshotSource } from './tables/snapshot-source.js';
 

@@ -5,7 +5,7 @@ import { batchesOf } from '../data/bits.js';
 import type { ColumnSpec } from '../data/column-spec.js';
 import type { ColumnCache } from './column-cache.js';
 import { Frame } from './frame.js';
-import { Queue } from './queue.js';
+import { Queue } from '../../queue.js';
 import { stateOf, type Needs, type Source, type State } from './source.js';
 import { Table } from './table.js';
 

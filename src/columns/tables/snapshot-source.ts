@@ -4,7 +4,7 @@ import type { ColumnSpec } from '../data/column-spec.js';
 import { chunkFill } from './chunk-fill.js';
 import type { ColumnCache } from './column-cache.js';
 import { Frame } from './frame.js';
-import { Queue } from './queue.js';
+import { Queue } from '../../queue.js';
 import { stateOf, type Needs, type Source, type State } from './source.js';
 import { Table } from './table.js';
 
