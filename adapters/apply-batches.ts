@@ -23,10 +23,10 @@ class Transaction {
   /** Conditions come first, so a refused batch leaves nothing to undo. */
   apply(batch: readonly Write[]): boolean {
     if (!batch.every((write) => this.#allowed(write))) return false;
-    for (const { collection, key, value } of batch) {
+    for (const write of batch) {
+      const { collection, key } = write;
       const edits = this.#existing(collection);
-      // Text made ahead for a whole batch would outlive the young generation, and slow a bulk load.
-      const json = value && JSON.stringify(value);
+      const json = write.json ?? (write.value && JSON.stringify(write.value));
       if (json) this.#put(edits ?? this.#register(collection), escaped(key), json);
       else if (edits) this.#delete(edits, escaped(key));
     }

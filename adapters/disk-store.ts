@@ -81,6 +81,7 @@ export function diskStore(
         if (ending) await end(ending);
       }),
 
+    takesJson: true,
     snapshot,
     get: (collection, keys) => latest((state) => state.get(collection, keys)),
     collections: () => latest((state) => state.collections()),

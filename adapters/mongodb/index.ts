@@ -7,7 +7,7 @@ import { settingsOf, type MongoOptions, type Settings } from './options.js';
 export type { MongoOptions };
 
 /** A store with every part of the contract that suits a database server. */
-export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks'>>;
+export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks' | 'takesJson'>>;
 
 async function connect(settings: Settings): Promise<OpenStore> {
   await import('mongodb').catch((cause: unknown) => {

@@ -13,6 +13,7 @@ export type { Stats };
 /** An open store with the executor that serves it. Every write must pass through `commit`. */
 export interface Database {
   readonly executor: Executor;
+  readonly takesJson: boolean;
   get(collection: string, keys: readonly string[]): Promise<(StoredRecord | undefined)[]>;
   scan(collection: string): AsyncIterable<StoredRecord[]> | Iterable<StoredRecord[]>;
   commit(writes: readonly Write[]): Promise<boolean>;
@@ -31,6 +32,7 @@ function assemble(given: Store, limits: Limits): Parts {
     : new ResidentSource(store, cache);
   return {
     executor: given.executor ?? new ColumnExecutor(source, store),
+    takesJson: given.takesJson === true,
     get: async (collection, keys) => store.get(collection, keys),
     scan: store.scan,
     commit: async (writes) => (given.executor ? store : source).commit(writes),

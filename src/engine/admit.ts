@@ -26,6 +26,8 @@ function whyNotJson(value: unknown): string {
   return `is ${what}, which JSON cannot hold`;
 }
 
+type Mode = 'copy' | 'mend' | 'read';
+
 /** Takes objects in: one pass checks that each is JSON within the limits, and copies it. */
 export class Admission {
   /** At most the bytes of the last object's JSON, and usually close to it. */
@@ -35,8 +37,8 @@ export class Admission {
   readonly #open: object[] = [];
   readonly #keys: (string | number)[] = [];
   readonly #faults: Fault[] = [];
-  /** Whether the object was parsed here, and so needs no copy. */
-  #owned = false;
+  /** Whether the object is copied, mended in place because it was parsed here, or only read. */
+  #mode: Mode = 'copy';
 
   constructor(limits: Limits) {
     this.#limits = limits;
@@ -44,23 +46,24 @@ export class Admission {
 
   /** A copy that shares nothing with `value`. A member that is `undefined` is left out. */
   object(value: unknown): JsonObject {
-    return this.#take(value, false);
+    return this.#take(value, 'copy');
   }
 
-  #take(value: unknown, owned: boolean): JsonObject {
+  #take(value: unknown, mode: Mode): JsonObject {
     if (!isObject(value)) {
       throw invalid('INVALID_OBJECT', `Expected a JSON object, not ${shown(value)}.`);
     }
     this.units = 0;
-    this.#owned = owned;
+    this.#mode = mode;
     const object = this.#value(value, '', 0) as JsonObject;
     if (this.#faults.length > 0) throw invalidObject(this.#faults.splice(0));
     return this.#sized(object);
   }
 
-  /** An object, or the JSON text of one. */
-  row(row: unknown): JsonObject {
-    if (typeof row !== 'string') return this.object(row);
+  /** An object, or the JSON text of one. If `fleeting`, only its top level is the caller's to keep. */
+  row(row: unknown, fleeting = false): JsonObject {
+    if (typeof row !== 'string')
+      return fleeting ? { ...this.#take(row, 'read') } : this.object(row);
     let parsed: Json;
     try {
       parsed = parseJson(row.charCodeAt(0) === 0xfeff ? row.slice(1) : row);
@@ -69,7 +72,7 @@ export class Admission {
         cause,
       });
     }
-    return this.#take(parsed, true);
+    return this.#take(parsed, 'mend');
   }
 
   #sized(object: JsonObject): JsonObject {
@@ -104,10 +107,11 @@ export class Admission {
 
   #list(list: unknown[], depth: number): Json[] {
     if (list.length > this.#limits.objectBytes) throw pastLimit(this.#limits, 'objectBytes');
-    const result = this.#owned ? list : [...list];
+    const result = this.#mode === 'copy' ? [...list] : list;
     for (let index = 0; index < result.length; index++) {
       const item = result[index];
       if (typeof item === 'string') this.units += item.length + 2;
+      else if (this.#mode === 'read') this.#value(item, index, depth + 1);
       else result[index] = this.#value(item, index, depth + 1);
     }
     return result as Json[];
@@ -116,14 +120,17 @@ export class Admission {
   // Spreading copies the shape in one step, and makes `__proto__` an own key that is safe to assign.
   // Texts, which most members are, are then in place already.
   #members(object: object, depth: number): JsonObject {
-    const result = (this.#owned ? object : { ...object }) as Record<string, unknown>;
+    const result = (this.#mode === 'copy' ? { ...object } : object) as Record<string, unknown>;
+    const changing = this.#mode !== 'read';
     for (const key in result) {
       const member = result[key];
       if (typeof member === 'string') this.units += key.length + member.length + 5;
-      else if (member === undefined) delete result[key];
-      else if (Object.hasOwn(result, key)) {
+      else if (member === undefined) {
+        if (changing) delete result[key];
+      } else if (Object.hasOwn(result, key)) {
         this.units += key.length + 3;
-        result[key] = this.#value(member, key, depth + 1);
+        const value = this.#value(member, key, depth + 1);
+        if (changing) result[key] = value;
       }
     }
     return result as JsonObject;

@@ -11,6 +11,21 @@ interface Entry extends Write {
   readonly swept?: boolean;
 }
 
+/** A write whose object is held as text. */
+class JsonEntry implements Entry {
+  readonly written = true;
+
+  constructor(
+    readonly collection: string,
+    readonly key: string,
+    readonly json: string,
+  ) {}
+
+  get value(): JsonObject {
+    return JSON.parse(this.json) as JsonObject;
+  }
+}
+
 /** The most swept records that go in one commit. */
 const SWEEP = 20_000;
 
@@ -63,6 +78,11 @@ export class Draft {
     const earlier = entries.get(key);
     this.#undo?.push(() => (earlier ? entries.set(key, earlier) : entries.delete(key)));
     entries.set(key, { collection, key, value, expect: earlier?.expect, written: true });
+  }
+
+  /** For a load into a store that `takesJson`: writes a record that this draft does not read. */
+  putJson(collection: string, key: string, json: string): void {
+    this.#of(collection).set(key, new JsonEntry(collection, key, json));
   }
 
   /** Takes back the writes of `work` if it fails, since the transaction may catch that and go on. */

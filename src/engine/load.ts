@@ -24,7 +24,8 @@ const isAbsent = (value: unknown): boolean => value === undefined || value === n
 
 /** The rows of one commit. */
 class Batch {
-  readonly rows: JsonObject[] = [];
+  /** Whole objects or, for a store that keeps text, each uuid with its object's. */
+  readonly rows: (JsonObject | [uuid: string, json: string])[] = [];
   readonly namespaces = new Set<string>();
   bytes = 0;
 
@@ -58,6 +59,10 @@ function complete(context: Context, kind: Kind, row: JsonObject, usual: string):
 async function write(context: Context, draft: Draft, kind: Kind, batch: Batch): Promise<void> {
   const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
   for (const row of batch.rows) {
+    if (Array.isArray(row)) {
+      draft.putJson(kind.kind, ...row);
+      continue;
+    }
     if (named) await adopt(context, draft, kind.kind, row);
     if (secretive) {
       // An export holds no write-only values, so loading it again must not erase them.
@@ -108,6 +113,9 @@ export async function load(
   checkIterable(rows);
   const pace = new Pace(options?.signal);
   const admission = new Admission(context.limits);
+  // Writing a row's text at once isolates it from the caller as a copy would, for less.
+  const plain = !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0;
+  const asJson = plain && context.database.takesJson;
   let batch = new Batch();
   let stored = 0;
   let taken = 0;
@@ -115,14 +123,14 @@ export async function load(
 
   /** Takes a row in. Tells whether it is time to commit or to rest. */
   function add(next: unknown): boolean {
-    const row = complete(context, kind, admission.row(next), usual);
+    const row = complete(context, kind, admission.row(next, asJson), usual);
     const namespace = namespaceOf(row);
     if (namespace === undefined || !batch.namespaces.has(namespace)) {
       const named = (row.tenant_meta as JsonObject).namespace;
       batch.namespaces.add(checkNamespace(named, 'tenant_meta.namespace'));
     }
     batch.bytes += admission.units;
-    batch.rows.push(row);
+    batch.rows.push(asJson ? [row.uuid as string, JSON.stringify(row)] : row);
     return ++taken % STRIDE === 0 || batch.full;
   }
 

@@ -19,6 +19,8 @@ export interface Write {
   readonly key: string;
   /** The new object; `null` deletes, which is no error if there is nothing to delete. */
   readonly value: JsonObject | null;
+  /** Only for a store that `takesJson`, in a load: the object's text. `value` then costs a parse. */
+  readonly json?: string;
   /** The condition, if any: the key is absent, or is still at this version. */
   readonly expect?: 'absent' | number;
 }
@@ -51,6 +53,8 @@ export interface Store extends Records {
   /** Finishes pending commits and frees what `open` took. */
   close?(): Awaitable<void>;
 
+  /** Says that `commit` uses a write's `json` where it has one, which saves copying the object. */
+  readonly takesJson?: boolean;
   /** Leaves objects on disk, and lets several processes share the store. */
   snapshot?(): Awaitable<Snapshot>;
   /** Beside `snapshot`: keeps built columns, so that a new process starts fast. */
