@@ -114,12 +114,13 @@ export default async function ({ rows, quick }) {
   peers.DuckDB = await run('DuckDB', duckdb.peer, literals, expected);
   duckdb.close();
 
+  // The smaller run goes first, so that compiled code is not counted as the larger one's columns.
+  const fifth = await warm(findings.slice(0, rows / 5), literals, []);
+  await fifth.engine.close();
   const { ms, engine, columnBytes } = await warm(findings, literals, expected);
   const compiled = await predicates(findings, literals);
   const writing = await afterWrites(engine, findings.slice(), literals);
   await engine.close();
-  const fifth = await warm(findings.slice(0, rows / 5), literals, []);
-  await fifth.engine.close();
   const firsts = await cold(rows, expected);
 
   const names = Object.keys(peers);

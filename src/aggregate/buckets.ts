@@ -18,6 +18,8 @@ const LENGTHS: Record<Interval, { months: number } | { ms: number }> = {
 
 /** Numbers the buckets of a grouping, in time order, from the one that starts at the origin. */
 export interface Buckets {
+  /** In milliseconds, where all are equally long. */
+  readonly length?: number;
   indexOf(ms: number): number;
   startOf(index: number): number;
 }

@@ -1,5 +1,5 @@
 import type { Scalar } from '../value/json.js';
-import { printPath, type Path } from '../value/path.js';
+import { interned, printPath, type Path } from '../value/path.js';
 import { someReached, type Reached } from '../value/reach.js';
 import { DAY_MS, FIRST_MS, LAST_MS, type Instant } from '../value/time.js';
 import type { Condition, Filter } from './tree.js';
@@ -10,9 +10,6 @@ export type Predicate = (row: unknown) => boolean;
 
 type Holds = ValueTest['holds'];
 type Keyed = Record<string, unknown>;
-
-/** A slice of the filter's text is several times slower to compare or look up than a property name. */
-const interned = (text: string): string => Object.keys({ [text]: 0 })[0]!;
 
 /** Whether the first `depth` keys of a path, which are known to lead somewhere, are own properties. */
 function owns(row: unknown, keys: Path, depth: number): boolean {

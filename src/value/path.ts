@@ -57,6 +57,11 @@ export function scanPath(text: string, start: number): Scanned<Path> | undefined
   return { value: annotation ? ['meta', 'annotations', keys.slice(2).join('.')] : keys, end };
 }
 
+/** A slice of a request's text is several times slower to compare or look up than a property name. */
+export function interned(text: string): string {
+  return Object.keys({ [text]: 0 })[0]!;
+}
+
 /** A path as text that reads back as the same path. */
 export function printPath(path: Path): string {
   const isPlain = (key: string): boolean => key[0] !== '"' && scanKey(key, 0)?.end === key.length;

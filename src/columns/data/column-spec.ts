@@ -1,6 +1,6 @@
 import { groupValue } from '../../aggregate/group-key.js';
-import { canonicalJson, type Json, type JsonObject } from '../../value/json.js';
-import type { Path } from '../../value/path.js';
+import { canonicalJson, isObject, type Json, type JsonObject } from '../../value/json.js';
+import { interned, type Path } from '../../value/path.js';
 import { isPresent, someReached, type Reached } from '../../value/reach.js';
 
 /**
@@ -46,16 +46,33 @@ export function jsonOf(entry: Reached): string {
   return isJsonEntry(entry) ? entry.slice(1) : JSON.stringify(entry);
 }
 
+/**
+ * Follows a path in a stored object as far as maps lead, and hands `rest` what it found and the keys
+ * that remain. A stored object inherits only from `Object`, so most keys need no check of ownership.
+ */
+function walker(path: Path, rest: (value: Json, keys: Path) => void): (object: JsonObject) => void {
+  const keys = path.map(interned);
+  const inherited = keys.findIndex((key) => key in Object.prototype);
+  const plain = Math.min(inherited < 0 ? keys.length : inherited, 16);
+  const remaining = Array.from({ length: plain + 1 }, (_, depth) => keys.slice(depth));
+  return (object) => {
+    let value: Json | undefined = object;
+    let depth = 0;
+    while (depth < plain && isObject(value)) value = value[keys[depth++]!];
+    if (value !== undefined) rest(value, remaining[depth]!);
+  };
+}
+
 /** A function that passes each of an object's entries to `emit`. */
 export function extractor(
   { view, path }: ColumnSpec,
   emit: (entry: Reached) => void,
 ): (object: JsonObject) => void {
   if (view === 'whole') {
-    return (object) => {
-      const value = groupValue(object, path);
+    return walker(path, (found, keys) => {
+      const value = groupValue(found, keys);
       if (value !== undefined) emit(identityOf(value));
-    };
+    });
   }
   if (view === 'reached') {
     const visit = (value: Reached): boolean => {
@@ -63,7 +80,7 @@ export function extractor(
       else if (isPresent(value)) emit(SOME_MAP);
       return false;
     };
-    return (object) => void someReached(object, path, visit);
+    return walker(path, (found, keys) => someReached(found, keys, visit));
   }
   // Most objects reach one value, and need no set to tell a repeat.
   let first: Entry;
@@ -76,8 +93,8 @@ export function extractor(
     emit(entry);
     return false;
   };
-  return (object) => {
+  return walker(path, (found, keys) => {
     first = others = undefined;
-    someReached(object, path, visit);
-  };
+    someReached(found, keys, visit);
+  });
 }

@@ -13,6 +13,19 @@ export interface Index {
 /** The codes of every column that holds no value yet, so that a mistyped path costs no memory. */
 let zeros = new Uint8Array(0);
 
+/**
+ * The code that a text last had, in whichever column, by a few of its characters. Checking a guess is
+ * much quicker than hashing a string that no map has met.
+ */
+const guesses = new Uint32Array(1 << 15);
+
+function guessOf(text: string): number {
+  const last = text.length - 1;
+  const ends = (text.charCodeAt(last) << 24) ^ (text.charCodeAt(last - (last >> 3)) << 18);
+  const middle = (text.charCodeAt(last - (last >> 2)) << 12) ^ (text.charCodeAt(last >> 1) << 6);
+  return Math.imul(ends ^ middle ^ last, 0x9e3779b1) >>> 17;
+}
+
 const MAP_ENTRY_BYTES = 40;
 const STRING_BYTES = 20;
 
@@ -28,7 +41,7 @@ export class Column {
   cells = 0;
   /** Rows that hold no value. */
   empty = 0;
-  readonly values: Entry[];
+  values: Entry[];
   readonly dictionary: Map<Reached, number> | undefined;
   codes: Codes | undefined;
   /** Each row's first cell, then the end. Absent while every row is one cell. */
@@ -136,6 +149,13 @@ export class Column {
     return copy;
   }
 
+  /** Gives back the room that was kept for growing, once many rows have come in at once. */
+  trim(): void {
+    this.values = this.values.slice();
+    this.offsets &&= this.offsets.slice(0, this.rows + 1);
+    if (this.dictionary?.size) this.codes = this.codes!.slice(0, this.cells);
+  }
+
   /** The column's one index of a class. */
   index<T extends Index>(Kind: new (column: Column) => T): T {
     let index = this.#indexes.get(Kind);
@@ -168,7 +188,13 @@ export class Column {
   }
 
   #codeOf(value: Entry): number {
-    return value === undefined ? 0 : (this.dictionary!.get(value) ?? this.#newCode(value));
+    if (value === undefined) return 0;
+    if (typeof value !== 'string' || value.length === 0) {
+      return this.dictionary!.get(value) ?? this.#newCode(value);
+    }
+    const at = guessOf(value);
+    if (this.values[guesses[at]!] === value) return guesses[at]!;
+    return (guesses[at] = this.dictionary!.get(value) ?? this.#newCode(value));
   }
 
   #newCode(value: Reached): number {

@@ -1,8 +1,9 @@
 import type { Allowance } from '../../aggregate/allowance.js';
 import type { Rows } from '../data/bits.js';
 import { byBucket } from '../data/by-bucket.js';
-import type { Column, Index } from '../data/column.js';
+import type { Codes, Column, Index } from '../data/column.js';
 import { grown } from '../data/grow.js';
+import { returnScratch, takeScratch } from '../data/scratch.js';
 
 /** Pairs that may pile up, beyond twice the distinct ones, before repeats are dropped. */
 const SLACK = 1 << 20;
@@ -25,6 +26,10 @@ class Stamps implements Index {
   }
 }
 
+function gather(codes: Codes, rows: Rows, into: Int32Array, at: number): void {
+  for (let i = 0; i < rows.length; i++) into[at + i] = codes[rows[i]!]!;
+}
+
 /**
  * The distinct codes that each group has met in one column. Pairs are only appended; sorting them by
  * group then finds the repeats in two straight passes, where a hash set would miss the cache.
@@ -41,27 +46,42 @@ export class GroupSets {
     readonly allowance: Allowance,
     expected: number,
   ) {
-    this.groups = new Int32Array(Math.min(expected, SLACK));
-    this.codes = new Int32Array(this.groups.length);
+    this.groups = takeScratch(Math.min(expected, SLACK));
+    this.codes = takeScratch(Math.min(expected, SLACK));
   }
 
   add(rows: Rows, groups: Int32Array, groupCount: number): void {
     const { column } = this;
     const codes = column.codes!;
+    if (!column.offsets) {
+      this.#makeRoom(rows.length, groupCount);
+      this.groups.set(groups.subarray(0, rows.length), this.length);
+      gather(codes, rows, this.codes, this.length);
+      this.length += rows.length;
+      return;
+    }
     for (let i = 0; i < rows.length; i++) {
       const end = column.firstCell(rows[i]! + 1);
-      for (let cell = column.firstCell(rows[i]!); cell < end; cell++) {
-        if (this.length === this.codes.length) this.#makeRoom(groupCount);
+      let cell = column.firstCell(rows[i]!);
+      this.#makeRoom(end - cell, groupCount);
+      for (; cell < end; cell++) {
         this.groups[this.length] = groups[i]!;
         this.codes[this.length++] = codes[cell]!;
       }
     }
   }
 
+  /** Ends their use. */
+  release(): void {
+    returnScratch(this.groups);
+    returnScratch(this.codes);
+  }
+
   /** Drops repeats, and the code of no value. Gives how many codes each group has. */
   settle(groupCount: number): Int32Array {
     const { groups, codes } = this;
-    const { items, starts } = byBucket(codes.subarray(0, this.length), groups, groupCount);
+    const sorted = takeScratch(this.length);
+    const { items, starts } = byBucket(codes.subarray(0, this.length), groups, groupCount, sorted);
     const counts = new Int32Array(groupCount);
     const lastMetIn = this.column.index(Stamps);
     const first = lastMetIn.reserve(groupCount);
@@ -79,16 +99,18 @@ export class GroupSets {
       }
       counts[group] = kept - before;
     }
+    returnScratch(sorted);
     this.length = this.#distinct = kept;
     this.allowance.checkHeld(kept - this.column.cells);
     return counts;
   }
 
-  #makeRoom(groupCount: number): void {
+  #makeRoom(more: number, groupCount: number): void {
+    if (this.length + more <= Math.min(this.codes.length, this.groups.length)) return;
     if (this.length >= 2 * this.#distinct + SLACK) this.settle(groupCount);
-    if (this.length * 2 < this.codes.length) return;
     for (const name of ['groups', 'codes'] as const) {
-      const longer = new Int32Array(this.length * 2 + 16);
+      if (this.length * 2 + more <= this[name].length) continue;
+      const longer = new Int32Array(this.length * 2 + more);
       longer.set(this[name].subarray(0, this.length));
       this[name] = longer;
     }

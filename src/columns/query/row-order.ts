@@ -98,7 +98,10 @@ export class RowOrder {
     const cut = descending
       ? before.findLast((earlier) => total - sizeOfBoth(bits, earlier) >= count)
       : before.find((earlier) => sizeOfBoth(bits, earlier) >= count);
-    return cut && bits.map((word, i) => word & (descending ? ~cut[i]! : cut[i]! | ~timed[i]!));
+    if (!cut) return undefined;
+    const kept = bits.slice();
+    for (let i = 0; i < kept.length; i++) kept[i]! &= descending ? ~cut[i]! : cut[i]! | ~timed[i]!;
+    return kept;
   }
 
   compare(a: number, b: number): number {

@@ -78,7 +78,7 @@ export class Tally {
       uniques.push(
         this.grouping.uniques[i]!.values ? yield* this.#listsOf(sets, counts, groups) : counts,
       );
-      yield;
+      yield sets.release();
     }
     return (group, key) => ({
       key,

@@ -3,8 +3,9 @@ import { bucketsOf, inWindow, type Buckets } from '../../aggregate/buckets.js';
 import type { TimeGrouping } from '../../aggregate/grouping.js';
 import { bucketResponse, type Group } from '../../aggregate/totals.js';
 import type { Work } from '../../pace.js';
+import { FIRST_MS } from '../../value/time.js';
 import { BATCH, type Rows } from '../data/bits.js';
-import type { Column } from '../data/column.js';
+import type { Codes, Column } from '../data/column.js';
 import { PairTable } from '../data/pair-table.js';
 import { Times } from '../indexes/times.js';
 import type { Frame } from '../tables/frame.js';
@@ -14,13 +15,44 @@ import { Members, Tally } from './tally.js';
 /** Seconds outnumber 32 bits, so a bucket's index is kept as a pair: its high and low words. */
 const WORD = 2 ** 32;
 
-/** Buckets whose group numbers are remembered by their index's low bits, to spare the hashing. */
-const RECENT = 1024;
+/** Some buckets in a row, and the times that lie in them and strictly inside the window. */
+interface Span {
+  readonly first: number;
+  readonly after: number;
+  readonly before: number;
+}
+
+/** The last buckets of the window whose group numbers are kept in a table, to spare the hashing. */
+const SPAN = 4096;
+
+/** Writes each row's bucket, counted from the span's first, or -1 for a row outside the span. */
+function offsetsOf(
+  codes: Codes | undefined,
+  times: Float64Array,
+  rows: Rows,
+  buckets: Buckets,
+  span: Span,
+  into: Int32Array,
+): void {
+  // Plain local numbers keep the loop in registers, which makes it twice as fast.
+  const after = +span.after;
+  const before = +span.before;
+  const start = +buckets.startOf(span.first);
+  const length = +(buckets.length ?? 0);
+  for (let i = 0; i < rows.length; i++) {
+    const ms = times[codes ? codes[rows[i]!]! : rows[i]!]!;
+    if (!(ms > after && ms < before)) into[i] = -1;
+    else if (length > 0) into[i] = ((ms - start) / length) | 0;
+    else into[i] = buckets.indexOf(ms) - span.first;
+  }
+}
 
 /** Puts the times of one column into numbered groups. */
 class Bucketer {
   readonly #buckets: Buckets;
-  readonly #recent: Float64Array;
+  readonly #span: Span;
+  /** For each bucket of the span, its group's number plus one, once it has one. */
+  readonly #known: Int32Array;
 
   constructor(
     readonly column: Column,
@@ -30,7 +62,13 @@ class Bucketer {
     rows: number,
   ) {
     this.#buckets = bucketsOf(grouping);
-    this.#recent = new Float64Array(rows > RECENT ? 2 * RECENT : 2).fill(NaN);
+    const { start, end } = grouping;
+    this.#known = new Int32Array(Math.min(rows, SPAN) + 1);
+    // The bucket of the first possible time may be cut short, so it stays out of the span.
+    const earliest = this.#buckets.indexOf(FIRST_MS) + 1;
+    const first = Math.max(earliest, this.#buckets.indexOf(end.ms) - this.#known.length + 1);
+    const after = Math.max(start.ms, this.#buckets.startOf(first));
+    this.#span = { first, after, before: end.ms };
   }
 
   /** The group of a cell, or -1 if it is no time in the window. */
@@ -47,28 +85,18 @@ class Bucketer {
 
   /** For one cell a row: writes the rows that have a group, and their groups. Gives how many. */
   place(rows: Rows, members: Rows, groups: Int32Array): number {
-    const { times } = this;
-    const { codes } = this.column;
-    const buckets = this.#buckets;
-    const recent = this.#recent;
-    const mask = recent.length - 1;
-    const start = +this.grouping.start.ms;
-    const end = +this.grouping.end.ms;
+    const known = this.#known;
+    offsetsOf(this.column.codes, this.times, rows, this.#buckets, this.#span, groups);
     let count = 0;
     for (let i = 0; i < rows.length; i++) {
-      const row = rows[i]!;
-      const ms = times[codes ? codes[row]! : row]!;
-      let group: number;
-      if (ms > start && ms < end) {
-        const index = buckets.indexOf(ms);
-        const at = (index << 1) & mask;
-        if (recent[at] !== index) {
-          recent[at] = index;
-          recent[at + 1] = this.groupOf(row);
-        }
-        group = recent[at + 1]! | 0;
-      } else if ((group = this.groupOf(row)) < 0) continue;
-      members[count] = row;
+      const at = groups[i]!;
+      let group = at < 0 ? -1 : known[at]! - 1;
+      if (group < 0) {
+        group = this.groupOf(rows[i]!);
+        if (at >= 0) known[at] = group + 1;
+        if (group < 0) continue;
+      }
+      members[count] = rows[i]!;
       groups[count++] = group;
     }
     return count;

@@ -41,36 +41,42 @@ function refine(codes: Codes, level: PairTable, rows: Rows, groups: Int32Array):
   for (let i = 0; i < rows.length; i++) groups[i] = level.idOf(groups[i]!, codes[rows[i]!]!);
 }
 
-/** The same for a column with `width` codes, where `known` has a place for every possible pair. */
-function refineDensely(
-  codes: Codes,
-  level: PairTable,
+/** Adds one more path's code to each row's combination of codes, as a digit in base `width`. */
+function combine(codes: Codes, width: number, rows: Rows, combinations: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    combinations[i] = Math.imul(combinations[i]!, width) + codes[rows[i]!]!;
+  }
+}
+
+/** Turns combinations into groups, through a table that has a place for every possible one. */
+function lookUp(
+  known: Int32Array,
   rows: Rows,
   groups: Int32Array,
-  known: Int32Array,
-  width: number,
+  groupOf: (row: number) => number,
 ): void {
   for (let i = 0; i < rows.length; i++) {
-    const code = codes[rows[i]!]!;
-    const at = groups[i]! * width + code;
-    if (known[at] === 0) known[at] = level.idOf(groups[i]!, code) + 1;
-    groups[i] = known[at]! - 1;
+    const combination = groups[i]!;
+    if (known[combination] === 0) known[combination] = groupOf(rows[i]!) + 1;
+    groups[i] = known[combination]! - 1;
   }
 }
 
 function* tallyRows(tally: Tally, levels: PairTable[], selection: Selection): Work<void> {
-  let possible = 1;
-  const refiners = tally.keys.map(({ codes, values: { length: width } }, path) => {
-    const known = (possible *= width) <= selection.size ? new Int32Array(possible) : undefined;
-    return (rows: Rows, groups: Int32Array): void =>
-      known
-        ? refineDensely(codes!, levels[path]!, rows, groups, known, width)
-        : refine(codes!, levels[path]!, rows, groups);
-  });
+  const { keys } = tally;
+  const widths = keys.map((column) => column.values.length);
+  const possible = widths.reduce((product, width) => product * width);
+  const known = possible <= selection.size ? new Int32Array(possible) : undefined;
+  const groupOf = (row: number): number =>
+    levels.reduce((parent, level, path) => level.idOf(parent, keys[path]!.codes![row]!), 0);
   const groups = new Int32Array(Math.min(BATCH, selection.size));
   for (const rows of selection.batches()) {
     groups.fill(0);
-    for (const refiner of refiners) refiner(rows, groups);
+    for (const [path, { codes }] of keys.entries()) {
+      if (known) combine(codes!, widths[path]!, rows, groups);
+      else refine(codes!, levels[path]!, rows, groups);
+    }
+    if (known) lookUp(known, rows, groups, groupOf);
     yield tally.add(rows, groups, levels.at(-1)!.size);
   }
 }

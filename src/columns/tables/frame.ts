@@ -68,7 +68,11 @@ export class Frame {
 
   #inTurn(slots: Slot[], pace: Pace, fill: Fill): Promise<void> {
     const earlier = Promise.all(slots.map((slot) => slot.filling));
-    const filled = pace.wait(earlier).then(() => fill(this, slots, pace));
+    const filled = pace.wait(earlier).then(async () => {
+      const fresh = slots.filter(({ column }) => column.rows === 0);
+      await fill(this, slots, pace);
+      for (const { column } of fresh) column.trim();
+    });
     const turn = Promise.allSettled([earlier, filled]).then(() => {
       for (const slot of slots) if (slot.filling === turn) slot.filling = undefined;
     });

@@ -29,6 +29,8 @@ class Mirror {
   loading: Promise<void> | undefined;
   readonly #queue = new Queue();
   readonly #rowOf = new Map<string, number>();
+  /** The keys of scanned rows. Only a write needs them in `#rowOf`, so the first one puts them there. */
+  #scanned: string[] = [];
 
   constructor(cache: ColumnCache) {
     this.table = new Table(cache, true);
@@ -40,14 +42,31 @@ class Mirror {
     if (writes) this.pending = new Map();
     return this.#queue.run(async () => {
       // Later queries depend on this work, so no signal ends it.
-      if (writes) await new Pace().run(this.apply(writes));
+      if (writes) await new Pace().run(this.#apply(writes));
       return then(this.table);
     });
   }
 
-  *apply(writes: Iterable<readonly [string, JsonObject | null]>): Work<void> {
+  /** Takes in a batch of the first scan. */
+  take(records: readonly StoredRecord[]): void {
+    for (const { key } of records) this.#scanned.push(key);
+    this.table.change(
+      records.map(({ value }) => value),
+      [],
+    );
+  }
+
+  *#apply(writes: ReadonlyMap<string, JsonObject | null>): Work<void> {
     const added: JsonObject[] = [];
     const removed: number[] = [];
+    for (const [row, key] of this.#scanned.entries()) {
+      // A record that was written during the scan may have come twice.
+      const earlier = this.#rowOf.get(key);
+      if (earlier !== undefined) removed.push(earlier);
+      this.#rowOf.set(key, row);
+      if (row % STEP === 0) yield;
+    }
+    this.#scanned = [];
     let count = 0;
     for (const [key, value] of writes) {
       const row = this.#rowOf.get(key);
@@ -145,7 +164,8 @@ export class ResidentSource implements Source {
   async #load(collection: string, mirror: Mirror): Promise<void> {
     const pace = new Pace();
     for await (const records of this.store.scan(collection)) {
-      await pace.run(mirror.apply(records.map(({ key, value }) => [key, value] as const)));
+      mirror.take(records);
+      await pace.rest();
     }
     // The scan may have seen part of a commit that is not pending yet.
     await this.#commits.run(() => (mirror.loading = undefined));
