@@ -12,6 +12,26 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const REPORT = 'api-report.txt';
 const section = (title, lines) => `## ${title}\n\n${lines.join('\n')}\n`;
 
+const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
+
+/** A declaration's text, with unions and inferred members sorted: their order varies between builds. */
+function textOf(declaration, file) {
+  const print = (node) => printer.printNode(ts.EmitHint.Unspecified, node, file);
+  const sorted = (nodes) =>
+    nodes
+      .map((node) => [print(node), node])
+      .sort(([a], [b]) => (a < b ? -1 : Number(a > b)))
+      .map(([, node]) => node);
+  const visit = (given) => {
+    const node = ts.visitEachChild(given, visit, undefined);
+    if (ts.isUnionTypeNode(node)) return ts.factory.createUnionTypeNode(sorted(node.types));
+    return ts.isTypeLiteralNode(node)
+      ? ts.factory.createTypeLiteralNode(sorted(node.members))
+      : node;
+  };
+  return print(visit(declaration));
+}
+
 function typeSections() {
   const files = readdirSync('dist').filter((name) => name.endsWith('.d.ts'));
   const program = ts.createProgram(
@@ -27,12 +47,11 @@ function typeSections() {
     return section(`Exports of trommel${path.slice(1)}`, names.sort());
   });
   // Every declaration that an export leads to is in these files, whose own names vary between builds.
-  const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
   const declarations = files.flatMap((name) => {
     const file = program.getSourceFile(`dist/${name}`);
     return file.statements
       .filter((node) => !ts.isImportDeclaration(node) && !ts.isExportDeclaration(node))
-      .map((node) => printer.printNode(ts.EmitHint.Unspecified, node, file));
+      .map((node) => textOf(node, file));
   });
   return [...entries, section('Declarations', declarations.sort())];
 }
