@@ -75,6 +75,14 @@ export class Pace {
   }
 }
 
+/** Runs work that is known to be short, where there is no way to pause. */
+export function atOnce<T>(work: Work<T>): T {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
 function* merge<T>(left: T[], right: T[], compare: (a: T, b: T) => number): Work<T[]> {
   if (compare(left.at(-1)!, right[0]!) <= 0) return left.concat(right);
   const merged: T[] = [];

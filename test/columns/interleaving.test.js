@@ -78,7 +78,7 @@ const QUERIES = {
     const passes = (row) => row.level !== word && row.tags.includes(word);
     return counting(`level != ${word} and tags contains ${word}`, passes);
   },
-  'time bins'(random) {
+  'time order'(random) {
     const [from, to] = [timeOf(random(100_000)), timeOf(100_000 + random(150_000))];
     return counting(`time >= ${from} and time < ${to}`, (row) => row.time >= from && row.time < to);
   },

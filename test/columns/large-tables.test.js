@@ -26,7 +26,7 @@ const WORDS = [
 
 const mix = (i, salt) => Math.imul(Math.imul(i + salt, 0x9e3779b1) >>> 7, 0x2c1b3c6d) >>> 9;
 const timeOf = (n) =>
-  `${new Date(1.7e12 + (n % 3000) * 3.6e6).toISOString().slice(0, -1)}${String(n).padStart(6, '0').slice(-6)}Z`;
+  `${new Date(1.7e12 + (n % 3000) * 3.6e6).toISOString().slice(0, -1)}${String((n * 7919) % 1e6).padStart(6, '0')}Z`;
 const anyOf = (n) => [n, String(n), timeOf(n), `w${n}`, n + 0.5][n % 5];
 const ODD = [null, {}, { a: 1 }, true, 'text', [], 7];
 
@@ -137,6 +137,45 @@ const query = (uuid) =>
     )
     .map(([root, reference]) => ({ ...root, references: reference && [reference] }));
 
+/** What the order of times answers. Rows share each millisecond, so literals and edges meet ties. */
+const aboutTimes = (() => {
+  const time = fc.oneof(number.map(timeOf), fc.constantFrom('0001-01-01', '9999-12-31'));
+  const range = fc
+    .tuple(fc.constantFrom('<', '<=', '>', '>='), time)
+    .map(([operator, literal]) => `spec.time ${operator} date(${literal})`);
+  const shapes = fc.oneof(
+    fc.constant({ count: true }),
+    fc.record({
+      sort: fc.record({
+        path: fc.constantFrom('spec.time', 'spec.time desc', 'spec.time desc,spec.few'),
+      }),
+      page_size: fc.constantFrom(1, 2, 50),
+      page_token: fc.oneof(fc.constant(0), fc.nat(ROWS / 2)),
+      mask: fc.constant('uuid'),
+    }),
+    fc.record({
+      group_by_time: fc.record({
+        aggregation_paths: fc.constant('spec.time'),
+        interval: fc
+          .constantFrom('HOUR', 'DAY', 'WEEK', 'MONTH', 'YEAR')
+          .map((name) => `GROUP_BY_TIME_INTERVAL_${name}`),
+        group_size: fc.constantFrom(1, 3),
+        start_time: fc.option(fc.nat(1500).map(timeOf)),
+        end_time: fc.option(fc.integer({ min: 1501, max: 2999 }).map(timeOf)),
+      }),
+    }),
+  );
+  const filters = fc.oneof(
+    fc.constantFrom('', 'spec.few != alpha'),
+    range,
+    fc.tuple(range, fc.constantFrom('and', 'or'), range).map((parts) => parts.join(' ')),
+  );
+  return fc.tuple(filters, shapes).map(([filter, rest]) => ({
+    kind: 'Row',
+    list_parameters: { filter, traverse: true, ...rest },
+  }));
+})();
+
 const context = {
   limits,
   now: { ms: 1.8e12, ns: 0 },
@@ -148,7 +187,10 @@ describe.each([
   ['in uuid order', (i) => String(i).padStart(5, '0')],
   ['in no order', (i) => `${mix(i, 0).toString(36)}-${i}`],
 ])('rows that arrive %s', (_, uuid) => {
-  test('give the answers of the row-at-a-time executor', async () => {
+  test.each([
+    ['any query', query(uuid)],
+    ['ranges, sorts and buckets of times', aboutTimes],
+  ])('give the answers of the row-at-a-time executor to %s', async (_, specs) => {
     const database = await openDatabase(memory(), limits);
     const model = new Map();
     let made = 0;
@@ -167,7 +209,7 @@ describe.each([
     const outcome = (plan, executor) =>
       respond(plan, executor, { limits }).catch(({ reason }) => reason);
 
-    const steps = fc.tuple(query(uuid), fc.nat(ROWS), fc.constantFrom(0, 1, 5, 40, 300), fc.nat(5));
+    const steps = fc.tuple(specs, fc.nat(ROWS), fc.constantFrom(0, 1, 5, 40, 300), fc.nat(5));
     for (const [spec, first, count, action] of fc.sample(steps, Number(process.env.RUNS ?? 200))) {
       const plan = planQuery(spec, context);
       const answer = await outcome(plan, database.executor);

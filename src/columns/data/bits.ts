@@ -1,3 +1,5 @@
+import { returnScratch, takeScratch } from './scratch.js';
+
 /** A set of rows: bit `row & 31` of word `row >> 5`. */
 export type Bits = Int32Array;
 
@@ -10,6 +12,15 @@ export const has = (bits: Bits, row: number): boolean => (bits[row >>> 5]! & (1 
 
 export function add(bits: Bits, row: number): void {
   bits[row >>> 5]! |= 1 << row;
+}
+
+export function addAll(bits: Bits, rows: Rows): void {
+  for (let i = 0; i < rows.length; i++) add(bits, rows[i]!);
+}
+
+/** Adds those of some rows that the set lacks, and removes the others. */
+export function flipAll(bits: Bits, rows: Rows): void {
+  for (let i = 0; i < rows.length; i++) bits[rows[i]! >>> 5]! ^= 1 << rows[i]!;
 }
 
 /** Adds the rows from `from` up to `to`. */
@@ -61,6 +72,13 @@ export function sizeOfBoth(bits: Bits, other: Bits): number {
   return count;
 }
 
+/** How many of some rows, in any order, the set has. */
+export function sizeAmong(bits: Bits, rows: Rows): number {
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) count += (bits[rows[i]! >>> 5]! >>> rows[i]!) & 1;
+  return count;
+}
+
 /** Writes the set's rows from `start` on into `rows`, until it is full. Gives how many. */
 export function listInto(bits: Bits, start: number, rows: Rows): number {
   let count = 0;
@@ -97,10 +115,11 @@ export const BATCH = 4096;
 
 /** A set's rows in batches. Each batch reuses the last one's memory. */
 export function* batchesOf(bits: Bits): Generator<Rows> {
-  const rows = new Int32Array(Math.min(BATCH, bits.length * 32));
+  const rows = takeScratch(Math.min(BATCH, bits.length * 32));
   for (let count = listInto(bits, 0, rows); count > 0;) {
     const next = rows[count - 1]! + 1;
     yield rows.subarray(0, count);
     count = count < rows.length ? 0 : listInto(bits, next, rows);
   }
+  returnScratch(rows);
 }

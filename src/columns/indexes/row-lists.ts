@@ -1,6 +1,7 @@
 import type { Work } from '../../pace.js';
 import type { Scalar } from '../../value/json.js';
 import { BATCH, type Rows } from '../data/bits.js';
+import { byBucket } from '../data/by-bucket.js';
 import type { Entry } from '../data/column-spec.js';
 import type { Column, Index } from '../data/column.js';
 
@@ -34,31 +35,22 @@ class Lists {
   }
 }
 
-/** A counting sort of the cells by list. */
+/** Sorts the cells by list. */
 function* build(column: Column): Work<Lists> {
   const { rows, cells } = column;
   const count = column.codes ? column.values.length : 1 << (31 - Math.clz32(cells | 1));
   const lists = new Lists(count - 1);
-  const listOf = column.codes ?? new Uint32Array(cells);
-  const ends = new Int32Array(count + 2);
-  const tally = (from: number, to: number): void => {
-    for (let cell = from; cell < to; cell++) {
-      if (!column.codes) listOf[cell] = lists.listOfCell(column, cell);
-      ends[listOf[cell]! + 2]!++;
-    }
-  };
-  const place = (from: number, to: number): void => {
+  const [items, listOf] = [new Int32Array(cells), new Int32Array(cells)];
+  const read = (from: number, to: number): void => {
     for (let row = from, cell = column.firstCell(from); row < to; row++) {
-      const end = column.firstCell(row + 1);
-      for (; cell < end; cell++)
-        lists.items[ends[listOf[cell]! + 1]!++] = column.codes ? row : cell;
+      for (const end = column.firstCell(row + 1); cell < end; cell++) {
+        items[cell] = column.codes ? row : cell;
+        listOf[cell] = lists.listOfCell(column, cell);
+      }
     }
   };
-  for (let at = 0; at < cells; at += BATCH) yield tally(at, Math.min(cells, at + BATCH));
-  for (let list = 2; list < ends.length; list++) ends[list]! += ends[list - 1]!;
-  lists.items = new Int32Array(cells);
-  for (let at = 0; at < rows; at += BATCH) yield place(at, Math.min(rows, at + BATCH));
-  lists.starts = ends.subarray(0, count + 1);
+  for (let at = 0; at < rows; at += BATCH) yield read(at, Math.min(rows, at + BATCH));
+  ({ items: lists.items, starts: lists.starts } = yield* byBucket(items, listOf, count));
   lists.built = lists.covered = rows;
   return lists;
 }

@@ -4,12 +4,13 @@ import type { Work } from '../../pace.js';
 import { cursorGone } from '../../plan/executor.js';
 import type { Plan, ReferencePlan } from '../../plan/plan.js';
 import { copy, type JsonObject, type Scalar } from '../../value/json.js';
-import { intersect, nth, size, type Bits } from '../data/bits.js';
+import { nth, size, type Bits } from '../data/bits.js';
 import { UUID } from '../data/column-spec.js';
+import { copyOf, returnScratch } from '../data/scratch.js';
 import { RowLists } from '../indexes/row-lists.js';
 import type { Frame } from '../tables/frame.js';
 import { Children, keysIn } from './join.js';
-import { costOf, narrow, narrowByTest, rowsWith } from './narrow.js';
+import { costOf, keepRowsWith, narrow, narrowByTest } from './narrow.js';
 import { pageOf, type PageRows } from './page.js';
 import type { Program } from './program.js';
 import { RowOrder } from './row-order.js';
@@ -36,8 +37,11 @@ export class Evaluation {
   ) {}
 
   *answer(plan: Plan): Work<RowAnswer> {
-    const selection = selectionOfBits(yield* this.#matching(plan));
-    return yield* (yield* this.#answerer(plan, selection.size))(selection);
+    const bits = yield* this.#matching(plan);
+    const selection = selectionOfBits(bits);
+    const answer = yield* (yield* this.#answerer(plan, selection.size))(selection);
+    returnScratch(bits);
+    return answer;
   }
 
   *answerEach(
@@ -47,9 +51,9 @@ export class Evaluation {
     const { plan } = reference;
     const frame = this.frameOf(plan);
     const column = frame.column(toSpec(reference));
-    const bits = frame.live.slice();
+    const bits = copyOf(frame.live);
     if (costOf(frame, this.program.stepOf(plan)) >= 1) {
-      intersect(bits, yield* rowsWith(column, new Set(parents.flat()), bits.length));
+      yield* keepRowsWith(column, new Set(parents.flat()), bits);
     }
     const lists = column.index(RowLists);
     yield* lists.update();
@@ -71,11 +75,12 @@ export class Evaluation {
       }
       yield;
     }
+    returnScratch(bits);
     return answers;
   }
 
   /** Leaves in `bits` the rows that are in a plan's scope and pass its filter and `keep`. */
-  *#matching(plan: Plan, bits: Bits = this.frameOf(plan).live.slice()): Work<Bits> {
+  *#matching(plan: Plan, bits: Bits = copyOf(this.frameOf(plan).live)): Work<Bits> {
     const frame = this.frameOf(plan);
     yield* narrow(frame, this.program.stepOf(plan), bits);
     for (const reference of plan.references) {

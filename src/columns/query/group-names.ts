@@ -59,18 +59,10 @@ export function* nameGroups(
     ordered.forEach((parent, place) => (parentPlaces[parent] = place));
     // By the group's own entry, then, stably, by its parent's place.
     const all = new Int32Array(level.size).map((_, group) => group);
-    const { items } = byBucket(
-      all,
-      all.map((group) => own[group]!.place),
-      level.size,
-    );
-    yield;
-    ordered = byBucket(
-      items,
-      items.map((group) => parentPlaces[level.first(group)]!),
-      parentPlaces.length,
-    ).items;
-    yield;
+    const places = all.map((group) => own[group]!.place);
+    const { items } = yield* byBucket(all, places, level.size);
+    const parents = items.map((group) => parentPlaces[level.first(group)]!);
+    ordered = (yield* byBucket(items, parents, parentPlaces.length)).items;
   }
   const texts = levels.map(() => '');
   const keyOf = (group: number): string => {

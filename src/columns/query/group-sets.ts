@@ -1,4 +1,5 @@
 import type { Allowance } from '../../aggregate/allowance.js';
+import { atOnce, type Work } from '../../pace.js';
 import type { Rows } from '../data/bits.js';
 import { byBucket } from '../data/by-bucket.js';
 import type { Codes, Column, Index } from '../data/column.js';
@@ -78,10 +79,15 @@ export class GroupSets {
   }
 
   /** Drops repeats, and the code of no value. Gives how many codes each group has. */
-  settle(groupCount: number): Int32Array {
+  *settle(groupCount: number): Work<Int32Array> {
     const { groups, codes } = this;
     const sorted = takeScratch(this.length);
-    const { items, starts } = byBucket(codes.subarray(0, this.length), groups, groupCount, sorted);
+    const { items, starts } = yield* byBucket(
+      codes.subarray(0, this.length),
+      groups,
+      groupCount,
+      sorted,
+    );
     const counts = new Int32Array(groupCount);
     const lastMetIn = this.column.index(Stamps);
     const first = lastMetIn.reserve(groupCount);
@@ -107,10 +113,10 @@ export class GroupSets {
 
   #makeRoom(more: number, groupCount: number): void {
     if (this.length + more <= Math.min(this.codes.length, this.groups.length)) return;
-    if (this.length >= 2 * this.#distinct + SLACK) this.settle(groupCount);
+    if (this.length >= 2 * this.#distinct + SLACK) atOnce(this.settle(groupCount));
     for (const name of ['groups', 'codes'] as const) {
       if (this.length * 2 + more <= this[name].length) continue;
-      const longer = new Int32Array(this.length * 2 + more);
+      const longer = takeScratch(this.length * 2 + more);
       longer.set(this[name].subarray(0, this.length));
       this[name] = longer;
     }

@@ -3,13 +3,14 @@ import { STEP, type Work } from '../../pace.js';
 import type { Scalar } from '../../value/json.js';
 import { add, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
 import type { Column } from '../data/column.js';
+import { copyOf, returnScratch, zeroed } from '../data/scratch.js';
 import { RowLists } from '../indexes/row-lists.js';
-import { suitsBins, TimeBins } from '../indexes/time-bins.js';
+import { suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
 import { Times } from '../indexes/times.js';
 import { Trigrams } from '../indexes/trigrams.js';
 import { isFewValued, ValueBits } from '../indexes/value-bits.js';
 import type { Frame } from '../tables/frame.js';
-import { scanCodes, scanEntries, timesPassing } from './scans.js';
+import { scanCodes, scanEntries, scanSides } from './scans.js';
 import type { Step } from './steps.js';
 
 /** Past this many bitsets to combine, a pass over the codes is faster. */
@@ -59,9 +60,10 @@ function* passingCodes(column: Column, test: ValueTest, entries: number): Work<n
 function* combine(column: Column, codes: number[], bits: Bits, by: typeof intersect): Work<void> {
   const index = column.index(ValueBits);
   if (codes.length === 1) return by(bits, index.of(codes[0]!));
-  const any = new Int32Array(bits.length);
+  const any = zeroed(bits.length);
   for (const code of codes) yield unite(any, index.of(code));
   by(bits, any);
+  returnScratch(any);
 }
 
 function* byDictionary(column: Column, test: ValueTest, bits: Bits): Work<void> {
@@ -88,20 +90,21 @@ function* byDictionary(column: Column, test: ValueTest, bits: Bits): Work<void> 
   }
 }
 
-/** The rows, of those that `words` words can hold, that have one of the values. */
-export function* rowsWith(column: Column, values: Iterable<Scalar>, words: number): Work<Bits> {
+/** Leaves in `bits` the rows that have one of the values. */
+export function* keepRowsWith(column: Column, values: Iterable<Scalar>, bits: Bits): Work<void> {
   const lists = column.index(RowLists);
   yield* lists.update();
-  const found = new Int32Array(words);
+  const found = zeroed(bits.length);
   let work = 0;
   for (const value of values) {
     const rows = lists.rowsOf(value);
-    for (let i = 0; i < rows.length && rows[i]! < words * 32; i++) add(found, rows[i]!);
+    for (let i = 0; i < rows.length && rows[i]! < bits.length * 32; i++) add(found, rows[i]!);
     if ((work += rows.length + 32) < 32 * STEP) continue;
     work = 0;
     yield;
   }
-  return found;
+  intersect(bits, found);
+  returnScratch(found);
 }
 
 /** Asks about the rows that are still in, one by one. */
@@ -114,23 +117,24 @@ function* byRow(column: Column, test: ValueTest, bits: Bits): Work<void> {
   );
 }
 
-/** Asks only about the rows in the bin of the literal's time, and those that hold no time. */
-function* byBins(column: Column, test: ValueTest, bits: Bits): Work<void> {
+/** Asks only about the rows in the literal's own millisecond, and those that have no place in time. */
+function* byTimeOrder(column: Column, test: ValueTest, bits: Bits): Work<void> {
   const { ms, later } = test.time!;
-  const { ends, before } = yield* column.index(TimeBins).update();
-  const bin = ends.findIndex((end) => end > ms);
-  const earlier = bin > 0 ? before[bin - 1]! : new Int32Array(bits.length);
-  const [notLater, timed] = [before[bin]!, before.at(-1)!];
-  const times = yield* column.index(Times).update();
+  const { timeline, times } = yield* column.index(TimeOrder).update();
   const holds = yield* judge(column, test);
-  yield* inWords(column, bits, 32 * STEP, (from, to) => {
-    for (let i = from; i < to; i++) {
-      const after = timed[i]! & ~notLater[i]!;
-      const unsure = bits[i]! & ~(earlier[i]! | after);
-      const sure = bits[i]! & (later ? after : earlier[i]!);
-      bits[i] = sure | timesPassing(times, i << 5, unsure, ms, later, holds);
-    }
+  const { rows, placed } = timeline;
+  let place = timeline.placeFrom(times, ms);
+  const earlier = timeline.before(place);
+  for (; place < rows.length && times[rows[place]!] === ms; place++) {
+    if (holds(rows[place]!) !== later) add(earlier, rows[place]!);
+    if (place % STEP === 0) yield;
+  }
+  yield* inWords(column, bits, 128 * STEP, (from, to) => {
+    const end = Math.max(from, Math.min(to, placed.length));
+    scanSides(placed, earlier, later, holds, bits, from, end);
+    scanEntries(column, holds, bits, end, to);
   });
+  returnScratch(earlier);
 }
 
 /** Leaves in `bits` the rows in which some value passes. */
@@ -138,18 +142,24 @@ function* keepPassing(column: Column, test: ValueTest, bits: Bits): Work<void> {
   const entries = column.values.length;
   if (isFewValued(column)) yield* byDictionary(column, test, bits);
   else if (test.candidates && test.candidates.length * 16 < entries) {
-    intersect(bits, yield* rowsWith(column, test.candidates, bits.length));
+    yield* keepRowsWith(column, test.candidates, bits);
   } else if (column.dictionary && entries < size(bits)) yield* byDictionary(column, test, bits);
-  else if (test.time && suitsBins(column)) yield* byBins(column, test, bits);
+  else if (test.time && suitsTimeOrder(column)) yield* byTimeOrder(column, test, bits);
   else yield* byRow(column, test, bits);
 }
 
-/** Leaves in `bits` the rows that meet a condition. */
-export function* narrowByTest(column: Column, test: ValueTest, bits: Bits): Work<void> {
-  if (!test.negated) return yield* keepPassing(column, test, bits);
-  const passing = bits.slice();
-  yield* keepPassing(column, test, passing);
+/** Leaves in `bits` the rows that some narrowing would drop. */
+function* opposite(bits: Bits, narrowing: (bits: Bits) => Work<void>): Work<void> {
+  const passing = copyOf(bits);
+  yield* narrowing(passing);
   subtract(bits, passing);
+  returnScratch(passing);
+}
+
+/** Leaves in `bits` the rows that meet a condition. */
+export function narrowByTest(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  if (!test.negated) return keepPassing(column, test, bits);
+  return opposite(bits, (passing) => keepPassing(column, test, passing));
 }
 
 /** Roughly how much work a step is for each row that it meets; below 1, rows do not matter. */
@@ -165,11 +175,7 @@ export function costOf(frame: Frame, step: Step): number {
 /** Leaves in `bits` the rows that pass a step. Cheap parts go first, so costly ones meet fewer rows. */
 export function* narrow(frame: Frame, step: Step, bits: Bits): Work<void> {
   if (step.kind === 'test') return yield* narrowByTest(frame.column(step.spec), step.test, bits);
-  if (step.kind === 'not') {
-    const passing = bits.slice();
-    yield* narrow(frame, step.step, passing);
-    return subtract(bits, passing);
-  }
+  if (step.kind === 'not') return yield* opposite(bits, (rest) => narrow(frame, step.step, rest));
   const parts = step.steps
     .map((part) => ({ part, cost: costOf(frame, part) }))
     .sort((a, b) => a.cost - b.cost);
@@ -177,12 +183,9 @@ export function* narrow(frame: Frame, step: Step, bits: Bits): Work<void> {
     for (const { part } of parts) yield yield* narrow(frame, part, bits);
     return;
   }
-  const failing = bits.slice();
-  const passing = new Int32Array(bits.length);
-  for (const { part } of parts) {
-    passing.set(failing);
-    yield* narrow(frame, part, passing);
-    yield subtract(failing, passing);
-  }
-  subtract(bits, failing);
+  // A row passes `or` unless it fails every part.
+  yield* opposite(bits, function* (failing) {
+    for (const { part } of parts)
+      yield yield* opposite(failing, (rest) => narrow(frame, part, rest));
+  });
 }

@@ -11,6 +11,7 @@ import {
   type Bits,
   type Rows,
 } from '../data/bits.js';
+import { returnScratch, zeroed } from '../data/scratch.js';
 import type { Placing } from '../indexes/uuid-order.js';
 import type { RowOrder } from './row-order.js';
 import { selectionOfRows, type Selection } from './selection.js';
@@ -52,7 +53,7 @@ function* firstRows(batches: Iterable<Rows>, order: RowOrder, count: number): Wo
 /** The places of a selection's placed rows. */
 function* placesOf(bits: Bits, { length, places }: Placing): Work<Bits> {
   if (!places) return bits;
-  const placed = new Int32Array(wordsFor(length));
+  const placed = zeroed(wordsFor(length));
   for (const rows of batchesOf(bits)) {
     for (let i = 0; i < rows.length && rows[i]! < length; i++) add(placed, places[rows[i]!]!);
     yield;
@@ -80,6 +81,7 @@ function* uuidPage(bits: Bits, total: number, order: RowOrder, page: Page): Work
   const wanted = offset - passed + page.size;
   const near = new Int32Array(Math.min(wanted, placed - passed));
   listInto(places, nth(places, passed), near);
+  if (places !== bits) returnScratch(places);
   let rows: number[] = [];
   for (const place of near) rows.push(placing.rowAt(place));
   if (unplaced.length > 0) {
@@ -105,8 +107,9 @@ export function* pageOf(
   }
   if (after === undefined) {
     const count = page.offset + page.size;
-    const likely = selection.bits && (yield* order.shortlist(selection.bits, count));
+    const likely = yield* order.shortlist(selection, count);
     const rows = yield* firstRows(likely ? batchesOf(likely) : selection.batches(), order, count);
+    if (likely) returnScratch(likely);
     return pageRows(rows.slice(page.offset), page.offset, selection.size);
   }
   const follows = (row: number): boolean =>

@@ -1,15 +1,16 @@
-import type { Work } from '../../pace.js';
+import { STEP, type Work } from '../../pace.js';
 import type { SortTerm } from '../../plan/plan.js';
 import { compareKeys } from '../../value/order.js';
 import { timeMs } from '../../value/time.js';
-import { sizeOfBoth, type Bits } from '../data/bits.js';
+import { add, has, type Bits } from '../data/bits.js';
 import { columnSpec, UUID } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import { keyOf, Ranks } from '../indexes/ranks.js';
-import { suitsBins, TimeBins } from '../indexes/time-bins.js';
+import { isDense, suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
 import { Times } from '../indexes/times.js';
 import { UuidOrder, type Placing } from '../indexes/uuid-order.js';
 import type { Frame } from '../tables/frame.js';
+import type { Selection } from './selection.js';
 
 /** Orders rows by one sort path. */
 class TermOrder {
@@ -86,21 +87,23 @@ export class RowOrder {
     return new RowOrder(terms, yield* frame.column(UUID).index(UuidOrder).update());
   }
 
-  /** Fewer rows than `bits` that still hold its first `count`, where bins of times can tell. */
-  *shortlist(bits: Bits, count: number): Work<Bits | undefined> {
+  /** As scratch, fewer rows than a selection that still hold its first `count`, if times can tell. */
+  *shortlist({ bits, size }: Selection, count: number): Work<Bits | undefined> {
     const [first] = this.terms;
-    if (!first?.rough || !suitsBins(first.column)) return undefined;
-    const { before } = yield* first.column.index(TimeBins).update();
-    const timed = before.at(-1)!;
-    const total = sizeOfBoth(bits, timed);
-    // A time goes where `count` others beat it. Rows without one all stay.
-    const { descending } = first.term;
-    const cut = descending
-      ? before.findLast((earlier) => total - sizeOfBoth(bits, earlier) >= count)
-      : before.find((earlier) => sizeOfBoth(bits, earlier) >= count);
-    if (!cut) return undefined;
-    const kept = bits.slice();
-    for (let i = 0; i < kept.length; i++) kept[i]! &= descending ? ~cut[i]! : cut[i]! | ~timed[i]!;
+    if (!first?.rough || !suitsTimeOrder(first.column)) return undefined;
+    if (!bits || size <= count || !isDense(size, first.column)) return undefined;
+    const { timeline, times } = yield* first.column.index(TimeOrder).update();
+    const { rows } = timeline;
+    // A time goes where `count` others beat it. Rows that have no place all stay.
+    const kept = timeline.unplaced(bits);
+    for (let i = 0, found = 0, last = NaN; i < rows.length; i++) {
+      const row = rows[first.term.descending ? rows.length - 1 - i : i]!;
+      if (i % (16 * STEP) === 0) yield;
+      if (!has(bits, row)) continue;
+      if (found++ >= count && times[row] !== last) break;
+      add(kept, row);
+      last = times[row]!;
+    }
     return kept;
   }
 

@@ -54,21 +54,23 @@ export function scanCodes(
   }
 }
 
-/** The rows of one word, which starts at row `base`, that lie on the wanted side of a time. */
-export function timesPassing(
-  times: Float64Array,
-  base: number,
-  word: number,
-  ms: number,
+/** One cell a row. A row of `placed` passes by its side of a cut; `holds` decides the few others. */
+export function scanSides(
+  placed: Bits,
+  earlier: Bits,
   later: boolean,
   holds: (row: number) => boolean,
-): number {
-  let kept = 0;
-  for (; word !== 0; word &= word - 1) {
-    const row = base + lowest(word);
-    const apart = times[row]! - ms;
-    // A tie, or a value that is no time, is the condition's to decide.
-    if (apart ? apart > 0 === later : holds(row)) kept |= word & -word;
+  bits: Bits,
+  from: number,
+  to: number,
+): void {
+  const side = later ? -1 : 0;
+  for (let i = from; i < to; i++) {
+    const word = bits[i]!;
+    let kept = word & placed[i]! & (earlier[i]! ^ side);
+    for (let rest = word & ~placed[i]!; rest !== 0; rest &= rest - 1) {
+      if (holds((i << 5) + lowest(rest))) kept |= rest & -rest;
+    }
+    bits[i] = kept;
   }
-  return kept;
 }

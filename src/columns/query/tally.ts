@@ -66,6 +66,17 @@ export class Tally {
     rows.forEach((row, i) => (lists[groups[i]!] ??= []).push(column.valueAt(row) as string));
   }
 
+  /** Counts rows without naming them, which serves only where `countsOnly`. */
+  addCount(group: number, count: number): void {
+    this.allowance.check('groups', group + 1);
+    this.#counts = grown(this.#counts, group + 1);
+    this.#counts[group]! += count;
+  }
+
+  get countsOnly(): boolean {
+    return !this.#uuids && !this.#values && this.#uniques.length === 0;
+  }
+
   countOf(group: number): number {
     return this.#counts[group]!;
   }
@@ -74,7 +85,7 @@ export class Tally {
   *finish(groups: Iterable<number>): Work<<Key>(group: number, key: Key) => Totals<Key>> {
     const uniques: (Int32Array | string[][])[] = [];
     for (const [i, sets] of this.#uniques.entries()) {
-      const counts = sets.settle(this.#counts.length);
+      const counts = yield* sets.settle(this.#counts.length);
       uniques.push(
         this.grouping.uniques[i]!.values ? yield* this.#listsOf(sets, counts, groups) : counts,
       );

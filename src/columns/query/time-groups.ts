@@ -1,107 +1,19 @@
 import type { Allowance } from '../../aggregate/allowance.js';
-import { bucketsOf, inWindow, type Buckets } from '../../aggregate/buckets.js';
 import type { TimeGrouping } from '../../aggregate/grouping.js';
 import { bucketResponse, type Group } from '../../aggregate/totals.js';
-import type { Work } from '../../pace.js';
-import { FIRST_MS } from '../../value/time.js';
-import { BATCH, type Rows } from '../data/bits.js';
-import type { Codes, Column } from '../data/column.js';
+import { STEP, type Work } from '../../pace.js';
+import { BATCH, sizeAmong } from '../data/bits.js';
 import { PairTable } from '../data/pair-table.js';
+import { returnScratch } from '../data/scratch.js';
+import { isDense, suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
 import { Times } from '../indexes/times.js';
 import type { Frame } from '../tables/frame.js';
-import type { Selection } from './selection.js';
+import { Bucketer, bucketOfGroup } from './bucketer.js';
+import { selectionOfBits, type Selection } from './selection.js';
 import { Members, Tally } from './tally.js';
 
-/** Seconds outnumber 32 bits, so a bucket's index is kept as a pair: its high and low words. */
-const WORD = 2 ** 32;
-
-/** Some buckets in a row, and the times that lie in them and strictly inside the window. */
-interface Span {
-  readonly first: number;
-  readonly after: number;
-  readonly before: number;
-}
-
-/** The last buckets of the window whose group numbers are kept in a table, to spare the hashing. */
-const SPAN = 4096;
-
-/** Writes each row's bucket, counted from the span's first, or -1 for a row outside the span. */
-function offsetsOf(
-  codes: Codes | undefined,
-  times: Float64Array,
-  rows: Rows,
-  buckets: Buckets,
-  span: Span,
-  into: Int32Array,
-): void {
-  // Plain local numbers keep the loop in registers, which makes it twice as fast.
-  const after = +span.after;
-  const before = +span.before;
-  const start = +buckets.startOf(span.first);
-  const length = +(buckets.length ?? 0);
-  for (let i = 0; i < rows.length; i++) {
-    const ms = times[codes ? codes[rows[i]!]! : rows[i]!]!;
-    if (!(ms > after && ms < before)) into[i] = -1;
-    else if (length > 0) into[i] = ((ms - start) / length) | 0;
-    else into[i] = buckets.indexOf(ms) - span.first;
-  }
-}
-
-/** Puts the times of one column into numbered groups. */
-class Bucketer {
-  readonly #buckets: Buckets;
-  readonly #span: Span;
-  /** For each bucket of the span, its group's number plus one, once it has one. */
-  readonly #known: Int32Array;
-
-  constructor(
-    readonly column: Column,
-    readonly times: Float64Array,
-    readonly grouping: TimeGrouping,
-    readonly groups: PairTable,
-    rows: number,
-  ) {
-    this.#buckets = bucketsOf(grouping);
-    const { start, end } = grouping;
-    this.#known = new Int32Array(Math.min(rows, SPAN) + 1);
-    // The bucket of the first possible time may be cut short, so it stays out of the span.
-    const earliest = this.#buckets.indexOf(FIRST_MS) + 1;
-    const first = Math.max(earliest, this.#buckets.indexOf(end.ms) - this.#known.length + 1);
-    const after = Math.max(start.ms, this.#buckets.startOf(first));
-    this.#span = { first, after, before: end.ms };
-  }
-
-  /** The group of a cell, or -1 if it is no time in the window. */
-  groupOf(cell: number): number {
-    const entry = this.column.entryOf(cell);
-    const ms = this.times[entry]!;
-    const { start, end } = this.grouping;
-    if (!(ms >= start.ms && ms <= end.ms)) return -1;
-    const onEdge = ms === start.ms || ms === end.ms;
-    if (onEdge && !inWindow(this.column.values[entry], this.grouping)) return -1;
-    const index = this.#buckets.indexOf(ms);
-    return this.groups.idOf(Math.floor(index / WORD), index | 0);
-  }
-
-  /** For one cell a row: writes the rows that have a group, and their groups. Gives how many. */
-  place(rows: Rows, members: Rows, groups: Int32Array): number {
-    const known = this.#known;
-    offsetsOf(this.column.codes, this.times, rows, this.#buckets, this.#span, groups);
-    let count = 0;
-    for (let i = 0; i < rows.length; i++) {
-      const at = groups[i]!;
-      let group = at < 0 ? -1 : known[at]! - 1;
-      if (group < 0) {
-        group = this.groupOf(rows[i]!);
-        if (at >= 0) known[at] = group + 1;
-        if (group < 0) continue;
-      }
-      members[count] = rows[i]!;
-      groups[count++] = group;
-    }
-    return count;
-  }
-}
+/** Finding where a bucket ends on a timeline costs about as much as placing this many rows. */
+const ROWS_A_RUN = 64;
 
 function* tallyRows(tally: Tally, bucketer: Bucketer, selection: Selection): Work<void> {
   const members = new Int32Array(Math.min(BATCH, selection.size));
@@ -110,6 +22,37 @@ function* tallyRows(tally: Tally, bucketer: Bucketer, selection: Selection): Wor
     const count = bucketer.place(rows, members, groups);
     yield tally.add(members.subarray(0, count), groups, bucketer.groups.size);
   }
+}
+
+/** Counts alone: a bucket is a run of the timeline, so only the times at its ends are read. */
+function* tallyRuns(tally: Tally, bucketer: Bucketer, selection: Selection): Work<void> {
+  const { buckets, column, grouping } = bucketer;
+  const { bits, size } = selection;
+  if (!bits || !suitsTimeOrder(column) || !isDense(size, column)) {
+    return yield* tallyRows(tally, bucketer, selection);
+  }
+  const { timeline, times } = yield* column.index(TimeOrder).update();
+  const { rows } = timeline;
+  const [start, end] = [grouping.start.ms, grouping.end.ms];
+  const [first, last] = [timeline.placeFrom(times, start), timeline.placeFrom(times, end + 1)];
+  const bucketAt = (place: number): number => buckets.indexOf(times[rows[place]!]!);
+  if (first < last && (bucketAt(last - 1) - bucketAt(first)) * ROWS_A_RUN > size) {
+    return yield* tallyRows(tally, bucketer, selection);
+  }
+  for (let place = first, next; place < last; place = next) {
+    const ms = times[rows[place]!]!;
+    // In the window's first and last millisecond, each row is a run of its own.
+    if (ms === start || ms === end) next = place + 1;
+    else next = timeline.placeFrom(times, Math.min(end, buckets.startOf(bucketAt(place) + 1)));
+    next = Math.min(next, place + 128 * STEP);
+    const count = sizeAmong(bits, rows.subarray(place, next));
+    const group = count > 0 ? bucketer.groupOf(rows[place]!) : -1;
+    if (group >= 0) tally.addCount(group, count);
+    yield;
+  }
+  const unplaced = timeline.unplaced(bits);
+  yield* tallyRows(tally, bucketer, selectionOfBits(unplaced));
+  returnScratch(unplaced);
 }
 
 /** Counts a row once in each bucket into which any of its times falls. */
@@ -146,13 +89,11 @@ export function* timeGroups(
     const times = yield* column.index(Times).update();
     bucketers.push(new Bucketer(column, times, grouping, groups, selection.size));
   }
-  if (bucketers.length > 1 || tally.keys[0]!.offsets)
-    yield* tallyPooled(tally, bucketers, selection);
-  else yield* tallyRows(tally, bucketers[0]!, selection);
+  const [only] = bucketers as [Bucketer];
+  if (bucketers.length > 1 || only.column.offsets) yield* tallyPooled(tally, bucketers, selection);
+  else yield* (tally.countsOnly ? tallyRuns : tallyRows)(tally, only, selection);
   const all = Array.from({ length: groups.size }, (_, group) => group);
   const totalsOf = yield* tally.finish(all);
-  const totals = all.map((group) =>
-    totalsOf(group, groups.first(group) * WORD + (groups.second(group) >>> 0)),
-  );
+  const totals = all.map((group) => totalsOf(group, bucketOfGroup(groups, group)));
   return yield* bucketResponse(grouping, totals, allowance);
 }

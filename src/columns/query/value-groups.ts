@@ -114,8 +114,7 @@ export function* valueGroups(
   allowance: Allowance,
 ): Work<Record<string, Group>> {
   const tally = new Tally(frame, grouping, allowance, selection.size);
-  const { keys } = tally;
-  const countsOnly = !grouping.uuids && !grouping.value && grouping.uniques.length === 0;
+  const { keys, countsOnly } = tally;
   if (selection.bits && countsOnly && keys.length === 1 && keys[0]!.values.length <= MOST_BITSETS) {
     const totals = yield* countByBitsets(grouping, keys[0]!, selection.bits);
     return yield* groupResponse(grouping, totals, allowance);
