@@ -1,4 +1,4 @@
-import { Code, TrommelError } from '../src/errors.js';
+import { Code, storeFailed, TrommelError } from '../src/errors.js';
 import { FORMAT } from './tables.js';
 
 /** The `code` of an error from Node, SQLite or LMDB. */
@@ -64,9 +64,7 @@ export function storeFailure(cause: unknown, path?: string): TrommelError {
     const message = `There is no room left for the store: ${what}.`;
     return new TrommelError(Code.RESOURCE_EXHAUSTED, 'STORE_FULL', message, { cause });
   }
-  return new TrommelError(Code.UNAVAILABLE, 'STORE_FAILED', `The store failed: ${what}.`, {
-    cause,
-  });
+  return storeFailed(cause, `${what}.`);
 }
 
 /** Runs a read, so that whatever it throws is a `TrommelError`. */

@@ -76,6 +76,12 @@ export function wrongOption(field: string, message: string, cause?: unknown): Tr
   return invalid('INVALID_OPTION', message, { field, cause });
 }
 
+/** A failure of a store that has no more exact name. */
+export function storeFailed(cause: unknown, what?: string): TrommelError {
+  const message = `The store failed: ${what ?? (cause instanceof Error ? cause.message : String(cause))}`;
+  return new TrommelError(Code.UNAVAILABLE, 'STORE_FAILED', message, { cause });
+}
+
 /** Ends the work of an aborted request: `DEADLINE_EXCEEDED` for a timeout, else `CANCELLED`. */
 export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (!signal?.aborted) return;

@@ -1,6 +1,6 @@
 // What the driver's errors mean.
 import { MongoError, MongoNetworkError, MongoServerSelectionError } from 'mongodb';
-import { Code, TrommelError } from '../../src/errors.js';
+import { Code, storeFailed, TrommelError } from '../../src/errors.js';
 import { codeOf, damaged } from '../store-errors.js';
 
 /** MongoDB's error codes, by what they mean here. */
@@ -72,5 +72,5 @@ export function failureOf(cause: unknown): TrommelError {
       'parameter minSnapshotHistoryWindowInSeconds.';
     return failure(Code.ABORTED, 'SNAPSHOT_TOO_OLD', message);
   }
-  return failure(Code.UNAVAILABLE, 'STORE_FAILED', `The store failed: ${text}`);
+  return storeFailed(cause);
 }

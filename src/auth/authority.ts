@@ -2,8 +2,9 @@
 import type { Engine } from '../engine/api.js';
 import { wrongOption } from '../errors.js';
 import type { JsonObject } from '../value/json.js';
+import { tenantOf } from '../value/namespace.js';
 import { Failures, type FailureLimit } from './failures.js';
-import { ADMIN, holds, tenantOf } from './grants.js';
+import { ADMIN, holds } from './grants.js';
 import { unauthenticated, type Credential, type Identity } from './identity.js';
 import { findKey, hashOf, isLive, matchesHash, type KeyPair, type KeyRecord } from './keys.js';
 import { recordSignIn, type Log, type SignInAttempt } from './logs.js';

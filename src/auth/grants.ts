@@ -3,7 +3,7 @@
 import type { Reach } from '../engine/api.js';
 import { Code, invalid, TrommelError } from '../errors.js';
 import type { Catalogue, Kind } from '../kinds/kind.js';
-import { inRange } from '../value/namespace.js';
+import { inRange, tenantOf } from '../value/namespace.js';
 import { didYouMean, shown } from '../wording.js';
 
 export const ADMIN = 'SYSTEM_ROLE_ADMIN';
@@ -36,8 +36,6 @@ const WRITES: Record<Exclude<Role, typeof ADMIN>, (kind: Kind) => boolean> = {
 };
 
 export const isRole = (name: unknown): name is Role => ROLES.includes(name as Role);
-
-export const tenantOf = (namespace: string): string => namespace.split('.', 1)[0]!;
 
 export const tenantsOf = (grants: readonly Grant[]): string[] => [
   ...new Set(grants.map(({ namespace }) => tenantOf(namespace))),

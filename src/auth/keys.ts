@@ -5,10 +5,10 @@ import type { Engine, Transaction } from '../engine/api.js';
 import { wrongOption } from '../errors.js';
 import type { KindTypes } from '../kinds/resource.js';
 import { isObject, type JsonObject } from '../value/json.js';
-import { inRange } from '../value/namespace.js';
+import { inRange, tenantOf } from '../value/namespace.js';
 import { DAY_MS } from '../value/time.js';
 import { shown } from '../wording.js';
-import { ADMIN, checkRoles, PUBLIC_NAMESPACE, tenantOf, type Grant, type Role } from './grants.js';
+import { ADMIN, checkRoles, PUBLIC_NAMESPACE, type Grant, type Role } from './grants.js';
 import type { Credential, Identity } from './identity.js';
 
 const COLLECTION = '_api-keys';

@@ -4,8 +4,9 @@ import type { Caller, Engine, Objects, Transaction, UpdateOptions } from '../eng
 import { invalid } from '../errors.js';
 import { Pace } from '../pace.js';
 import type { JsonObject } from '../value/json.js';
+import { tenantOf } from '../value/namespace.js';
 import { reach } from '../value/reach.js';
-import { denied, isAdminOf, tenantOf } from './grants.js';
+import { denied, isAdminOf } from './grants.js';
 import type { Identity } from './identity.js';
 import { issueKey, revokeKey, type KeyDays } from './issue-key.js';
 import { forgetKeysUnder } from './keys.js';

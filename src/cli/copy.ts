@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { Code, TrommelError } from '../errors.js';
 import type { Records, Store } from '../storage/store.js';
+import { counted } from '../wording.js';
 import { messageOf, usage } from './failure.js';
 import { parseStoreUrl } from './open-store.js';
-import { counted } from './output/figures.js';
 import { startProgress } from './output/progress.js';
 import { printable, write } from './output/streams.js';
 import { collectionsOf, inOneState, requireEmpty, withStore } from './whole-store.js';

@@ -1,7 +1,7 @@
 import { surveyFields, type FieldSummary, type FieldSurvey } from '../explain/survey.js';
 import type { Json, JsonObject } from '../value/json.js';
+import { counted, figure } from '../wording.js';
 import type { AskFlags } from './list.js';
-import { counted, figure } from './output/figures.js';
 import { outputTypeOf, printObject, printRows } from './output/print.js';
 import { note, write } from './output/streams.js';
 import { withSource } from './source.js';

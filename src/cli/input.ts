@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { TrommelError } from '../errors.js';
 import { openFiles, type Files } from '../files/index.js';
+import { counted } from '../wording.js';
 import { readCatalogue } from './documents.js';
 import { KINDS_ADVICE, usage } from './failure.js';
 import type { FileFlags } from './file-flags.js';
-import { counted } from './output/figures.js';
 import { startProgress } from './output/progress.js';
 import { note, printable } from './output/streams.js';
 

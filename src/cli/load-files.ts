@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/api.js';
+import { counted, figure } from '../wording.js';
 import type { FileFlags } from './file-flags.js';
 import { withFiles } from './input.js';
-import { counted, figure } from './output/figures.js';
 import { note } from './output/streams.js';
 
 /** Rows of these kinds would decide who may sign in, so an export never brings them along. */

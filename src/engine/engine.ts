@@ -1,11 +1,10 @@
 import { openDatabase } from '../columns/database.js';
-import { wrongOption } from '../errors.js';
 import { createCatalogue } from '../kinds/catalogue.js';
 import { resolveLimits } from '../limits.js';
 import { Fields } from '../plan/fields.js';
 import type { Store } from '../storage/store.js';
+import { readClock } from '../value/clock.js';
 import { copy, type JsonObject } from '../value/json.js';
-import { FIRST_MS, LAST_MS } from '../value/time.js';
 import { Access } from './access.js';
 import type { Engine, EngineOptions } from './api.js';
 import { checkOpen, type Context } from './context.js';
@@ -20,29 +19,20 @@ import { readWhole } from './write-only.js';
 
 const OPTIONS = ['storage', 'kinds', 'builtInKinds', 'limits', 'now', 'typePackage'] as const;
 
-function clockOf(now: (() => Date) | undefined): () => Date {
-  if (!now) return () => new Date();
-  return () => {
-    const time = now();
-    if (time instanceof Date && time.getTime() >= FIRST_MS && time.getTime() <= LAST_MS)
-      return time;
-    throw wrongOption('now', 'now() must give a Date in the years 1 to 9999.');
-  };
-}
-
 async function contextOf(options: EngineOptions | undefined, usual: () => Store): Promise<Context> {
   const given = new Fields(options, OPTIONS, '', false);
   const store = options?.storage ?? usual();
   if (![store.get, store.scan, store.commit].every((method) => typeof method === 'function')) {
     throw given.wrong('storage', "a store, such as sqlite('data.db')");
   }
-  if (typeof (options?.now ?? Date) !== 'function') throw given.wrong('now', 'a function');
+  const now = options?.now;
+  if (typeof (now ?? Date) !== 'function') throw given.wrong('now', 'a function');
   const limits = resolveLimits(options?.limits);
   return {
     limits,
     kinds: createCatalogue(options?.kinds, given.flag('builtInKinds')),
     typePackage: given.text('typePackage'),
-    now: clockOf(options?.now),
+    now: () => readClock(now),
     newUuid: uuidMaker(),
     closed: false,
     // Last, so that a wrong option leaves nothing open.

@@ -1,8 +1,7 @@
+import { figure } from '../wording.js';
 import type { Explanation } from './explanation.js';
 
 const LONGEST_LINE = 400;
-
-const figure = (count: number): string => count.toLocaleString('en-US');
 
 /** Values from the data and the filter may hold characters that a terminal would obey. */
 function printable(line: string): string {

@@ -4,7 +4,7 @@ import type { Pace } from '../pace.js';
 import type { Plan } from '../plan/plan.js';
 import { printPath, type Path } from '../value/path.js';
 import { compareText } from '../value/text.js';
-import { nearest } from '../wording.js';
+import { counted, nearest } from '../wording.js';
 import { conditionHints } from './condition-hints.js';
 import type { Explanation, Hint } from './explanation.js';
 import { exists, type Evidence, type Inquiry } from './inquiry.js';
@@ -20,8 +20,7 @@ export interface Beyond {
 /** Hints past this many would not be read, and each may cost a look at the data. */
 const MOST_HINTS = 50;
 
-const objects = (count: number, which = ''): string =>
-  `${count.toLocaleString('en-US')} ${which}${count === 1 ? 'object' : 'objects'}`;
+const objects = (count: number, which = ''): string => counted(count, `${which}object`);
 
 /** A slip in spelling, else the same last key in another place, else a slip in that key. */
 function nearestPath(path: Path, known: readonly Path[]): string | undefined {

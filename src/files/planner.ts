@@ -5,6 +5,7 @@ import { resolveLimits, type Limits } from '../limits.js';
 import type { PlanContext } from '../plan/context.js';
 import type { Plan } from '../plan/plan.js';
 import { scopeOf } from '../plan/scope.js';
+import { readClock } from '../value/clock.js';
 import { isNamespace } from '../value/namespace.js';
 import { instantOf } from '../value/time.js';
 import { didYouMean, shown } from '../wording.js';
@@ -52,7 +53,7 @@ export class Planner {
       isList || name === this.kind ? this.kinds.find(name) : this.kinds.get(name);
     return {
       limits: this.limits,
-      now: instantOf(now?.() ?? new Date()),
+      now: instantOf(readClock(now)),
       typePackage,
       unpaged: true,
       kind: (kind) =>

@@ -1,5 +1,5 @@
-import { wrongOption } from '../errors.js';
-import { instantOf, type Instant } from '../value/time.js';
+import { readClock } from '../value/clock.js';
+import { instantOf } from '../value/time.js';
 import { parseFilter, type ParseOptions } from './parse.js';
 import { predicateOf, type Predicate } from './predicate.js';
 import type { Filter } from './tree.js';
@@ -11,16 +11,9 @@ export interface CompileOptions extends ParseOptions {
 
 const KINDS: readonly unknown[] = ['and', 'or', 'not', 'compare', 'member', 'matches', 'exists'];
 
-function readClock(now: CompileOptions['now']): Instant {
-  const date = typeof now === 'function' ? now() : (now ?? new Date());
-  if (date instanceof Date && !Number.isNaN(date.getTime())) return instantOf(date);
-  const message = 'now must be a valid Date, or a function that gives one.';
-  throw wrongOption('now', message);
-}
-
 /** A test of any JSON value, from a filter's text or from the tree that `parseFilter` gave. */
 export function compileFilter(filter: string | Filter, options?: CompileOptions): Predicate {
   const isTree = KINDS.includes((filter as Filter | undefined)?.kind);
   const tree = isTree ? (filter as Filter) : parseFilter(filter as string, options);
-  return predicateOf(tree, readClock(options?.now));
+  return predicateOf(tree, instantOf(readClock(options?.now)));
 }

@@ -1,8 +1,8 @@
 import type { Authority } from '../auth/authority.js';
-import { isRole, tenantOf } from '../auth/grants.js';
+import { isRole } from '../auth/grants.js';
 import { unauthenticated, type Identity, type Principal } from '../auth/identity.js';
 import { uuidFor } from '../auth/person.js';
-import { isNamespace } from '../value/namespace.js';
+import { isNamespace, tenantOf } from '../value/namespace.js';
 import type { Connection, HandlerOptions } from './options.js';
 
 /** For a request to a namespace, the identity may lack its grants in other tenants. */

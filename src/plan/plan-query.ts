@@ -1,4 +1,4 @@
-import { invalid } from '../errors.js';
+import { invalid, TrommelError } from '../errors.js';
 import { parseWithin } from '../filter/parse.js';
 import { EVERYTHING, type Filter } from '../filter/tree.js';
 import { pastLimit } from '../limits.js';
@@ -49,7 +49,14 @@ interface Place {
 
 function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Place): Filter {
   const text = parameters.text('filter');
-  const filter = text === undefined ? EVERYTHING : parseWithin(text, limits, seen);
+  let filter = EVERYTHING;
+  try {
+    if (text !== undefined) filter = parseWithin(text, limits, seen);
+  } catch (error) {
+    // A query may hold many filters, and the parser does not know which one this is.
+    if (error instanceof TrommelError) Object.assign(error, { field: parameters.field('filter') });
+    throw error;
+  }
   const run = parameters.text('ci_run_uuid');
   if (run === undefined) return filter;
   const value = { kind: 'quoted', text: run } as const;

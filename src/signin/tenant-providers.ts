@@ -1,10 +1,10 @@
 // Single sign-on: a tenant's IdentityProvider resource, held to what the operator allows.
 import { BoundedMap } from '../auth/bounded-map.js';
-import { tenantOf } from '../auth/grants.js';
 import type { SignInHost } from '../auth/sign-in-host.js';
 import type { Engine } from '../engine/api.js';
 import { isUsableNamespace } from '../engine/names.js';
 import { isObject, type JsonObject } from '../value/json.js';
+import { tenantOf } from '../value/namespace.js';
 import { quote } from '../value/path.js';
 import { reach } from '../value/reach.js';
 import { shown } from '../wording.js';

@@ -1,19 +1,17 @@
-import { Code, TrommelError } from '../errors.js';
+import { storeFailed, TrommelError } from '../errors.js';
 import type { Awaitable, Records, Snapshot, Store } from './store.js';
 
-function storeFailed(cause: unknown): never {
-  if (cause instanceof TrommelError) throw cause;
-  const message = `The store failed: ${cause instanceof Error ? cause.message : String(cause)}`;
-  throw new TrommelError(Code.UNAVAILABLE, 'STORE_FAILED', message, { cause });
+function rethrow(cause: unknown): never {
+  throw cause instanceof TrommelError ? cause : storeFailed(cause);
 }
 
 /** Makes a call to a store, whose failure of any kind becomes a `TrommelError`. */
 export function attempt<T>(call: () => Awaitable<T>): Awaitable<T> {
   try {
     const result = call();
-    return result instanceof Promise ? result.catch(storeFailed) : result;
+    return result instanceof Promise ? result.catch(rethrow) : result;
   } catch (error) {
-    return storeFailed(error);
+    return rethrow(error);
   }
 }
 
@@ -24,7 +22,7 @@ function guardedRecords(records: Records): Records {
       try {
         yield* records.scan(collection);
       } catch (error) {
-        storeFailed(error);
+        rethrow(error);
       }
     },
   };

@@ -18,6 +18,9 @@ export function inRange(name: string, { namespace, descendants }: NamespaceRange
   return descendants && name[namespace.length] === '.' && name.startsWith(namespace);
 }
 
+/** A namespace's root. */
+export const tenantOf = (namespace: string): string => namespace.split('.', 1)[0]!;
+
 /** The namespaces above `name`, root first. */
 export function ancestorsOf(name: string): string[] {
   const segments = name.split('.');

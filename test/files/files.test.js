@@ -12,6 +12,14 @@ const rowsOf = (text, more) => text.split(' ').map((uuid) => ({ uuid, ...more })
 const typed = (plural) => ({ '@type': `type.googleapis.com/x.v1.List${plural}Response` });
 const CHILDREN = { kind: 'Project', references: [{ query_spec: { kind: 'Finding' } }] };
 
+test.each([Date.now, () => new Date(NaN)])('a clock that gives no time is refused', async (now) => {
+  const files = await openFiles(piped('{}'), { now });
+  await expect(files.query({ kind: 'Finding' })).rejects.toMatchObject({
+    reason: 'INVALID_OPTION',
+    field: 'now',
+  });
+});
+
 test.each(CASES.filter(({ response }) => response && !response.list))('$name', async (given) => {
   const inputs = Object.entries(given.data).map(([kind, rows]) =>
     piped(lines(rows), `${kind}.json`),

@@ -270,6 +270,16 @@ describe('references', () => {
       .query({ kind: 'Project', list_parameters: parameters, references });
   };
 
+  test('an error in a filter says whose filter it is', async () => {
+    await expect(query({ filter: 'v ==' }, {}, {})).rejects.toMatchObject({
+      field: 'list_parameters.filter',
+    });
+    await expect(query({}, {}, { filter: 'v ==' })).rejects.toMatchObject({
+      reason: 'FILTER_SYNTAX',
+      field: 'references[0].query_spec.list_parameters.filter',
+    });
+  });
+
   test.each([
     [{}, {}, ['ab', '', '', '', '']],
     [{ traverse: true }, {}, ['ab', '', '', '', 'd']],

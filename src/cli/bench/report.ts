@@ -1,5 +1,5 @@
 import type { Json } from '../../value/json.js';
-import { counted } from '../output/figures.js';
+import { counted } from '../../wording.js';
 import { printable, write } from '../output/streams.js';
 import { printTable } from '../output/table.js';
 import type { Spread } from './timing.js';

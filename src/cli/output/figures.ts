@@ -1,14 +1,6 @@
+import { counted, figure } from '../../wording.js';
+
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
-
-/** A whole number with commas. `toLocaleString` would add 10 ms to the start of a command. */
-export function figure(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-/** Such as "1 row" or "2,000 rows". */
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** A bar that fills `share` of `width` columns. Any share above zero shows. */
 export function bar(share: number, width: number): string {

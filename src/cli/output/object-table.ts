@@ -3,7 +3,7 @@ import type { Group } from '../../aggregate/totals.js';
 import type { ListResponse } from '../../plan/response.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { printPath, scanPath, splitList } from '../../value/path.js';
-import { counted } from './figures.js';
+import { counted } from '../../wording.js';
 import { flattener, mapBatches, type Batches, type Cells } from './flatten.js';
 import { groupCells, isBucket, keyCells } from './group-rows.js';
 import { note, outputWidth, write } from './streams.js';

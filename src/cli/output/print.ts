@@ -2,8 +2,8 @@
 import type { Group } from '../../aggregate/totals.js';
 import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
+import { counted, figure } from '../../wording.js';
 import type { OutputType } from '../list-flags.js';
-import { counted, figure } from './figures.js';
 import { flattener, mapBatches, type Batches, type Cells } from './flatten.js';
 import { groupCells } from './group-rows.js';
 import { note, write } from './streams.js';

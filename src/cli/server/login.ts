@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
-import { tenantOf } from '../../auth/grants.js';
 import type { JsonObject } from '../../value/json.js';
+import { tenantOf } from '../../value/namespace.js';
 import { reach } from '../../value/reach.js';
 import { usage } from '../failure.js';
 import { note, write } from '../output/streams.js';

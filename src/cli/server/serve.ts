@@ -13,12 +13,12 @@ import {
 } from '../../http/index.js';
 import { createEngine } from '../../index.js';
 import { readSignInOptions } from '../../signin/options.js';
+import { figure } from '../../wording.js';
 import { readDocuments, readKinds } from '../documents.js';
 import { messageOf, usage } from '../failure.js';
 import type { FileFlags } from '../file-flags.js';
 import { loadFiles } from '../load-files.js';
 import { openEngine } from '../open-engine.js';
-import { figure } from '../output/figures.js';
 import { note, write } from '../output/streams.js';
 
 /** How long requests under way may take to finish, once the server is told to stop. */
