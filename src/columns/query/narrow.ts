@@ -1,7 +1,7 @@
 import type { ValueTest } from '../../filter/value-test.js';
 import { STEP, type Work } from '../../pace.js';
 import type { Scalar } from '../../value/json.js';
-import { add, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
+import { add, batchesOf, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
 import type { Column } from '../data/column.js';
 import { copyOf, returnScratch, zeroed } from '../data/scratch.js';
 import { RowLists } from '../indexes/row-lists.js';
@@ -10,7 +10,7 @@ import { Times } from '../indexes/times.js';
 import { Trigrams } from '../indexes/trigrams.js';
 import { isFewValued, ValueBits } from '../indexes/value-bits.js';
 import type { Frame } from '../tables/frame.js';
-import { scanCodes, scanEntries, scanSides } from './scans.js';
+import { scanCodes, scanEntries, scanSides, scanTexts } from './scans.js';
 import type { Step } from './steps.js';
 
 /** Past this many bitsets to combine, a pass over the codes is faster. */
@@ -109,12 +109,17 @@ export function* keepRowsWith(column: Column, values: Iterable<Scalar>, bits: Bi
 
 /** Asks about the rows that are still in, one by one. */
 function* byRow(column: Column, test: ValueTest, bits: Bits): Work<void> {
-  const { regex } = test;
-  if (regex && !column.dictionary) yield* column.index(Trigrams).narrow(regex, bits, size(bits));
   const holds = yield* judge(column, test);
-  yield* inWords(column, bits, regex ? 32 : 8 * STEP, (from, to) =>
-    scanEntries(column, holds, bits, from, to),
-  );
+  yield* inWords(column, bits, 8 * STEP, (from, to) => scanEntries(column, holds, bits, from, to));
+}
+
+/** Searches the texts of the rows that are still in, and that trigrams do not rule out. */
+function* bySearch(column: Column, test: ValueTest, bits: Bits): Work<void> {
+  if (!column.dictionary) yield* column.index(Trigrams).narrow(test.regex!, bits, size(bits));
+  const holds = yield* judge(column, test);
+  for (const rows of batchesOf(bits)) {
+    for (let at = 0; at < rows.length; yield) at = scanTexts(column, holds, bits, rows, at);
+  }
 }
 
 /** Asks only about the rows in the literal's own millisecond, and those that have no place in time. */
@@ -145,6 +150,7 @@ function* keepPassing(column: Column, test: ValueTest, bits: Bits): Work<void> {
     yield* keepRowsWith(column, test.candidates, bits);
   } else if (column.dictionary && entries < size(bits)) yield* byDictionary(column, test, bits);
   else if (test.time && suitsTimeOrder(column)) yield* byTimeOrder(column, test, bits);
+  else if (test.regex) yield* bySearch(column, test, bits);
   else yield* byRow(column, test, bits);
 }
 
