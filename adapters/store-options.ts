@@ -2,7 +2,8 @@ import { accessSync, constants } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { wrongOption } from '../src/errors.js';
-import { didYouMean, shown } from '../src/wording.js';
+import { checkOptions, FLAG } from '../src/options.js';
+import { shown } from '../src/wording.js';
 
 export interface StoreOptions {
   /** `false` makes a missing store an error. The default is to make it. */
@@ -21,8 +22,6 @@ export interface Settings {
   readonly flush: boolean;
 }
 
-const NAMES = ['create', 'readOnly', 'flush'];
-
 function checkedPath(given: string | URL): string {
   const path = given instanceof URL && given.protocol === 'file:' ? fileURLToPath(given) : given;
   if (typeof path !== 'string' || path.trim() === '' || path.includes('\0')) {
@@ -34,17 +33,7 @@ function checkedPath(given: string | URL): string {
 }
 
 export function resolveSettings(path: string | URL, options: StoreOptions): Settings {
-  if (typeof options !== 'object' || options === null) {
-    throw wrongOption('options', `A store's options must be an object, not ${shown(options)}.`);
-  }
-  for (const [name, value] of Object.entries<unknown>({ ...options })) {
-    if (!NAMES.includes(name)) {
-      throw wrongOption(name, `A store has no option ${shown(name)}.${didYouMean(name, NAMES)}`);
-    }
-    if (value !== undefined && typeof value !== 'boolean') {
-      throw wrongOption(name, `${name} must be true or false, not ${shown(value)}.`);
-    }
-  }
+  checkOptions(options, { create: FLAG, readOnly: FLAG, flush: FLAG });
   const { create = true, readOnly = false, flush = true } = options;
   return { path: checkedPath(path), create: create && !readOnly, readOnly, flush };
 }

@@ -1,7 +1,8 @@
 import { wrongOption } from '../../src/errors.js';
+import { checkOptionNames } from '../../src/options.js';
 import { isObject } from '../../src/value/json.js';
 import { parsePath, type Path } from '../../src/value/path.js';
-import { didYouMean, shown } from '../../src/wording.js';
+import { shown } from '../../src/wording.js';
 
 export interface MongoOptions {
   /** `false` makes a missing store an error. The default is to make it. */
@@ -56,16 +57,7 @@ export function settingsOf(given: string | URL, options: MongoOptions): Settings
       'are percent-encoded, and the database is letters, digits, _ and -.';
     throw wrongOption('url', message);
   }
-  if (typeof options !== 'object' || options === null) {
-    throw wrongOption('options', `A store's options must be an object, not ${shown(options)}.`);
-  }
-  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
-  if (unknown !== undefined) {
-    throw wrongOption(
-      unknown,
-      `A store has no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`,
-    );
-  }
+  checkOptionNames(options, NAMES);
   const { create = true, readOnly = false, indexes = {}, unavailableAfterMs = 5000 } = options;
   for (const [name, value] of Object.entries({ create, readOnly })) {
     if (typeof value !== 'boolean')

@@ -1,7 +1,7 @@
 import { openDatabase } from '../columns/database.js';
 import { createCatalogue } from '../kinds/catalogue.js';
 import { resolveLimits } from '../limits.js';
-import { Fields } from '../plan/fields.js';
+import { checkOptions, FLAG, FUNCTION, OBJECT, TEXT, type OptionRules } from '../options.js';
 import type { Store } from '../storage/store.js';
 import { readClock } from '../value/clock.js';
 import { copy, type JsonObject } from '../value/json.js';
@@ -17,21 +17,28 @@ import { Transactor, type Run } from './transactor.js';
 import { uuidMaker } from './uuid.js';
 import { readWhole } from './write-only.js';
 
-const OPTIONS = ['storage', 'kinds', 'builtInKinds', 'limits', 'now', 'typePackage'] as const;
+function isStore(value: unknown): boolean {
+  const { get, scan, commit } = (value ?? {}) as Partial<Store>;
+  return [get, scan, commit].every((method) => typeof method === 'function');
+}
 
-async function contextOf(options: EngineOptions | undefined, usual: () => Store): Promise<Context> {
-  const given = new Fields(options, OPTIONS, '', false);
-  const store = options?.storage ?? usual();
-  if (![store.get, store.scan, store.commit].every((method) => typeof method === 'function')) {
-    throw given.wrong('storage', "a store, such as sqlite('data.db')");
-  }
-  const now = options?.now;
-  if (typeof (now ?? Date) !== 'function') throw given.wrong('now', 'a function');
-  const limits = resolveLimits(options?.limits);
+const OPTIONS: OptionRules<EngineOptions> = {
+  storage: [isStore, "a store, such as sqlite('data.db')"],
+  kinds: [Array.isArray, 'a list'],
+  builtInKinds: FLAG,
+  limits: OBJECT,
+  now: FUNCTION,
+  typePackage: TEXT,
+};
+
+async function contextOf(options: EngineOptions, usual: () => Store): Promise<Context> {
+  checkOptions(options, OPTIONS);
+  const { storage: store = usual(), now } = options;
+  const limits = resolveLimits(options.limits);
   return {
     limits,
-    kinds: createCatalogue(options?.kinds, given.flag('builtInKinds')),
-    typePackage: given.text('typePackage'),
+    kinds: createCatalogue(options.kinds, options.builtInKinds),
+    typePackage: options.typePackage || undefined,
     now: () => readClock(now),
     newUuid: uuidMaker(),
     closed: false,
@@ -45,7 +52,7 @@ export async function openEngine(
   options: EngineOptions | undefined,
   usual: () => Store,
 ): Promise<Engine> {
-  const context = await contextOf(options, usual);
+  const context = await contextOf(options ?? {}, usual);
   const { database, kinds, limits, now } = context;
   const transactor = new Transactor(database);
   const run: Run = async (work) => {

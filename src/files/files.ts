@@ -3,6 +3,7 @@ import { invalid } from '../errors.js';
 import type { Explanation } from '../explain/explanation.js';
 import { EVERYTHING } from '../filter/tree.js';
 import { masker } from '../mask/read-mask.js';
+import { checkOptions } from '../options.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
 import { planList, planQuery } from '../plan/plan-query.js';
@@ -16,7 +17,7 @@ import { parsePath, type Path } from '../value/path.js';
 import { FileSource, type FileRows } from './file-source.js';
 import { findInputs, type Input } from './inputs.js';
 import { loadRows, type LoadedFiles, type LoadFilesOptions } from './load.js';
-import { checkOptions, type FileInput, type FilesOptions } from './options.js';
+import { FILES_OPTIONS, type FileInput, type FilesOptions } from './options.js';
 import { ANY_KIND, kindsIn, Planner } from './planner.js';
 
 export interface FileReadOptions {
@@ -214,7 +215,7 @@ export async function openFiles(
   files: FileInput | readonly FileInput[],
   options: FilesOptions = {},
 ): Promise<Files> {
-  checkOptions(options);
+  checkOptions(options, FILES_OPTIONS);
   const planner = new Planner(options);
   return new OpenFiles(await findInputs([files].flat(), options.spool ?? true), planner);
 }

@@ -1,7 +1,6 @@
-import { wrongOption } from '../errors.js';
 import type { Catalogue } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';
-import { didYouMean, shown } from '../wording.js';
+import { FLAG, FUNCTION, OBJECT, TEXT, type OptionRules } from '../options.js';
 
 /** A file, a folder, `-` for standard input, or bytes from elsewhere under a name for messages. */
 export type FileInput =
@@ -48,38 +47,23 @@ export interface FilesOptions {
   readonly onWarning?: ((message: string) => void) | undefined;
 }
 
-const isText = (value: unknown): boolean => typeof value === 'string';
-const isFlag = (value: unknown): boolean => typeof value === 'boolean';
-const isFunction = (value: unknown): boolean => typeof value === 'function';
-
-const RULES: Record<keyof FilesOptions, [holds: (value: unknown) => boolean, expected: string]> = {
-  kind: [isText, 'text'],
-  namespace: [isText, 'text'],
-  rowPath: [isText, 'text'],
+export const FILES_OPTIONS: OptionRules<FilesOptions> = {
+  kind: TEXT,
+  namespace: TEXT,
+  rowPath: TEXT,
   format: [(value) => FORMATS.includes(value as FileFormat), `one of ${FORMATS.join(', ')}`],
-  skipInvalid: [isFlag, 'true or false'],
-  strict: [isFlag, 'true or false'],
-  spool: [isFlag, 'true or false'],
+  skipInvalid: FLAG,
+  strict: FLAG,
+  spool: FLAG,
   workers: [(n) => Number.isInteger(n) && Number(n) >= 0 && Number(n) <= 64, 'from 0 to 64'],
-  kinds: [(value) => isFunction((value as Catalogue | null)?.schemaOf), "an engine's kinds"],
-  limits: [(value) => typeof value === 'object', 'an object'],
-  now: [isFunction, 'a function'],
-  typePackage: [isText, 'text'],
+  kinds: [
+    (value) => typeof (value as Catalogue | null)?.schemaOf === 'function',
+    "an engine's kinds",
+  ],
+  limits: OBJECT,
+  now: FUNCTION,
+  typePackage: TEXT,
   signal: [(value) => value instanceof AbortSignal, 'an AbortSignal'],
-  onProgress: [isFunction, 'a function'],
-  onWarning: [isFunction, 'a function'],
+  onProgress: FUNCTION,
+  onWarning: FUNCTION,
 };
-
-export function checkOptions(options: FilesOptions): void {
-  for (const [field, value] of Object.entries(options)) {
-    if (!Object.hasOwn(RULES, field)) {
-      const message = `There is no option ${shown(field)}.${didYouMean(field, Object.keys(RULES))}`;
-      throw wrongOption(field, message);
-    }
-    const [holds, expected] = RULES[field as keyof FilesOptions];
-    if (value !== undefined && !holds(value)) {
-      const message = `${field} must be ${expected}, not ${shown(value)}.`;
-      throw wrongOption(field, message);
-    }
-  }
-}

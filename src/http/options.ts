@@ -5,9 +5,10 @@ import type { KeyDays } from '../auth/issue-key.js';
 import type { Log } from '../auth/logs.js';
 import type { SigningPair } from '../auth/signing-key.js';
 import { wrongOption } from '../errors.js';
+import { checkOptionNames } from '../options.js';
 import type { SignInOptions } from '../signin/index.js';
 import type { Awaitable } from '../storage/store.js';
-import { didYouMean, shown } from '../wording.js';
+import { shown } from '../wording.js';
 
 /** What the host knows of a request, beside the request. */
 export interface Connection {
@@ -84,13 +85,7 @@ const guarded =
   };
 
 export function settingsOf(options: HandlerOptions): Settings {
-  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
-  if (unknown !== undefined) {
-    throw wrongOption(
-      unknown,
-      `There is no option ${shown(unknown)}.${didYouMean(unknown, NAMES)}`,
-    );
-  }
+  checkOptionNames(options, NAMES);
   const unused = (['adminKey', 'signingKey', 'signIn'] as const).find((name) => options[name]);
   if (options.authenticate && unused) {
     throw wrongOption(

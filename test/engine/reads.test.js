@@ -105,14 +105,21 @@ test('explain says what traverse would find, within the caller’s reach', async
 });
 
 test.each([
-  [{ store: {} }, 'There is no parameter "store"'],
+  [{ store: {} }, 'There is no option "store"'],
+  ['findings.db', 'The options must be an object'],
+  [{ builtInKinds: 'no' }, 'builtInKinds must be true or false'],
+  [{ typePackage: 1 }, 'typePackage must be text'],
+  [{ limits: 5 }, 'limits must be an object'],
   [{ storage: 'findings.db' }, 'storage must be a store'],
   [{ storage: sqlite }, 'storage must be a store'],
   [{ now: new Date() }, 'now must be a function'],
   [{ limits: { group: 1 } }, 'Did you mean "groups"?'],
   [{ kinds: {} }, 'kinds must be a list'],
 ])('createEngine refuses %j', async (options, message) => {
-  expect((await refusal(createEngine(options))).message).toContain(message);
+  expect(await refusal(createEngine(options))).toMatchObject({
+    reason: 'INVALID_OPTION',
+    message: expect.stringContaining(message),
+  });
 });
 
 test.each([Date.now, () => new Date(NaN)])(
