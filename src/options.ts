@@ -3,7 +3,7 @@ import { didYouMean, shown } from './wording.js';
 
 /** Refuses options that are no object, or that have a member which is not one of `names`. */
 export function checkOptionNames(options: unknown, names: readonly string[]): void {
-  if (typeof options !== 'object' || options === null) {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
     throw wrongOption('options', `The options must be an object, not ${shown(options)}.`);
   }
   const unknown = Object.keys(options).find((name) => !names.includes(name));

@@ -106,6 +106,7 @@ test('explain says what traverse would find, within the caller’s reach', async
 
 test.each([
   [{ store: {} }, 'There is no option "store"'],
+  [[], 'The options must be an object'],
   ['findings.db', 'The options must be an object'],
   [{ builtInKinds: 'no' }, 'builtInKinds must be true or false'],
   [{ typePackage: 1 }, 'typePackage must be text'],
