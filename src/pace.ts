@@ -75,7 +75,7 @@ export class Pace {
   }
 }
 
-/** Runs work that is known to be short, where there is no way to pause. */
+/** Runs work to its end, where there is no way to pause. */
 export function atOnce<T>(work: Work<T>): T {
   for (;;) {
     const step = work.next();

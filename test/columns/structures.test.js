@@ -4,6 +4,7 @@ import { add, batchesOf, listInto, nth, size } from '../../src/columns/data/bits
 import { columnSpec, SOME_MAP } from '../../src/columns/data/column-spec.js';
 import { Column } from '../../src/columns/data/column.js';
 import { PairTable } from '../../src/columns/data/pair-table.js';
+import { copyOf, returnScratch, takeScratch, zeroed } from '../../src/columns/data/scratch.js';
 import { ChunkReader, encodeChunk } from '../../src/columns/tables/chunk.js';
 import { Pace, sortInSteps } from '../../src/pace.js';
 
@@ -120,4 +121,15 @@ describe('a chunk', () => {
     }
     expect(ChunkReader.open(chunk, 'there')).toBeUndefined();
   });
+});
+
+test('a working array is reused once, with the length and contents that are asked for', () => {
+  const used = takeScratch(2000).fill(7);
+  returnScratch(used);
+  const clean = zeroed(1500);
+  expect(clean.buffer).toBe(used.buffer);
+  expect(clean).toEqual(new Int32Array(1500));
+  const other = copyOf(clean.fill(3));
+  expect(other.buffer).not.toBe(clean.buffer);
+  expect(other).toEqual(new Int32Array(1500).fill(3));
 });

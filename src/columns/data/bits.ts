@@ -3,7 +3,7 @@ import { returnScratch, takeScratch } from './scratch.js';
 /** A set of rows: bit `row & 31` of word `row >> 5`. */
 export type Bits = Int32Array;
 
-/** Row numbers, ascending. */
+/** Row numbers, ascending unless something says otherwise. */
 export type Rows = Int32Array;
 
 export const wordsFor = (rows: number): number => (rows + 31) >>> 5;
@@ -113,7 +113,7 @@ export function nth(bits: Bits, skipped: number): number {
 /** Rows in a batch: enough to outweigh a yield, few enough to stay in the processor's cache. */
 export const BATCH = 4096;
 
-/** A set's rows in batches. Each batch reuses the last one's memory. */
+/** A set's rows in batches. They share their memory, so each is valid only until the loop goes on. */
 export function* batchesOf(bits: Bits): Generator<Rows> {
   const rows = takeScratch(Math.min(BATCH, bits.length * 32));
   for (let count = listInto(bits, 0, rows); count > 0;) {

@@ -10,25 +10,22 @@ const MILESTONES = 8;
 /** The most buckets in a pass of the sort: the ends of that many stay in the processor's cache. */
 const RADIX = 4096;
 
+const placeOf = (milestone: number, rows: Rows): number =>
+  Math.floor((milestone * rows.length) / MILESTONES);
+
 /** Those of a column's first `length` rows that hold a time, by millisecond. It never changes. */
 export class Timeline {
-  /** The rows before each of some evenly spaced places, from none to all. */
-  readonly #milestones: Bits[] = [];
-
   constructor(
     readonly length: number,
     /** The row at each place. */
     readonly rows: Rows,
-  ) {
-    let before = new Int32Array(wordsFor(length));
-    for (let i = 0; this.#milestones.push(before) <= MILESTONES; i++) {
-      addAll((before = before.slice()), rows.subarray(this.#placeOf(i), this.#placeOf(i + 1)));
-    }
-  }
+    /** The rows before each of some evenly spaced places, from none to all. */
+    readonly milestones: readonly Bits[],
+  ) {}
 
   /** The rows that have a place. */
   get placed(): Bits {
-    return this.#milestones[MILESTONES]!;
+    return this.milestones.at(-1)!;
   }
 
   /** The first place whose time is `ms` or later. */
@@ -45,7 +42,7 @@ export class Timeline {
   /** The rows before a place, as scratch. */
   before(place: number): Bits {
     const nearest = Math.round((place * MILESTONES) / this.rows.length) || 0;
-    const [bits, from] = [copyOf(this.#milestones[nearest]!), this.#placeOf(nearest)];
+    const [bits, from] = [copyOf(this.milestones[nearest]!), placeOf(nearest, this.rows)];
     flipAll(bits, this.rows.subarray(Math.min(from, place), Math.max(from, place)));
     return bits;
   }
@@ -58,21 +55,30 @@ export class Timeline {
   }
 
   get bytes(): number {
-    return this.rows.byteLength + this.#milestones.length * this.placed.byteLength;
-  }
-
-  #placeOf(milestone: number): number {
-    return Math.floor((milestone * this.rows.length) / MILESTONES);
+    return this.rows.byteLength + this.milestones.length * this.placed.byteLength;
   }
 }
 
+function* milestonesOf(rows: Rows, length: number): Work<Bits[]> {
+  const milestones = [new Int32Array(wordsFor(length))];
+  for (let i = 0; i < MILESTONES; i++) {
+    milestones.push(milestones[i]!.slice());
+    yield addAll(milestones[i + 1]!, rows.subarray(placeOf(i, rows), placeOf(i + 1, rows)));
+  }
+  return milestones;
+}
+
 /** The rows before `end` that hold a time, and the least and greatest of those times. */
-function timedRows(times: Float64Array, end: number): { rows: Rows; least: number; most: number } {
+function* timedRows(
+  times: Float64Array,
+  end: number,
+): Work<{ rows: Rows; least: number; most: number }> {
   const rows = new Int32Array(end);
   let count = 0;
   let least = Infinity;
   let most = -Infinity;
   for (let row = 0; row < end; row++) {
+    if (row % (16 * BATCH) === 0) yield;
     const ms = times[row]!;
     if (Number.isNaN(ms)) continue;
     rows[count++] = row;
@@ -89,7 +95,7 @@ function digitsOf(times: Float64Array, rows: Rows, least: number, unit: number, 
 
 /** A radix sort, from the lowest digit up. */
 function* sorted(times: Float64Array, end: number): Work<Timeline> {
-  const timed = timedRows(times, end);
+  const timed = yield* timedRows(times, end);
   let { rows } = timed;
   let spare: Rows = new Int32Array(rows.length);
   const digits = new Int32Array(rows.length);
@@ -99,7 +105,7 @@ function* sorted(times: Float64Array, end: number): Work<Timeline> {
     }
     [rows, spare] = [(yield* byBucket(rows, digits, RADIX, spare)).items, rows];
   }
-  return new Timeline(end, rows);
+  return new Timeline(end, rows, yield* milestonesOf(rows, end));
 }
 
 /** Whether a column is one time a row, for the most part each its own. */
@@ -114,7 +120,7 @@ export function isDense(chosen: number, column: Column): boolean {
 
 /** Settles a time range, counts buckets and finds the newest rows, without reading most times. */
 export class TimeOrder implements Index {
-  #timeline = new Timeline(0, new Int32Array(0));
+  #timeline = new Timeline(0, new Int32Array(0), [new Int32Array(0)]);
 
   constructor(readonly column: Column) {}
 

@@ -69,10 +69,13 @@ export class Bucketer {
     this.#span = { first, after, before: end.ms };
   }
 
-  /** The group of a cell, or -1 if it is no time in the window. */
-  groupOf(cell: number): number {
+  /**
+   * The group of a cell, or -1 if it is no time in the window. A cell that may be newer than the query
+   * needs `times` that are as new.
+   */
+  groupOf(cell: number, times = this.times): number {
     const entry = this.column.entryOf(cell);
-    const ms = this.times[entry]!;
+    const ms = times[entry]!;
     const { start, end } = this.grouping;
     if (!(ms >= start.ms && ms <= end.ms)) return -1;
     const onEdge = ms === start.ms || ms === end.ms;

@@ -46,7 +46,7 @@ function* tallyRuns(tally: Tally, bucketer: Bucketer, selection: Selection): Wor
     else next = timeline.placeFrom(times, Math.min(end, buckets.startOf(bucketAt(place) + 1)));
     next = Math.min(next, place + 128 * STEP);
     const count = sizeAmong(bits, rows.subarray(place, next));
-    const group = count > 0 ? bucketer.groupOf(rows[place]!) : -1;
+    const group = count > 0 ? bucketer.groupOf(rows[place]!, times) : -1;
     if (group >= 0) tally.addCount(group, count);
     yield;
   }
