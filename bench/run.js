@@ -4,7 +4,7 @@ import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
-const SUITES = ['memory', 'writes', 'stores', 'http', 'files', 'package', 'mongodb'];
+const SUITES = ['memory', 'duckdb', 'writes', 'stores', 'http', 'files', 'package', 'mongodb'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

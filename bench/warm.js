@@ -1,0 +1,41 @@
+// Warm times of the ten queries, on a peer or on the memory store.
+import { createEngine } from 'trommel';
+import { agree, measure, progress } from './harness.js';
+import { loadWorkload, QUERIES } from './workload.js';
+
+export const ratios = (slower, faster) => slower.map((ms, i) => ms / faster[i]);
+
+/** The heap and the typed arrays, once garbage is gone; freeing an array's memory takes a moment. */
+async function memoryInUse() {
+  for (let i = 0; i < 3; i++)
+    await new Promise((resolve) => setTimeout(resolve, 50, globalThis.gc()));
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
+/** Each query's time on one side. Its answers must be `expected`, or become it. */
+export async function run(name, side, literals, expected) {
+  progress(name);
+  const medians = [];
+  for (const [i, query] of side.entries()) {
+    globalThis.gc();
+    const { ms, results } = await measure(literals, query.run);
+    const answers = results.map(query.answer);
+    agree(`${name}, query ${QUERIES[i].name},`, answers, (expected[i] ??= answers));
+    medians.push(ms);
+  }
+  return medians;
+}
+
+/** Trommel's warm times, once every index that the literals call for is built. */
+export async function warm(findings, literals, expected) {
+  const engine = await createEngine();
+  const acme = await loadWorkload(engine, findings);
+  const side = QUERIES.map(({ spec, answer }) => ({ run: (l) => acme.query(spec(l)), answer }));
+  await engine.everywhere().list('Finding', { count: true });
+  const withoutColumns = await memoryInUse();
+  for (const query of side) for (const l of literals) await query.run(l);
+  const columnBytes = (await memoryInUse()) - withoutColumns;
+  const ms = await run(`Trommel, ${findings.length} rows`, side, literals, expected);
+  return { ms, engine, columnBytes };
+}
