@@ -1,4 +1,5 @@
 // Timing, agreement and printing, for every suite.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
 export function median(numbers) {
@@ -8,6 +9,20 @@ export function median(numbers) {
 
 export function geomean(numbers) {
   return Math.exp(numbers.reduce((sum, number) => sum + Math.log(number), 0) / numbers.length);
+}
+
+/**
+ * Collects garbage, and waits up to five seconds for the process to fall idle: the collector goes on
+ * sweeping in the background, on a large heap for longer than a measurement lasts.
+ */
+export async function settle() {
+  globalThis.gc();
+  for (let i = 0; i < 50; i++) {
+    const before = process.cpuUsage();
+    await sleep(100);
+    const { user, system } = process.cpuUsage(before);
+    if (user + system < 10_000) return;
+  }
 }
 
 /** One call's milliseconds and result. */

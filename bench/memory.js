@@ -7,6 +7,7 @@ import {
   geomean,
   measure,
   progress,
+  settle,
   table,
   targets,
   timed,
@@ -30,7 +31,7 @@ async function cold(rows, expected) {
   for (const [i, { name, spec, answer }] of QUERIES.entries()) {
     const engine = await createEngine();
     const acme = await loadWorkload(engine, parsedFindings(rows));
-    globalThis.gc();
+    await settle();
     const { ms, result } = await timed(() => acme.query(spec(LITERALS[0])));
     agree(`The first query ${name}`, answer(result), expected[i][0]);
     firsts.push(ms);

@@ -9,7 +9,17 @@ import { open as openLmdb } from 'lmdb';
 import { createEngine } from 'trommel';
 import { lmdb } from 'trommel/lmdb';
 import { sqlite } from 'trommel/sqlite';
-import { agree, geomean, measure, median, progress, table, targets, timed } from './harness.js';
+import {
+  agree,
+  geomean,
+  measure,
+  median,
+  progress,
+  settle,
+  table,
+  targets,
+  timed,
+} from './harness.js';
 import { jsonbPeer } from './jsonb-peer.js';
 import { mingoPeer } from './peers.js';
 import {
@@ -76,7 +86,7 @@ async function bulkLoad(type, path, findings, rounds) {
   for (let round = 0; round < rounds; round++) {
     for (const [i, load] of loads.entries()) {
       rmSync(path, { recursive: true, force: true });
-      globalThis.gc();
+      await settle();
       seconds[i].push((await timed(() => load(path, findings))).ms / 1000);
     }
   }
@@ -102,7 +112,7 @@ async function warm(type, path, expected) {
   const acme = engine.namespace(NAMESPACE);
   const side = QUERIES.map(({ spec, answer }) => ({ run: (l) => acme.query(spec(l)), answer }));
   for (const query of side) for (const l of LITERALS) await query.run(l);
-  globalThis.gc();
+  await settle();
   const ms = await run(type, side, LITERALS, expected);
   await engine.close();
   return ms;

@@ -1,6 +1,6 @@
 // Warm times of the ten queries, on a peer or on the memory store.
 import { createEngine } from 'trommel';
-import { agree, measure, progress } from './harness.js';
+import { agree, measure, progress, settle } from './harness.js';
 import { loadWorkload, QUERIES } from './workload.js';
 
 export const ratios = (slower, faster) => slower.map((ms, i) => ms / faster[i]);
@@ -18,7 +18,7 @@ export async function run(name, side, literals, expected) {
   progress(name);
   const medians = [];
   for (const [i, query] of side.entries()) {
-    globalThis.gc();
+    await settle();
     const { ms, results } = await measure(literals, query.run);
     const answers = results.map(query.answer);
     agree(`${name}, query ${QUERIES[i].name},`, answers, (expected[i] ??= answers));
