@@ -16,10 +16,16 @@ type Rule = readonly [holds: (value: unknown) => boolean, expected: string];
 
 export type OptionRules<Options> = Record<keyof Options, Rule>;
 
-export const TEXT: Rule = [(value) => typeof value === 'string', 'text'];
-export const FLAG: Rule = [(value) => typeof value === 'boolean', 'true or false'];
-export const FUNCTION: Rule = [(value) => typeof value === 'function', 'a function'];
-export const OBJECT: Rule = [(value) => typeof value === 'object', 'an object'];
+export const TEXT: Rule = [(value: unknown): boolean => typeof value === 'string', 'text'];
+export const FLAG: Rule = [
+  (value: unknown): boolean => typeof value === 'boolean',
+  'true or false',
+];
+export const FUNCTION: Rule = [
+  (value: unknown): boolean => typeof value === 'function',
+  'a function',
+];
+export const OBJECT: Rule = [(value: unknown): boolean => typeof value === 'object', 'an object'];
 
 /** Refuses unknown options, and the first that breaks its rule. `undefined` is always allowed. */
 export function checkOptions<Options extends object>(
