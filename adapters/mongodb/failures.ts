@@ -21,14 +21,28 @@ const CODES = {
   diskFull: [14031],
 };
 
+/** The driver passes on a socket's own error, unwrapped, when it comes during a write. */
+const SOCKET_CODES: readonly unknown[] = [
+  'EPIPE',
+  'ECONNRESET',
+  'ECONNABORTED',
+  'ETIMEDOUT',
+  'EHOSTUNREACH',
+  'ENETUNREACH',
+  'ERR_SOCKET_CLOSED',
+];
+
+function isNetworkFailure(cause: unknown): boolean {
+  return (
+    cause instanceof MongoNetworkError ||
+    cause instanceof MongoServerSelectionError ||
+    SOCKET_CODES.includes(codeOf(cause))
+  );
+}
+
 export function isFailure(error: unknown, what: keyof typeof CODES): boolean {
   const cause = error instanceof TrommelError ? error.cause : error;
-  if (
-    what === 'unreachable' &&
-    (cause instanceof MongoNetworkError || cause instanceof MongoServerSelectionError)
-  ) {
-    return true;
-  }
+  if (what === 'unreachable' && isNetworkFailure(cause)) return true;
   return cause instanceof MongoError && CODES[what].includes(codeOf(cause) as number);
 }
 
