@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../value/json.js';
 import type { Reached } from '../../value/reach.js';
 import { extractor, isJsonEntry, type ColumnSpec, type Entry } from './column-spec.js';
+import { firstWhere } from './first-where.js';
 import { grown } from './grow.js';
 
 export type Codes = Uint8Array | Uint16Array | Uint32Array;
@@ -70,13 +71,7 @@ export class Column {
   }
 
   rowOf(cell: number): number {
-    let low = 0;
-    for (let high = this.rows; low + 1 < high;) {
-      const middle = (low + high) >>> 1;
-      if (this.firstCell(middle) <= cell) low = middle;
-      else high = middle;
-    }
-    return low;
+    return firstWhere(1, this.rows, (row) => this.firstCell(row) > cell) - 1;
   }
 
   entryOf(cell: number): number {

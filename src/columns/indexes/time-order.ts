@@ -2,6 +2,7 @@ import type { Work } from '../../pace.js';
 import { addAll, BATCH, flipAll, subtract, wordsFor, type Bits, type Rows } from '../data/bits.js';
 import { byBucket } from '../data/by-bucket.js';
 import type { Column, Index } from '../data/column.js';
+import { firstWhere } from '../data/first-where.js';
 import { copyOf } from '../data/scratch.js';
 import { Times } from './times.js';
 
@@ -30,13 +31,7 @@ export class Timeline {
 
   /** The first place whose time is `ms` or later. */
   placeFrom(times: Float64Array, ms: number): number {
-    let low = 0;
-    for (let high = this.rows.length; low < high;) {
-      const middle = (low + high) >>> 1;
-      if (times[this.rows[middle]!]! < ms) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstWhere(0, this.rows.length, (at) => times[this.rows[at]!]! >= ms);
   }
 
   /** The rows before a place, as scratch. */

@@ -2,6 +2,7 @@ import { sortInSteps, type Work } from '../../pace.js';
 import { compareText } from '../../value/text.js';
 import { BATCH } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
+import { firstWhere } from '../data/first-where.js';
 
 /** The first `length` rows of a table, placed in uuid order. It never changes. */
 export class Placing {
@@ -29,12 +30,7 @@ export class Placing {
 
   /** The first place, from `low` on, whose uuid is greater than `uuid`. */
   placeAfter(uuid: string, low = 0): number {
-    for (let high = this.length; low < high;) {
-      const middle = (low + high) >>> 1;
-      if (compareText(this.uuidOf(this.rowAt(middle)), uuid) <= 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstWhere(low, this.length, (at) => compareText(this.uuidOf(this.rowAt(at)), uuid) > 0);
   }
 }
 

@@ -1,6 +1,7 @@
 import { Pace } from '../../pace.js';
 import type { Awaitable, Snapshot, Store, Write } from '../../storage/store.js';
 import type { ColumnSpec } from '../data/column-spec.js';
+import { firstWhere } from '../data/first-where.js';
 import { chunkFill } from './chunk-fill.js';
 import type { ColumnCache } from './column-cache.js';
 import { Frame } from './frame.js';
@@ -10,13 +11,8 @@ import { Table } from './table.js';
 
 /** The row that has a version, or -1. Rows are in the order of their versions. */
 function rowOf(versions: readonly number[], version: number): number {
-  let low = 0;
-  for (let high = versions.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (versions[middle]! < version) low = middle + 1;
-    else high = middle;
-  }
-  return versions[low] === version ? low : -1;
+  const row = firstWhere(0, versions.length, (at) => versions[at]! >= version);
+  return versions[row] === version ? row : -1;
 }
 
 /** One collection as a table of versions, which follows the store from snapshot to snapshot. */
