@@ -1,10 +1,8 @@
-import { Code, storeFailed, TrommelError } from '../src/errors.js';
+import { Code, storeFailed, textOfError, TrommelError } from '../src/errors.js';
 import { FORMAT } from './tables.js';
 
 /** The `code` of an error from Node, SQLite or LMDB. */
 export const codeOf = (error: unknown): unknown => (error as { code?: unknown } | null)?.code;
-
-const textOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 const unfit = (reason: string, message: string, cause?: unknown): TrommelError =>
   new TrommelError(Code.FAILED_PRECONDITION, reason, message, { cause });
@@ -46,7 +44,7 @@ export function missingPackage(name: string, cause: unknown, release = name): Tr
   const absent = String(codeOf(cause)).endsWith('MODULE_NOT_FOUND');
   const message = absent
     ? `This store needs the package ${name}. Install it: npm install ${release}`
-    : `The package ${name} did not load: ${textOf(cause)}`;
+    : `The package ${name} did not load: ${textOfError(cause)}`;
   return unfit('MISSING_PACKAGE', message, cause);
 }
 
@@ -58,7 +56,7 @@ const DAMAGED = /^(SQLITE_CORRUPT.*|SQLITE_NOTADB|-30793|-30796|-30797)$/;
 export function storeFailure(cause: unknown, path?: string): TrommelError {
   if (cause instanceof TrommelError) return cause;
   const code = String(codeOf(cause));
-  const what = path ? `${textOf(cause)} (${path})` : textOf(cause);
+  const what = path ? `${textOfError(cause)} (${path})` : textOfError(cause);
   if (DAMAGED.test(code) || cause instanceof SyntaxError) return damaged(what, cause);
   if (FULL.test(code)) {
     const message = `There is no room left for the store: ${what}.`;

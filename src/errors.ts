@@ -76,10 +76,14 @@ export function wrongOption(field: string, message: string, cause?: unknown): Tr
   return invalid('INVALID_OPTION', message, { field, cause });
 }
 
+/** What anything that was thrown says. */
+export function textOfError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 /** A failure of a store that has no more exact name. */
-export function storeFailed(cause: unknown, what?: string): TrommelError {
-  const message = `The store failed: ${what ?? (cause instanceof Error ? cause.message : String(cause))}`;
-  return new TrommelError(Code.UNAVAILABLE, 'STORE_FAILED', message, { cause });
+export function storeFailed(cause: unknown, what: string = textOfError(cause)): TrommelError {
+  return new TrommelError(Code.UNAVAILABLE, 'STORE_FAILED', `The store failed: ${what}`, { cause });
 }
 
 /** Ends the work of an aborted request: `DEADLINE_EXCEEDED` for a timeout, else `CANCELLED`. */

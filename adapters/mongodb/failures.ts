@@ -68,10 +68,9 @@ export function batchTooLarge(cause: unknown): TrommelError {
 export function failureOf(cause: unknown): TrommelError {
   if (cause instanceof TrommelError) return cause;
   if (isFailure(cause, 'unreachable')) return unreachable(cause);
-  const text = cause instanceof Error ? cause.message : String(cause);
   const failure = (code: Code, reason: string, message: string): TrommelError =>
     new TrommelError(code, reason, message, { cause });
-  if (cause instanceof SyntaxError) return damaged(text, cause);
+  if (cause instanceof SyntaxError) return damaged(cause.message, cause);
   if (isFailure(cause, 'refused')) {
     const message = "MongoDB refused the store's user: check its password and its roles.";
     return failure(Code.FAILED_PRECONDITION, 'STORE_REFUSED', message);

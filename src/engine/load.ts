@@ -1,4 +1,4 @@
-import { Code, invalid, TrommelError } from '../errors.js';
+import { Code, invalid, textOfError, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { Pace } from '../pace.js';
 import { isObject, type JsonObject } from '../value/json.js';
@@ -76,7 +76,7 @@ async function write(context: Context, draft: Draft, kind: Kind, batch: Batch): 
 /** The failure of a load: its cause, where it struck, and how many rows were stored before. */
 function failure(cause: unknown, where: string, row: number, stored: number): TrommelError {
   const known = cause instanceof TrommelError ? cause : undefined;
-  const why = (cause instanceof Error ? cause.message : String(cause)).replace(/\.?$/, '.');
+  const why = textOfError(cause).replace(/\.?$/, '.');
   const message = `${where}: ${why} ${stored} ${stored === 1 ? 'row was' : 'rows were'} stored.`;
   const { code = Code.ABORTED, reason = 'LOAD_INTERRUPTED' } = known ?? {};
   const details = { field: known?.field, position: known?.position, violations: known?.violations };
