@@ -33,8 +33,8 @@ export function checkOptions<Options extends object>(
   rules: OptionRules<Options>,
 ): void {
   checkOptionNames(options, Object.keys(rules));
-  for (const [name, value] of Object.entries(options)) {
-    const [holds, expected] = rules[name as keyof Options];
+  for (const [name, [holds, expected]] of Object.entries<Rule>(rules)) {
+    const value = options[name as keyof Options];
     if (value === undefined || holds(value)) continue;
     throw wrongOption(name, `${name} must be ${expected}, not ${shown(value)}.`);
   }

@@ -1,8 +1,7 @@
 import { wrongOption } from '../../src/errors.js';
-import { checkOptionNames } from '../../src/options.js';
+import { checkOptions, FLAG, type OptionRules } from '../../src/options.js';
 import { isObject } from '../../src/value/json.js';
 import { parsePath, type Path } from '../../src/value/path.js';
-import { shown } from '../../src/wording.js';
 
 export interface MongoOptions {
   /** `false` makes a missing store an error. The default is to make it. */
@@ -26,15 +25,22 @@ export interface Settings {
   readonly unavailableAfterMs: number;
 }
 
-const NAMES = ['create', 'readOnly', 'indexes', 'unavailableAfterMs'];
 const URL_PARTS = /^(mongodb(?:\+srv)?:\/\/)(?:[^/@]*@)?([^/?@]+)(?:\/([\w-]{0,63}))?(?:\?.*)?$/;
 /** A collection has at most 64 indexes. It starts with five, and a path takes three. */
 const MOST_PATHS = 19;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-function indexesOf(given: unknown): Settings['indexes'] {
-  if (!isObject(given))
-    throw wrongOption('indexes', `indexes must be an object, not ${shown(given)}.`);
+const OPTIONS: OptionRules<MongoOptions> = {
+  create: FLAG,
+  readOnly: FLAG,
+  unavailableAfterMs: [
+    (ms) => Number.isInteger(ms) && Number(ms) >= 1 && Number(ms) <= LONGEST_TIMER_MS,
+    `a whole number from 1 to ${LONGEST_TIMER_MS}`,
+  ],
+  indexes: [isObject, 'an object'],
+};
+
+function indexesOf(given: Readonly<Record<string, unknown>>): Settings['indexes'] {
   return new Map(
     Object.entries(given).map(([kind, paths]) => {
       const field = `indexes.${kind}`;
@@ -57,20 +63,8 @@ export function settingsOf(given: string | URL, options: MongoOptions): Settings
       'are percent-encoded, and the database is letters, digits, _ and -.';
     throw wrongOption('url', message);
   }
-  checkOptionNames(options, NAMES);
+  checkOptions(options, OPTIONS);
   const { create = true, readOnly = false, indexes = {}, unavailableAfterMs = 5000 } = options;
-  for (const [name, value] of Object.entries({ create, readOnly })) {
-    if (typeof value !== 'boolean')
-      throw wrongOption(name, `${name} must be true or false, not ${shown(value)}.`);
-  }
-  if (
-    !Number.isInteger(unavailableAfterMs) ||
-    unavailableAfterMs < 1 ||
-    unavailableAfterMs > LONGEST_TIMER_MS
-  ) {
-    const message = `unavailableAfterMs must be a whole number from 1 to ${LONGEST_TIMER_MS}, not ${shown(unavailableAfterMs)}.`;
-    throw wrongOption('unavailableAfterMs', message);
-  }
   const database = named || 'trommel';
   const place = `${scheme}${hosts}/${database}`;
   return {
