@@ -22,6 +22,7 @@ import {
 } from './harness.js';
 import { jsonbPeer } from './jsonb-peer.js';
 import { mingoPeer } from './peers.js';
+import { run } from './warm.js';
 import {
   LITERALS,
   loadWorkload,
@@ -93,19 +94,7 @@ async function bulkLoad(type, path, findings, rounds) {
   return seconds.map(median);
 }
 
-/** Each query's time on one side. Its answers must be `expected`, or become it. */
-async function run(name, side, literals, expected) {
-  progress(name);
-  const medians = [];
-  for (const [i, query] of side.entries()) {
-    const { ms, results } = await measure(literals, query.run, 300);
-    const answers = results.map(query.answer);
-    expected[i] ??= answers;
-    agree(`${name}, query ${QUERIES[i].name},`, answers, expected[i].slice(0, answers.length));
-    medians.push(ms);
-  }
-  return medians;
-}
+const briefly = (literals, work) => measure(literals, work, 300);
 
 async function warm(type, path, expected) {
   const engine = await createEngine({ storage: STORES[type](path) });
@@ -113,7 +102,7 @@ async function warm(type, path, expected) {
   const side = QUERIES.map(({ spec, answer }) => ({ run: (l) => acme.query(spec(l)), answer }));
   for (const query of side) for (const l of LITERALS) await query.run(l);
   await settle();
-  const ms = await run(type, side, LITERALS, expected);
+  const ms = await run(type, side, LITERALS, expected, briefly);
   await engine.close();
   return ms;
 }
@@ -121,7 +110,7 @@ async function warm(type, path, expected) {
 /** The seconds that a new process takes over query 1, by `count(literals)`. */
 async function newProcess(name, count, literals, expected) {
   const side = [{ run: count, answer: Number }];
-  return (await run(`new processes, ${name}`, side, literals, expected))[0] / 1000;
+  return (await run(`new processes, ${name}`, side, literals, expected, briefly))[0] / 1000;
 }
 
 const countByCommand = (type, path) => async (l) => {
@@ -155,10 +144,10 @@ async function compare(folder, rows, quick) {
   const expected = [];
   progress('indexing JSONB');
   const sql = jsonbPeer(join(folder, 'jsonb'), findings);
-  const jsonb = await run('JSONB', sql.peer, LITERALS, expected);
+  const jsonb = await run('JSONB', sql.peer, LITERALS, expected, briefly);
   sql.close();
   const few = LITERALS.slice(0, quick ? 1 : 2);
-  const mingo = await run('mingo', mingoPeer(findings), few, expected);
+  const mingo = await run('mingo', mingoPeer(findings), few, expected, briefly);
   const loads = [];
   for (const type of TYPES)
     loads.push(await bulkLoad(type, join(folder, type), findings, quick ? 1 : 2));

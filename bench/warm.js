@@ -13,15 +13,20 @@ async function memoryInUse() {
   return heapUsed + arrayBuffers;
 }
 
+async function measureSettled(literals, work) {
+  await settle();
+  return measure(literals, work);
+}
+
 /** Each query's time on one side. Its answers must be `expected`, or become it. */
-export async function run(name, side, literals, expected) {
+export async function run(name, side, literals, expected, time = measureSettled) {
   progress(name);
   const medians = [];
   for (const [i, query] of side.entries()) {
-    await settle();
-    const { ms, results } = await measure(literals, query.run);
+    const { ms, results } = await time(literals, query.run);
     const answers = results.map(query.answer);
-    agree(`${name}, query ${QUERIES[i].name},`, answers, (expected[i] ??= answers));
+    expected[i] ??= answers;
+    agree(`${name}, query ${QUERIES[i].name},`, answers, expected[i].slice(0, literals.length));
     medians.push(ms);
   }
   return medians;
