@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
@@ -6,19 +7,20 @@ import ts from 'typescript-eslint';
 /** A folder of `src/` imports only from those before it. */
 const LAYERS = [
   'value',
+  'json',
   'filter',
   'mask',
   'aggregate',
   'plan',
   'storage',
-  'columns',
-  'stream',
+  'executors/columns',
+  'executors/stream',
   'explain',
   'kinds',
   'engine',
-  'auth',
-  'signin',
-  'http',
+  'server/auth',
+  'server/signin',
+  'server/http',
   'files',
   'testing',
   'cli',
@@ -28,7 +30,10 @@ const LAYERS = [
 const PORTABLE = LAYERS.slice(0, LAYERS.indexOf('engine') + 1);
 
 const folders = (names, message) => ({ regex: `(^|/)(${names.join('|')})/`, message });
-const relative = (names, message) => ({ regex: `^\\.\\.?/(.*/)?(${names.join('|')})/`, message });
+const relative = (layers, message) => ({
+  regex: `^\\.\\.?/(.*/)?(${layers.map((layer) => basename(layer)).join('|')})/`,
+  message,
+});
 const NO_NODE = { regex: '^node:', message: 'This code also runs in a browser.' };
 const NO_ADAPTER = folders(['adapters'], 'Only entry points name an adapter.');
 

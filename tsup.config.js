@@ -8,7 +8,7 @@ const library = {
   index: 'src/index.ts',
   filter: 'src/filter/index.ts',
   files: 'src/files/index.ts',
-  http: 'src/http/index.ts',
+  http: 'src/server/http/index.ts',
   testing: 'src/testing/index.ts',
   memory: 'adapters/memory/index.ts',
   sqlite: 'adapters/sqlite/index.ts',

@@ -8,6 +8,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^trommel$/, replacement: here('src/index.ts') },
+      { find: /^trommel\/http$/, replacement: here('src/server/http/index.ts') },
       {
         find: /^trommel\/(memory|sqlite|lmdb|mongodb)$/,
         replacement: here('adapters/$1/index.ts'),

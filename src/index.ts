@@ -18,7 +18,7 @@ export { schema, type Infer, type Schema } from './kinds/schema.js';
 export { DEFAULT_LIMITS } from './limits.js';
 
 export type { Group } from './aggregate/totals.js';
-export type { Stats } from './columns/database.js';
+export type { Stats } from './executors/columns/database.js';
 export type * from './engine/api.js';
 export type { Violation } from './errors.js';
 export type { Explanation, Hint, HintReason, PlanSummary } from './explain/explanation.js';

@@ -1,6 +1,6 @@
 import type { RootDatabase, Transaction } from 'lmdb';
-import { damaged } from '../store-errors.js';
-import type { Head, View, Writer } from '../tables.js';
+import { damaged } from '../../src/storage/store-errors.js';
+import type { Head, View, Writer } from '../disk/tables.js';
 import { END, Table, type Key } from './keys.js';
 
 export type Database = RootDatabase<string | Uint8Array, Key>;

@@ -2,9 +2,9 @@
 // file of our own says what the folder is, and is checked first.
 import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkFormat, notAStore, notFound } from '../store-errors.js';
-import type { Settings } from '../store-options.js';
-import { FORMAT } from '../tables.js';
+import { checkFormat, notAStore, notFound } from '../../src/storage/store-errors.js';
+import type { Settings } from '../disk/store-options.js';
+import { FORMAT } from '../disk/tables.js';
 
 const MARKER = 'trommel.json';
 
@@ -37,7 +37,7 @@ export function checkFolder({ path, create }: Settings): void {
     throw notAStore(path, 'it is a file, and an LMDB store is a folder');
   }
   const names = found ? readdirSync(path).filter((name) => !isClutter(name)) : [];
-  if (names.includes(MARKER)) checkFormat(path, formatOf(path));
+  if (names.includes(MARKER)) checkFormat(path, formatOf(path), FORMAT);
   else if (names.length > 0) throw notAStore(path, `it holds other files, and no ${MARKER}`);
   else if (create) mark(path);
   else throw notFound(path);

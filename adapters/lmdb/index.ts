@@ -1,5 +1,5 @@
-import { diskStore, type DiskStore } from '../disk-store.js';
-import { resolveSettings, type StoreOptions } from '../store-options.js';
+import { diskStore, type DiskStore } from '../disk/disk-store.js';
+import { resolveSettings, type StoreOptions } from '../disk/store-options.js';
 import { openTables } from './open-tables.js';
 
 export type { DiskStore, StoreOptions };

@@ -1,7 +1,7 @@
 // References that only count, which is what a dashboard asks for, several at a time.
 import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
 import type { Scalar } from '../../src/value/json.js';
-import { sharesOf } from '../../src/stream/executor.js';
+import { sharesOf } from '../../src/executors/stream/executor.js';
 import { reaches } from './conditions.js';
 import { firstOf } from './fields.js';
 import { grouped, type Accumulators } from './grouped.js';

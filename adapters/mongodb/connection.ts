@@ -1,6 +1,6 @@
 import { MongoClient, type ClientSession, type Db } from 'mongodb';
 import { wrongOption } from '../../src/errors.js';
-import { closed } from '../store-errors.js';
+import { closed } from '../../src/storage/store-errors.js';
 import { failureOf, unreachable } from './failures.js';
 import type { Settings } from './options.js';
 

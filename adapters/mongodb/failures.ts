@@ -1,7 +1,7 @@
 // What the driver's errors mean.
 import { MongoError, MongoNetworkError, MongoServerSelectionError } from 'mongodb';
 import { Code, storeFailed, TrommelError } from '../../src/errors.js';
-import { codeOf, damaged } from '../store-errors.js';
+import { codeOf, damaged } from '../../src/storage/store-errors.js';
 
 /** MongoDB's error codes, by what they mean here. */
 const CODES = {

@@ -1,6 +1,6 @@
 import { Queue } from '../../src/queue.js';
 import type { Records, Store } from '../../src/storage/store.js';
-import { closed, missingPackage } from '../store-errors.js';
+import { closed, missingPackage } from '../../src/storage/store-errors.js';
 import type { OpenStore } from './open-store.js';
 import { settingsOf, type MongoOptions, type Settings } from './options.js';
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Document, IndexDescription } from 'mongodb';
 import { Code, TrommelError } from '../../src/errors.js';
 import type { Path } from '../../src/value/path.js';
-import { notAStore, notFound } from '../store-errors.js';
+import { checkFormat, notFound } from '../../src/storage/store-errors.js';
 import { catalogueOf, isRegistered, register } from './catalogue.js';
 import type { Connection } from './connection.js';
 import { isFailure } from './failures.js';
@@ -41,7 +41,7 @@ export async function checkDeployment(connection: Connection): Promise<void> {
 }
 
 /** Checks the store's format, and makes the store first if it is missing and that is allowed. */
-export async function checkFormat(connection: Connection): Promise<void> {
+export async function openFormat(connection: Connection): Promise<void> {
   const { place, create } = connection.settings;
   const catalogue = catalogueOf(connection);
   const id = { _id: 'format' };
@@ -52,11 +52,7 @@ export async function checkFormat(connection: Connection): Promise<void> {
     const options = { upsert: true, returnDocument: 'after' } as const;
     found = await connection.watch(catalogue.findOneAndUpdate(id, fresh, options));
   }
-  const version = found?.version;
-  if (version === FORMAT) return;
-  if (typeof version !== 'number' || version < FORMAT) throw notAStore(place, 'it names no format');
-  const message = `${place} has store format ${version}, and this release reads up to ${FORMAT}. Upgrade Trommel to open it.`;
-  throw unfit('STORE_TOO_NEW', message);
+  checkFormat(place, found?.version, FORMAT);
 }
 
 /** With `_id` last, equal values come in uuid order, and a shard can tell its own from the index. */

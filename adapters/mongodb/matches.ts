@@ -1,6 +1,6 @@
 import type { Document } from 'mongodb';
 import type { Run } from '../../src/plan/executor.js';
-import { sharesOf } from '../../src/stream/executor.js';
+import { sharesOf } from '../../src/executors/stream/executor.js';
 import type { Scalar } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
 import { reaches } from './conditions.js';

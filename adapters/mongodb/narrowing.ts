@@ -3,7 +3,7 @@ import { BSON, type Document } from 'mongodb';
 import type { Filter } from '../../src/filter/tree.js';
 import { valueTest } from '../../src/filter/value-test.js';
 import type { Scope } from '../../src/plan/scope.js';
-import type { Join } from '../../src/stream/pass.js';
+import type { Join } from '../../src/executors/stream/pass.js';
 import type { Instant } from '../../src/value/time.js';
 import { shown } from '../../src/wording.js';
 import { ALL, allOf, mayMatch, not, queryOf, reaches, someOf } from './conditions.js';

@@ -1,12 +1,12 @@
 // Everything that needs the driver, which `index.ts` loads only on opening.
 import type { Executor } from '../../src/plan/executor.js';
 import type { Records, Write } from '../../src/storage/store.js';
-import { readOnly } from '../store-errors.js';
+import { readOnly } from '../../src/storage/store-errors.js';
 import { registeredNames } from './catalogue.js';
 import { commit } from './commit.js';
 import { Connection } from './connection.js';
 import { executorOf } from './executor.js';
-import { checkDeployment, checkFormat, Layout } from './layout.js';
+import { checkDeployment, openFormat, Layout } from './layout.js';
 import type { Settings } from './options.js';
 import { recordsOf, type SessionRecords } from './records.js';
 import { Session, within } from './session.js';
@@ -26,7 +26,7 @@ export async function openStore(settings: Settings): Promise<OpenStore> {
   try {
     await connection.open();
     await checkDeployment(connection);
-    await checkFormat(connection);
+    await openFormat(connection);
     if (!settings.readOnly) for (const kind of settings.indexes.keys()) await layout.prepare(kind);
   } catch (error) {
     await connection.close();

@@ -1,7 +1,7 @@
 import type { Answer, Executor, Reader, Run } from '../../src/plan/executor.js';
 import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
-import { streamExecutor } from '../../src/stream/executor.js';
-import type { Join, Selection } from '../../src/stream/pass.js';
+import { streamExecutor } from '../../src/executors/stream/executor.js';
+import type { Join, Selection } from '../../src/executors/stream/pass.js';
 import type { Scalar } from '../../src/value/json.js';
 import { countChildren, siblingsIn } from './child-counts.js';
 import { ALL } from './conditions.js';

@@ -1,8 +1,8 @@
 // The rows for whatever MongoDB cannot answer exactly. It narrows them; the stream executor does the rest.
 import type { Document } from 'mongodb';
 import type { Pace } from '../../src/pace.js';
-import { selectorOf, type Selection } from '../../src/stream/pass.js';
-import type { RowSource } from '../../src/stream/source.js';
+import { selectorOf, type Selection } from '../../src/executors/stream/pass.js';
+import type { RowSource } from '../../src/executors/stream/source.js';
 import type { JsonObject, Scalar } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
 import { OBJECT, objectOf } from './documents.js';
@@ -59,16 +59,16 @@ export function rowsOf(
       for await (const rows of read(selection.kind, query, true, pace)) yield { rows };
     },
 
-    async gather(gatherer, pace) {
-      const { pass, gathered } = gatherer;
+    async gather(collector, pace) {
+      const { pass, collected } = collector;
       const { query, doubt } = await narrow(pass);
       if (pass.keysAt && !doubt)
-        return addKeys(session, pass.kind, query, pass.keysAt, gathered.keys);
+        return addKeys(session, pass.kind, query, pass.keysAt, collected.keys);
       const selects = selectorOf(pass);
       let position = 0;
       for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {
         for (const row of rows) {
-          if (selects(row)) gatherer.add(row, position++);
+          if (selects(row)) collector.add(row, position++);
           if (pace.due) await pace.rest();
         }
       }

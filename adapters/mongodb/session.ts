@@ -1,6 +1,6 @@
 import type { ClientSession, Collection, Document, Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
-import { closed } from '../store-errors.js';
+import { closed } from '../../src/storage/store-errors.js';
 import { collectionOf, isRegistered } from './catalogue.js';
 import type { Connection } from './connection.js';
 import type { StoredDocument } from './documents.js';

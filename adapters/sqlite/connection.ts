@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
-import { damaged } from '../store-errors.js';
-import type { Head, Writer } from '../tables.js';
+import { damaged } from '../../src/storage/store-errors.js';
+import type { Head, Writer } from '../disk/tables.js';
 
 export const SCHEMA = `
   CREATE TABLE head (id TEXT NOT NULL, last INTEGER NOT NULL, forgotten INTEGER NOT NULL);

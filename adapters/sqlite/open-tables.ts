@@ -4,10 +4,10 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Library from 'better-sqlite3';
-import { busy, checkFormat, codeOf, missingPackage } from '../store-errors.js';
-import { notAStore, notFound } from '../store-errors.js';
-import type { Settings } from '../store-options.js';
-import { FORMAT, type Tables } from '../tables.js';
+import { busy, checkFormat, codeOf, missingPackage } from '../../src/storage/store-errors.js';
+import { notAStore, notFound } from '../../src/storage/store-errors.js';
+import type { Settings } from '../disk/store-options.js';
+import { FORMAT, type Tables } from '../disk/tables.js';
 import { Connection, SCHEMA } from './connection.js';
 import { hasLog, mayWriteBeside, Readers } from './readers.js';
 
@@ -67,7 +67,7 @@ function identify(connection: Connection, path: string): string | undefined {
   }
   if (application === 0 && !connection.one('SELECT count(*) FROM sqlite_schema')) return undefined;
   if (application !== APPLICATION_ID) throw notAStore(path, "it is another program's database");
-  checkFormat(path, connection.one('PRAGMA user_version'));
+  checkFormat(path, connection.one('PRAGMA user_version'), FORMAT);
   return connection.id();
 }
 

@@ -3,9 +3,9 @@ import { mkdtempSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type Library from 'better-sqlite3';
-import { replaced } from '../store-errors.js';
-import { mayWrite } from '../store-options.js';
-import type { View } from '../tables.js';
+import { replaced } from '../../src/storage/store-errors.js';
+import { mayWrite } from '../disk/store-options.js';
+import type { View } from '../disk/tables.js';
 import { Connection } from './connection.js';
 
 /** Connections kept for the next view. More are opened only while several states are being read. */

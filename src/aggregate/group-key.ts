@@ -1,6 +1,6 @@
 import { canonicalJson, isEmptyObject, isObject, own, type Json } from '../value/json.js';
 import type { Path } from '../value/path.js';
-import { isPresent, reach } from '../value/reach.js';
+import { isPresent, valuesAt } from '../value/values-at.js';
 import type { GroupPath, ValueGrouping } from './grouping.js';
 
 /**
@@ -11,7 +11,7 @@ export function groupValue(object: Json, path: Path): Exclude<Json, null> | unde
   let value: Json | undefined = object;
   for (const key of path) {
     if (Array.isArray(value)) {
-      value = reach(object, path);
+      value = valuesAt(object, path);
       break;
     }
     value = isObject(value) ? own(value, key) : undefined;
@@ -23,7 +23,7 @@ export function groupValue(object: Json, path: Path): Exclude<Json, null> | unde
 
 /** The JSON of each distinct value but `{}` that a path reaches: its unique values, and its elements. */
 export function distinctJson(object: Json, path: Path): string[] {
-  return [...new Set(reach(object, path).filter(isPresent).map(canonicalJson))];
+  return [...new Set(valuesAt(object, path).filter(isPresent).map(canonicalJson))];
 }
 
 /** One path's entry in a group's key. `json` is canonical, or absent for the empty group. */

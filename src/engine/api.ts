@@ -1,4 +1,4 @@
-import type { Stats } from '../columns/database.js';
+import type { Stats } from '../executors/columns/database.js';
 import type { Explanation } from '../explain/explanation.js';
 import type { Catalogue, KindDefinition } from '../kinds/kind.js';
 import type { KindName, KindTypes, TypesWith } from '../kinds/resource.js';

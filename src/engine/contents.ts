@@ -4,15 +4,15 @@ import { inScope, type Scope } from '../plan/scope.js';
 import { instantOf } from '../value/time.js';
 import type { NamespaceRange } from '../value/namespace.js';
 import type { Context } from './context.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 
 /**
- * The uuids of a kind's objects in a range of namespaces, with the draft's own writes applied. The
+ * The uuids of a kind's objects in a range of namespaces, with the write set's own writes applied. The
  * commit does not depend on them: read a record that guards them first.
  */
 export async function* uuidsIn(
   context: Context,
-  draft: Draft,
+  writeSet: WriteSet,
   kind: string,
   range: NamespaceRange,
 ): AsyncGenerator<string[]> {
@@ -20,7 +20,7 @@ export async function* uuidsIn(
   const scope: Scope = { ranges: [range], inherited: [] };
   const now = instantOf(context.now());
   const plan = planList(kind, {}, { limits, now, kind: kinds.get, scope: () => scope });
-  const written = draft.written(kind);
+  const written = writeSet.written(kind);
   for await (const objects of database.executor.iterate(plan, new Pace())) {
     const uuids = objects.map(({ uuid }) => uuid as string).filter((uuid) => !written.has(uuid));
     if (uuids.length > 0) yield uuids;

@@ -8,7 +8,7 @@ import { admit } from './admit.js';
 import { firstIn } from './contents.js';
 import type { Context } from './context.js';
 import { isLog } from './delete.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import { claim, claimOf, isNamespaceKind, namespaceNamedBy, occupy } from './namespaces.js';
 import { stampCreated } from './stamp.js';
@@ -17,7 +17,7 @@ import { putObject } from './write-only.js';
 /** Who writes which kind, and where. */
 export interface Writer {
   readonly context: Context;
-  readonly draft: Draft;
+  readonly writeSet: WriteSet;
   readonly kind: Kind;
   readonly namespace: string;
   readonly author: string | undefined;
@@ -33,9 +33,9 @@ const exists = (message: string): TrommelError =>
 
 /** The uuid of the namespace's one object of a singleton kind, if it has one. */
 export async function singletonOf(writer: Writer): Promise<string | undefined> {
-  const { context, draft, kind, namespace } = writer;
-  await draft.watch(SINGLETONS, `${kind.kind}/${namespace}`);
-  return firstIn(context, draft, kind.kind, { namespace, descendants: false });
+  const { context, writeSet, kind, namespace } = writer;
+  await writeSet.watch(SINGLETONS, `${kind.kind}/${namespace}`);
+  return firstIn(context, writeSet, kind.kind, { namespace, descendants: false });
 }
 
 /** A body may leave its namespace out, but not name another than the one addressed. */
@@ -65,23 +65,23 @@ function nameNamespace({ context, kind, namespace }: Writer, object: JsonObject)
 
 /** Writes an object that has been checked, unless it takes a place that another has. */
 export async function insert(writer: Writer, object: Created): Promise<JsonObject> {
-  const { context, draft, kind, namespace } = writer;
+  const { context, writeSet, kind, namespace } = writer;
   // What the engine added counts towards the limits too.
   admit(object, context.limits);
   if (kind.singleton !== undefined) {
     if ((await singletonOf(writer)) !== undefined) {
       throw exists(`"${namespace}" has a ${kind.kind} already. Update that one.`);
     }
-    draft.put(SINGLETONS, `${kind.kind}/${namespace}`, {});
+    writeSet.put(SINGLETONS, `${kind.kind}/${namespace}`, {});
   }
   const named = namespaceNamedBy(context, kind.kind, object);
   if (named !== undefined) {
-    if (await claimOf(draft, named)) throw exists(`The namespace "${named}" exists already.`);
-    await claim(draft, named, object.uuid, object.uuid);
+    if (await claimOf(writeSet, named)) throw exists(`The namespace "${named}" exists already.`);
+    await claim(writeSet, named, object.uuid, object.uuid);
   }
-  if (!isLog(kind)) await occupy(context, draft, namespace);
-  draft.expectAbsent(kind.kind, object.uuid);
-  return putObject(draft, kind, object);
+  if (!isLog(kind)) await occupy(context, writeSet, namespace);
+  writeSet.expectAbsent(kind.kind, object.uuid);
+  return putObject(writeSet, kind, object);
 }
 
 /** Checks a body and writes it as a new object. Gives the object as it will be stored. */

@@ -4,7 +4,7 @@ import type { JsonObject } from '../value/json.js';
 import { inRange, namespaceOf, type NamespaceRange } from '../value/namespace.js';
 import { firstIn, uuidsIn } from './contents.js';
 import type { Context } from './context.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { claimOf, CLAIMS, ENDS, namespaceNamedBy, USES } from './namespaces.js';
 import { secretsCollection } from './write-only.js';
 
@@ -13,17 +13,21 @@ export const isLog = ({ kind }: Kind): boolean =>
   kind === 'AuditLog' || kind === 'AuthenticationLog';
 
 /** The namespaces that exist in a range. From now on, a write to any of them spoils the commit. */
-async function watch(context: Context, draft: Draft, range: NamespaceRange): Promise<Set<string>> {
+async function watch(
+  context: Context,
+  writeSet: WriteSet,
+  range: NamespaceRange,
+): Promise<Set<string>> {
   const watched = new Set<string>();
   // A child made before its parent was watched shows only in the next scan.
   for (let size = -1; size !== watched.size;) {
     size = watched.size;
-    const names = [...draft.written(CLAIMS).keys()];
+    const names = [...writeSet.written(CLAIMS).keys()];
     for await (const records of context.database.scan(CLAIMS)) {
       for (const { key } of records) names.push(key);
     }
     for (const name of names.filter((each) => inRange(each, range))) {
-      await draft.watch(USES, name);
+      await writeSet.watch(USES, name);
       watched.add(name);
     }
   }
@@ -38,53 +42,53 @@ function notEmpty(name: string, { kind }: Kind): TrommelError {
 
 async function deleteNamespace(
   context: Context,
-  draft: Draft,
+  writeSet: WriteSet,
   name: string,
   force: boolean,
 ): Promise<void> {
   const range = { namespace: name, descendants: true };
-  const names = await watch(context, draft, range);
+  const names = await watch(context, writeSet, range);
   // A load may move an object out of the range, so each is deleted only as it was last seen.
   const inside = (object: JsonObject): boolean => inRange(namespaceOf(object) ?? '', range);
   // A Tenant's own record is in the namespace that it stands for.
   const kinds = [...context.kinds].filter((kind) => !isLog(kind));
   for (const kind of kinds.filter((each) => force || each.kind !== 'Tenant')) {
     if (force) {
-      for await (const uuids of uuidsIn(context, draft, kind.kind, range)) {
+      for await (const uuids of uuidsIn(context, writeSet, kind.kind, range)) {
         // These go in the last commit: until then, each namespace keeps its record.
         if (kind.kind === 'Namespace' || kind.writeOnly.length > 0) {
           for (const uuid of uuids) {
-            const object = await draft.get(kind.kind, uuid);
-            if (object && inside(object)) erase(draft, kind, uuid);
+            const object = await writeSet.get(kind.kind, uuid);
+            if (object && inside(object)) erase(writeSet, kind, uuid);
           }
-        } else await draft.sweep(kind.kind, uuids, inside);
+        } else await writeSet.sweep(kind.kind, uuids, inside);
       }
-    } else if ((await firstIn(context, draft, kind.kind, range)) !== undefined) {
+    } else if ((await firstIn(context, writeSet, kind.kind, range)) !== undefined) {
       throw notEmpty(name, kind);
     }
   }
   for (const each of names) {
-    const claim = await claimOf(draft, each);
-    if (claim) draft.put(ENDS, claim.life, {});
-    draft.put(CLAIMS, each, null);
-    draft.put(USES, each, null);
+    const claim = await claimOf(writeSet, each);
+    if (claim) writeSet.put(ENDS, claim.life, {});
+    writeSet.put(CLAIMS, each, null);
+    writeSet.put(USES, each, null);
   }
 }
 
-function erase(draft: Draft, kind: Kind, uuid: string): void {
-  draft.put(kind.kind, uuid, null);
-  if (kind.writeOnly.length > 0) draft.put(secretsCollection(kind), uuid, null);
+function erase(writeSet: WriteSet, kind: Kind, uuid: string): void {
+  writeSet.put(kind.kind, uuid, null);
+  if (kind.writeOnly.length > 0) writeSet.put(secretsCollection(kind), uuid, null);
 }
 
-/** Deletes an object that the draft has read. A namespace's record takes the namespace with it. */
+/** Deletes an object that the write set has read. A namespace's record takes the namespace with it. */
 export async function deleteObject(
   context: Context,
-  draft: Draft,
+  writeSet: WriteSet,
   kind: Kind,
   object: JsonObject,
   force: boolean,
 ): Promise<void> {
   const name = namespaceNamedBy(context, kind.kind, object);
-  if (name !== undefined) await deleteNamespace(context, draft, name, force);
-  erase(draft, kind, object.uuid as string);
+  if (name !== undefined) await deleteNamespace(context, writeSet, name, force);
+  erase(writeSet, kind, object.uuid as string);
 }

@@ -1,4 +1,4 @@
-import { openDatabase } from '../columns/database.js';
+import { openDatabase } from '../executors/columns/database.js';
 import { createCatalogue } from '../kinds/catalogue.js';
 import { resolveLimits } from '../limits.js';
 import { checkOptions, FLAG, FUNCTION, OBJECT, TEXT, type OptionRules } from '../options.js';
@@ -77,7 +77,7 @@ export async function openEngine(
     },
     everywhere: (options) => reads(context, Access.of(options), undefined),
     load: (kind, rows, options) => load(context, run, kind, rows, options),
-    transaction: (work) => run((draft) => attempt(context, draft, work)),
+    transaction: (work) => run((writeSet) => attempt(context, writeSet, work)),
 
     private: {
       async get(collection, key) {

@@ -8,7 +8,7 @@ import { Admission } from './admit.js';
 import type { LoadOptions } from './api.js';
 import { abortable } from './call-options.js';
 import type { Context } from './context.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
 import { adopt, isNamespaceKind, occupy } from './namespaces.js';
 import type { Run } from './transactor.js';
@@ -56,21 +56,26 @@ function complete(context: Context, kind: Kind, row: JsonObject, usual: string):
   return row;
 }
 
-async function write(context: Context, draft: Draft, kind: Kind, batch: Batch): Promise<void> {
+async function write(
+  context: Context,
+  writeSet: WriteSet,
+  kind: Kind,
+  batch: Batch,
+): Promise<void> {
   const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
   for (const row of batch.rows) {
     if (Array.isArray(row)) {
-      draft.putJson(kind.kind, ...row);
+      writeSet.putJson(kind.kind, ...row);
       continue;
     }
-    if (named) await adopt(context, draft, kind.kind, row);
+    if (named) await adopt(context, writeSet, kind.kind, row);
     if (secretive) {
       // An export holds no write-only values, so loading it again must not erase them.
-      const kept = (await secretsOf(draft, kind, row.uuid as string)).filter(hasFixedPlace);
-      putObject(draft, kind, withSecrets(row, kept));
-    } else draft.put(kind.kind, row.uuid as string, row);
+      const kept = (await secretsOf(writeSet, kind, row.uuid as string)).filter(hasFixedPlace);
+      putObject(writeSet, kind, withSecrets(row, kept));
+    } else writeSet.put(kind.kind, row.uuid as string, row);
   }
-  for (const namespace of batch.namespaces) await occupy(context, draft, namespace);
+  for (const namespace of batch.namespaces) await occupy(context, writeSet, namespace);
 }
 
 /** The failure of a load: its cause, where it struck, and how many rows were stored before. */
@@ -136,7 +141,7 @@ export async function load(
 
   async function commit(sent: Batch): Promise<void> {
     try {
-      await run((draft) => write(context, draft, kind, sent));
+      await run((writeSet) => write(context, writeSet, kind, sent));
     } catch (error) {
       const where = `Rows ${stored + 1} to ${stored + sent.rows.length}`;
       throw failure(error, where, stored + 1, stored);

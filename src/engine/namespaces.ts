@@ -5,7 +5,7 @@
 import { isObject, type JsonObject } from '../value/json.js';
 import { ancestorsOf, namespaceOf } from '../value/namespace.js';
 import type { Context } from './context.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import { stampCreated } from './stamp.js';
 
@@ -46,59 +46,64 @@ export function namespaceNamedBy(
   return isUsableNamespace(name) && ancestorsOf(name).at(-1) === home ? name : undefined;
 }
 
-export async function claimOf(draft: Draft, name: string): Promise<Claim | undefined> {
-  return (await draft.get(CLAIMS, name)) as Claim | undefined;
+export async function claimOf(writeSet: WriteSet, name: string): Promise<Claim | undefined> {
+  return (await writeSet.get(CLAIMS, name)) as Claim | undefined;
 }
 
 /** Makes `uuid` the record of a namespace, in place of any other. */
-export async function claim(draft: Draft, name: string, uuid: string, life: string): Promise<void> {
-  const earlier = await claimOf(draft, name);
-  if (earlier && earlier.uuid !== uuid) draft.put(recordKindOf(name), earlier.uuid, null);
-  draft.put(CLAIMS, name, { uuid, life: earlier?.life ?? life });
+export async function claim(
+  writeSet: WriteSet,
+  name: string,
+  uuid: string,
+  life: string,
+): Promise<void> {
+  const earlier = await claimOf(writeSet, name);
+  if (earlier && earlier.uuid !== uuid) writeSet.put(recordKindOf(name), earlier.uuid, null);
+  writeSet.put(CLAIMS, name, { uuid, life: earlier?.life ?? life });
 }
 
 /** Stores a fresh record for a namespace, and gives its uuid. */
-function makeRecord(context: Context, draft: Draft, name: string): string {
+function makeRecord(context: Context, writeSet: WriteSet, name: string): string {
   const kind = recordKindOf(name);
   const meta = { name: name.slice(name.lastIndexOf('.') + 1) };
   const spec: JsonObject = kind === 'Tenant' ? {} : { full_name: name };
   const home = ancestorsOf(name).at(-1) ?? name;
   const record = stampCreated(context, kind, home, { meta, spec }, undefined);
-  if (context.kinds.find(kind)) draft.put(kind, record.uuid, record);
+  if (context.kinds.find(kind)) writeSet.put(kind, record.uuid, record);
   return record.uuid;
 }
 
-/** Notes that the draft puts an object in `name`, and makes the records that this needs. */
-export async function occupy(context: Context, draft: Draft, name: string): Promise<void> {
+/** Notes that the write set puts an object in `name`, and makes the records that this needs. */
+export async function occupy(context: Context, writeSet: WriteSet, name: string): Promise<void> {
   if (!keepsRecords(context)) return;
-  const known = ((await draft.peek(CLAIMS, name)) ?? (await claimOf(draft, name))) as
+  const known = ((await writeSet.peek(CLAIMS, name)) ?? (await claimOf(writeSet, name))) as
     Claim | undefined;
-  if (known) draft.expectAbsent(ENDS, known.life);
+  if (known) writeSet.expectAbsent(ENDS, known.life);
   else {
     const parent = ancestorsOf(name).at(-1);
-    if (parent !== undefined) await occupy(context, draft, parent);
-    const uuid = makeRecord(context, draft, name);
-    draft.put(CLAIMS, name, { uuid, life: uuid });
+    if (parent !== undefined) await occupy(context, writeSet, parent);
+    const uuid = makeRecord(context, writeSet, name);
+    writeSet.put(CLAIMS, name, { uuid, life: uuid });
   }
-  draft.put(USES, name, {});
+  writeSet.put(USES, name, {});
 }
 
 /** Lets a loaded Namespace or Tenant row stand for its namespace. Call it before storing the row. */
 export async function adopt(
   context: Context,
-  draft: Draft,
+  writeSet: WriteSet,
   kind: string,
   row: JsonObject,
 ): Promise<void> {
   const uuid = row.uuid as string;
   const name = namespaceNamedBy(context, kind, row);
-  const replaced = await draft.get(kind, uuid);
+  const replaced = await writeSet.get(kind, uuid);
   const former = replaced && namespaceNamedBy(context, kind, replaced);
   if (former !== undefined && former !== name) {
-    const orphaned = await claimOf(draft, former);
+    const orphaned = await claimOf(writeSet, former);
     if (orphaned?.uuid === uuid) {
-      draft.put(CLAIMS, former, { ...orphaned, uuid: makeRecord(context, draft, former) });
+      writeSet.put(CLAIMS, former, { ...orphaned, uuid: makeRecord(context, writeSet, former) });
     }
   }
-  if (name !== undefined) await claim(draft, name, uuid, context.newUuid(context.now()));
+  if (name !== undefined) await claim(writeSet, name, uuid, context.newUuid(context.now()));
 }

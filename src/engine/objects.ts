@@ -14,7 +14,7 @@ import { abortable, readOptions } from './call-options.js';
 import { kindFor, type Context } from './context.js';
 import { createObject, createObjects, type Writer } from './create.js';
 import { deleteObject } from './delete.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { checkKey } from './names.js';
 import { namespaceNamedBy } from './namespaces.js';
 import type { Run } from './transactor.js';
@@ -53,8 +53,8 @@ export function objects(
     return found;
   }
 
-  const writer = (draft: Draft, kind: Kind): Writer => {
-    return { context, draft, kind, namespace, author: access.author };
+  const writer = (writeSet: WriteSet, kind: Kind): Writer => {
+    return { context, writeSet, kind, namespace, author: access.author };
   };
 
   const untyped: Objects<KindTypes> = {
@@ -71,7 +71,7 @@ export function objects(
       const kind = kindFor(context, name, 'create');
       access.check('write', kind, namespace);
       const given = admit(body, context.limits);
-      return copy(await run((draft) => createObject(writer(draft, kind), given)));
+      return copy(await run((writeSet) => createObject(writer(writeSet, kind), given)));
     },
 
     async createMany(name, bodies, options) {
@@ -80,7 +80,9 @@ export function objects(
       const kind = kindFor(context, name, 'create');
       access.check('write', kind, namespace);
       const given = admitAll(bodies, context.limits);
-      return (await run((draft) => createObjects(writer(draft, kind), given, pace))).map(copy);
+      return (await run((writeSet) => createObjects(writer(writeSet, kind), given, pace))).map(
+        copy,
+      );
     },
 
     async update(name, object, options) {
@@ -88,10 +90,10 @@ export function objects(
       access.check('write', kind, namespace);
       const change = changeOf(kind, admit(object, context.limits), options, context.limits);
       const { uuid } = change;
-      const updated = await run(async (draft) => {
-        if (uuid === undefined) return updateSingleton(writer(draft, kind), change);
-        const stored = owned('write', kind, uuid, await draft.get(name, uuid));
-        return updateObject(writer(draft, kind), stored, change);
+      const updated = await run(async (writeSet) => {
+        if (uuid === undefined) return updateSingleton(writer(writeSet, kind), change);
+        const stored = owned('write', kind, uuid, await writeSet.get(name, uuid));
+        return updateObject(writer(writeSet, kind), stored, change);
       });
       return copy(updated);
     },
@@ -101,11 +103,11 @@ export function objects(
       access.check('write', kind, namespace);
       checkKey(uuid);
       const force = new Fields(options, ['force'], '', false).flag('force') ?? false;
-      await run(async (draft) => {
-        const object = owned('write', kind, uuid, await draft.get(name, uuid));
+      await run(async (writeSet) => {
+        const object = owned('write', kind, uuid, await writeSet.get(name, uuid));
         const named = namespaceNamedBy(context, name, object);
         if (force && named !== undefined) access.checkSubtree(named);
-        await deleteObject(context, draft, kind, object, force);
+        await deleteObject(context, writeSet, kind, object, force);
       });
       return {};
     },

@@ -15,7 +15,7 @@ import type { Access } from './access.js';
 import type { ReadOptions, Reads } from './api.js';
 import { readOptions } from './call-options.js';
 import { checkOpen, kindFor, type Context } from './context.js';
-import { narrowing } from './narrowing.js';
+import { restrictNamespaces } from './restrict-namespaces.js';
 
 /** Lists and queries of one caller, in one namespace or, without one, in all. */
 export function reads(context: Context, access: Access, namespace: string | undefined): Reads {
@@ -35,7 +35,9 @@ export function reads(context: Context, access: Access, namespace: string | unde
     return { limits, now, typePackage, kind, scope, lenient: options?.lenient };
   }
 
-  const executor = access.limited ? narrowing(database.executor, access, kinds) : database.executor;
+  const executor = access.limited
+    ? restrictNamespaces(database.executor, access, kinds)
+    : database.executor;
 
   const answer = (plan: Plan, options: ReadOptions | undefined): Promise<ListResponse> =>
     respond(plan, executor, { limits, signal: options?.signal, borrow: options?.borrow });

@@ -7,7 +7,7 @@ import type { Transaction } from './api.js';
 import type { Context } from './context.js';
 import { createObject } from './create.js';
 import { deleteObject } from './delete.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { checkKey, checkNamespace, privateCollection } from './names.js';
 import { occupy } from './namespaces.js';
 import { objects } from './objects.js';
@@ -18,7 +18,7 @@ class Steps {
   readonly #queue = new Queue();
   #ended = false;
 
-  constructor(private readonly draft: Draft) {}
+  constructor(private readonly writeSet: WriteSet) {}
 
   readonly run: Run = (work) => {
     if (this.#ended) {
@@ -26,7 +26,7 @@ class Steps {
         'The transaction has ended. Use it only inside the function that was given it.';
       throw new TrommelError(Code.FAILED_PRECONDITION, 'TRANSACTION_ENDED', message);
     }
-    return this.#queue.run(() => this.draft.allOrNone(() => work(this.draft)));
+    return this.#queue.run(() => this.writeSet.allOrNone(() => work(this.writeSet)));
   };
 
   async end(): Promise<void> {
@@ -38,12 +38,12 @@ class Steps {
 function transactionOf(context: Context, run: Run): Transaction {
   const { kinds, limits } = context;
   const read = (collection: string, key: string): Promise<JsonObject | undefined> =>
-    run((draft) => draft.get(collection, key));
+    run((writeSet) => writeSet.get(collection, key));
 
   function write(name: string, key: string, value: JsonObject | null): void {
     const collection = privateCollection(name);
     checkKey(key, 'key');
-    void run(async (draft) => draft.put(collection, key, value));
+    void run(async (writeSet) => writeSet.put(collection, key, value));
   }
 
   return {
@@ -64,22 +64,22 @@ function transactionOf(context: Context, run: Run): Transaction {
         const where = { context, kind: kinds.get(name), namespace: checkNamespace(namespace) };
         const given = admit(body, limits);
         return copy(
-          await run((draft) => createObject({ ...where, draft, author: undefined }, given)),
+          await run((writeSet) => createObject({ ...where, writeSet, author: undefined }, given)),
         );
       },
 
       async delete(name, uuid) {
         const kind = kinds.get(name);
         checkKey(uuid);
-        await run(async (draft) => {
-          const object = await draft.get(name, uuid);
-          if (object) await deleteObject(context, draft, kind, object, false);
+        await run(async (writeSet) => {
+          const object = await writeSet.get(name, uuid);
+          if (object) await deleteObject(context, writeSet, kind, object, false);
         });
       },
 
       async ensureNamespace(name) {
         checkNamespace(name);
-        await run((draft) => occupy(context, draft, name));
+        await run((writeSet) => occupy(context, writeSet, name));
       },
     },
   };
@@ -88,12 +88,12 @@ function transactionOf(context: Context, run: Run): Transaction {
 /** One attempt at an embedder's transaction. */
 export async function attempt<T>(
   context: Context,
-  draft: Draft,
+  writeSet: WriteSet,
   work: (transaction: Transaction) => Promise<T>,
 ): Promise<T> {
   if (typeof work !== 'function')
     throw invalid('INVALID_PARAMETER', 'transaction needs a function.');
-  const steps = new Steps(draft);
+  const steps = new Steps(writeSet);
   try {
     return await work(transactionOf(context, steps.run));
   } finally {

@@ -1,10 +1,10 @@
-import type { Database } from '../columns/database.js';
+import type { Database } from '../executors/columns/database.js';
 import { Code, TrommelError } from '../errors.js';
-import { Draft } from './draft.js';
-import { Turns } from './turns.js';
+import { WriteSet } from './write-set.js';
+import { KeyLocks } from './key-locks.js';
 
-/** Runs some work on a draft, whose writes are stored when the transaction ends. */
-export type Run = <T>(work: (draft: Draft) => Promise<T>) => Promise<T>;
+/** Runs some work on a write set, whose writes are stored when the transaction ends. */
+export type Run = <T>(work: (writeSet: WriteSet) => Promise<T>) => Promise<T>;
 
 /** A transaction gives up only after both this many attempts and this long. */
 const LEAST_ATTEMPTS = 10;
@@ -20,7 +20,7 @@ function backOff(attempt: number): Promise<void> {
 /** Runs optimistic transactions: each is tried until its conditions hold when it commits. */
 export class Transactor {
   readonly #database: Database;
-  readonly #turns = new Turns();
+  readonly #turns = new KeyLocks();
   readonly #running = new Set<Promise<unknown>>();
 
   constructor(database: Database) {
@@ -42,7 +42,7 @@ export class Transactor {
     await Promise.allSettled(this.#running);
   }
 
-  async #retry<T>(work: (draft: Draft) => Promise<T>): Promise<T> {
+  async #retry<T>(work: (writeSet: WriteSet) => Promise<T>): Promise<T> {
     let giveUpAt: number | undefined;
     for (let attempt = 1; ; attempt++) {
       const outcome = await this.#attempt(work);
@@ -56,20 +56,20 @@ export class Transactor {
     }
   }
 
-  async #attempt<T>(work: (draft: Draft) => Promise<T>): Promise<{ result: T } | undefined> {
-    const draft = new Draft(this.#database, this.#turns);
+  async #attempt<T>(work: (writeSet: WriteSet) => Promise<T>): Promise<{ result: T } | undefined> {
+    const writeSet = new WriteSet(this.#database, this.#turns);
     try {
       let result: T;
       try {
-        result = await work(draft);
+        result = await work(writeSet);
       } catch (error) {
         // Reads of two different states can cause a failure that neither state would.
-        if (await draft.isCurrent().catch(() => true)) throw error;
+        if (await writeSet.isCurrent().catch(() => true)) throw error;
         return undefined;
       }
-      return (await draft.commit()) ? { result } : undefined;
+      return (await writeSet.commit()) ? { result } : undefined;
     } finally {
-      draft.end();
+      writeSet.end();
     }
   }
 }

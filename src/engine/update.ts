@@ -16,7 +16,7 @@ import { declaresList } from '../plan/context.js';
 import { Fields } from '../plan/fields.js';
 import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
-import { valueAt } from '../value/reach.js';
+import { memberAt } from '../value/values-at.js';
 import { admit } from './admit.js';
 import { insert, singletonOf, tenantFaults, type Writer } from './create.js';
 import { checkKey } from './names.js';
@@ -79,7 +79,7 @@ export function changeOf(kind: Kind, body: JsonObject, options: unknown, limits:
 }
 
 function differ(a: JsonObject, b: JsonObject, path: Path): boolean {
-  const [left, right] = [valueAt(a, path), valueAt(b, path)];
+  const [left, right] = [memberAt(a, path), memberAt(b, path)];
   if (left === undefined || right === undefined) return left !== right;
   return left !== right && canonicalJson(left) !== canonicalJson(right);
 }
@@ -88,11 +88,11 @@ function differ(a: JsonObject, b: JsonObject, path: Path): boolean {
 function applied(kind: Kind, before: JsonObject, { body, paths }: Change): JsonObject {
   let after = applyMask(before, body, paths);
   for (const path of enginePathsOf(kind)) {
-    const section = valueAt(after, path.slice(0, -1));
+    const section = memberAt(after, path.slice(0, -1));
     // A section of the wrong type is left for validation to refuse.
     const absent = (section ?? null) === null && path[0] !== 'context';
-    if ((isObject(section) || absent) && valueAt(after, path) !== valueAt(before, path)) {
-      after = withValue(after, path, valueAt(before, path));
+    if ((isObject(section) || absent) && memberAt(after, path) !== memberAt(before, path)) {
+      after = withValue(after, path, memberAt(before, path));
     }
   }
   return after;
@@ -114,7 +114,7 @@ function among(places: readonly Place[]): (place: Place) => boolean {
 /** A masked path whose parent in the body is no object would silently clear the field. */
 function parentFaults({ body, paths }: Change): Fault[] {
   const parents = paths.flatMap((path) => prefixesOf(path.slice(0, -1)));
-  const wrong = parents.filter((parent) => typeof (valueAt(body, parent) ?? {}) !== 'object');
+  const wrong = parents.filter((parent) => typeof (memberAt(body, parent) ?? {}) !== 'object');
   return distinct(wrong).map((place) => ({ place, description: 'must be an object' }));
 }
 
@@ -140,7 +140,8 @@ function newFaults(
 function refuseRename(kind: Kind, before: JsonObject, { body, paths }: Change): void {
   const asked = applyMask(before, body, paths);
   // A replaced `spec` that leaves the full name out keeps it.
-  const named = kind.kind === 'Namespace' && valueAt(asked, FULL_NAME) ? [NAME, FULL_NAME] : [NAME];
+  const named =
+    kind.kind === 'Namespace' && memberAt(asked, FULL_NAME) ? [NAME, FULL_NAME] : [NAME];
   const path = named.find((each) => differ(before, asked, each));
   if (!path) return;
   throw invalid('CANNOT_RENAME', `A ${kind.kind} cannot be renamed.`, { field: printPath(path) });
@@ -152,14 +153,14 @@ function refuseFaults({ namespace }: Writer, change: Change, found: Fault[]): vo
   if (own.length + found.length > 0) throw invalidObject(own.concat(found));
 }
 
-/** Changes an object that the draft has read. Gives it as it will be stored. */
+/** Changes an object that the write set has read. Gives it as it will be stored. */
 export async function updateObject(
   writer: Writer,
   stored: JsonObject,
   change: Change,
 ): Promise<JsonObject> {
-  const { context, draft, kind, author } = writer;
-  const secrets = await secretsOf(draft, kind, stored.uuid as string);
+  const { context, writeSet, kind, author } = writer;
+  const secrets = await secretsOf(writeSet, kind, stored.uuid as string);
   const before = withSecrets(stored, secrets);
   // No caller can read a secret to send it back, so only a mask that names it clears it.
   const kept = secrets
@@ -168,14 +169,18 @@ export async function updateObject(
   const after = withSecrets(applied(kind, before, change), kept);
   if (isNamespaceKind(context, kind.kind)) refuseRename(kind, before, change);
   refuseFaults(writer, change, newFaults(await validatorOf(kind), before, after, change));
-  return putObject(draft, kind, admit(stampUpdated(after, context.now(), author), context.limits));
+  return putObject(
+    writeSet,
+    kind,
+    admit(stampUpdated(after, context.now(), author), context.limits),
+  );
 }
 
 /** Changes the namespace's one object of a singleton kind, which is created first if need be. */
 export async function updateSingleton(writer: Writer, change: Change): Promise<JsonObject> {
-  const { context, draft, kind, namespace, author } = writer;
+  const { context, writeSet, kind, namespace, author } = writer;
   const uuid = await singletonOf(writer);
-  const stored = uuid === undefined ? undefined : await draft.get(kind.kind, uuid);
+  const stored = uuid === undefined ? undefined : await writeSet.get(kind.kind, uuid);
   if (stored) return updateObject(writer, stored, change);
   const blank = { meta: { name: kind.singleton! }, spec: {} };
   const before = stampCreated(context, kind.kind, namespace, blank, author);

@@ -1,10 +1,10 @@
 // Write-only values never enter an object as it is stored, so no executor can reveal them. They are
 // kept in a private record, written in the same commit.
-import type { Database } from '../columns/database.js';
+import type { Database } from '../executors/columns/database.js';
 import type { Kind } from '../kinds/kind.js';
 import { copy, isObject, member, put, type Json, type JsonObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';
-import type { Draft } from './draft.js';
+import type { WriteSet } from './write-set.js';
 import { internal } from './names.js';
 
 /** A value that was taken out of an object: under `key`, in the object that `parent` leads to. */
@@ -51,9 +51,9 @@ export const hasFixedPlace = (secret: Secret): boolean =>
 
 const listed = (record: JsonObject | undefined): Secret[] => (record?.secrets ?? []) as Secret[];
 
-export async function secretsOf(draft: Draft, kind: Kind, uuid: string): Promise<Secret[]> {
+export async function secretsOf(writeSet: WriteSet, kind: Kind, uuid: string): Promise<Secret[]> {
   if (kind.writeOnly.length === 0) return [];
-  return listed(await draft.get(secretsCollection(kind), uuid));
+  return listed(await writeSet.get(secretsCollection(kind), uuid));
 }
 
 /** An object with its write-only values, both from one state. */
@@ -73,12 +73,12 @@ export async function readWhole(
 }
 
 /** Writes an object, its secrets apart, and gives it as reads will. */
-export function putObject(draft: Draft, kind: Kind, whole: JsonObject): JsonObject {
+export function putObject(writeSet: WriteSet, kind: Kind, whole: JsonObject): JsonObject {
   const uuid = whole.uuid as string;
   const [object, secrets] = splitSecrets(kind, whole);
-  draft.put(kind.kind, uuid, object);
+  writeSet.put(kind.kind, uuid, object);
   if (kind.writeOnly.length > 0) {
-    draft.put(secretsCollection(kind), uuid, secrets.length > 0 ? { secrets } : null);
+    writeSet.put(secretsCollection(kind), uuid, secrets.length > 0 ? { secrets } : null);
   }
   return object;
 }

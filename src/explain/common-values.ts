@@ -6,7 +6,7 @@ export interface ValueCount {
   count: number;
 }
 
-interface Entry {
+interface ValueCounter {
   count: number;
   /** How often the value may have come before, and been forgotten. */
   readonly missed: number;
@@ -14,7 +14,7 @@ interface Entry {
 
 /** Counts values in bounded memory. Rare ones are forgotten first, so common ones stay (Space-Saving). */
 export class CommonValues {
-  readonly #entries = new Map<Scalar, Entry>();
+  readonly #entries = new Map<Scalar, ValueCounter>();
   #missed = 0;
 
   /** Whether nothing has been forgotten, so that every count is the whole count. */

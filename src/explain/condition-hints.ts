@@ -3,13 +3,13 @@ import type { Condition, Literal } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
 import { isIntegerText, parseDecimal } from '../value/number.js';
 import { printPath, quote } from '../value/path.js';
-import type { Reached } from '../value/reach.js';
+import type { Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import type { Instant } from '../value/time.js';
 import { nearest, shown } from '../wording.js';
 import type { Hint } from './explanation.js';
-import { equals, isOrdering, literalsOf, MOST_MISSING, type Evidence } from './inquiry.js';
-import { timeText } from './summary.js';
+import { equals, isOrdering, literalsOf, MOST_MISSING, type DataStats } from './probes.js';
+import { timeText } from './plan-summary.js';
 
 const ENUM = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
 const MOST_ENUM_VALUES = 100;
@@ -127,11 +127,11 @@ const looksUnquoted = ({ kind, text }: Literal): boolean =>
 export async function conditionHints(
   condition: Condition,
   sought: readonly Literal[],
-  evidence: Evidence,
+  stats: DataStats,
   now: Instant,
 ): Promise<Hint[]> {
   let fetched: Promise<readonly Reached[]> | undefined;
-  const values = (): Promise<readonly Reached[]> => (fetched ??= evidence.valuesFor(condition));
+  const values = (): Promise<readonly Reached[]> => (fetched ??= stats.valuesFor(condition));
   const found: (Hint | undefined)[] = [];
   const ordering = isOrdering(condition);
   let missing = 0;
@@ -143,7 +143,7 @@ export async function conditionHints(
     else if (ordering) {
       if (isText(literal) && /^[a-z]/i.test(literal.text))
         found.push(enumHint(condition, await values(), now));
-    } else if ((await evidence.count(equals(condition.path, literal))) === 0) {
+    } else if ((await stats.count(equals(condition.path, literal))) === 0) {
       const part = substringHint(condition, literal, await values());
       const whole = valueHint(condition, literal, await values());
       // A sentence that holds the word is not a value that anyone meant to write.
@@ -152,7 +152,7 @@ export async function conditionHints(
     if (++missing === MOST_MISSING) break;
   }
   const hints = found.filter((hint) => hint !== undefined);
-  if (hints.length > 0 || (await evidence.count(condition)) > 0) return hints;
+  if (hints.length > 0 || (await stats.count(condition)) > 0) return hints;
   const path = printPath(condition.path);
   const sentences = [`No object in scope matches ${short(printFilter(condition))}.`];
   if (condition.kind !== 'exists') sentences.push(whatItHolds(path, await values()));

@@ -6,22 +6,22 @@ import type { Plan } from '../plan/plan.js';
 import { inScope } from '../plan/scope.js';
 import type { JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
-import { someReached, type Reached } from '../value/reach.js';
+import { someValueAt, type Reached } from '../value/values-at.js';
 import type { Explanation } from './explanation.js';
 import { explanationOf } from './hints.js';
 import {
   equals,
   exists,
   filtersOf,
-  inquiryOf,
-  probesOf,
-  type Evidence,
-  type Inquiry,
-} from './inquiry.js';
+  explainProbesOf,
+  nearMisses,
+  type DataStats,
+  type ExplainProbes,
+} from './probes.js';
 import { Survey, type Batches } from './survey.js';
 import { ValueSample } from './value-sample.js';
 
-interface Tally {
+interface Counter {
   readonly test: Predicate;
   count: number;
 }
@@ -30,58 +30,58 @@ interface Tally {
 interface Watch {
   readonly path: Path;
   readonly sample: ValueSample;
-  readonly probes: { readonly sought: Tally; readonly sample: ValueSample }[];
+  readonly nearby: { readonly sought: Counter; readonly sample: ValueSample }[];
 }
 
-/** Answers a whole inquiry from one look at each row. */
-class Witness implements Evidence {
-  readonly #tallies = new Map<string, Tally>();
+/** Answers all the probes from one look at each row. */
+class ScanStats implements DataStats {
+  readonly #counters = new Map<string, Counter>();
   readonly #watches = new Map<string, Watch>();
   readonly #survey = new Survey(false);
-  #unseen: Tally[];
+  #unseen: Counter[];
 
-  constructor(plan: Plan, inquiry: Inquiry) {
-    for (const [text, filter] of filtersOf(plan, inquiry)) {
-      this.#tallies.set(text, { test: predicateOf(filter, plan.now), count: 0 });
+  constructor(plan: Plan, probes: ExplainProbes) {
+    for (const [text, filter] of filtersOf(plan, probes)) {
+      this.#counters.set(text, { test: predicateOf(filter, plan.now), count: 0 });
     }
-    this.#unseen = inquiry.paths.map((path) => this.#tally(exists(path)));
-    for (const [{ path }, literals] of inquiry.sought) {
+    this.#unseen = probes.paths.map((path) => this.#counter(exists(path)));
+    for (const [{ path }, literals] of probes.sought) {
       const name = printPath(path);
       const watch = this.#watches.get(name) ?? {
         path,
         sample: new ValueSample(undefined, plan.now),
-        probes: [],
+        nearby: [],
       };
       this.#watches.set(name, watch);
       for (const literal of literals) {
-        const sought = this.#tally(equals(path, literal));
-        for (const probe of probesOf(path, literal))
-          watch.probes.push({ sought, sample: new ValueSample(probe, plan.now) });
+        const sought = this.#counter(equals(path, literal));
+        for (const probe of nearMisses(path, literal))
+          watch.nearby.push({ sought, sample: new ValueSample(probe, plan.now) });
       }
     }
   }
 
-  #tally(filter: Filter): Tally {
-    return this.#tallies.get(printFilter(filter))!;
+  #counter(filter: Filter): Counter {
+    return this.#counters.get(printFilter(filter))!;
   }
 
   add(row: JsonObject): void {
-    for (const tally of this.#tallies.values()) if (tally.test(row)) tally.count++;
+    for (const counter of this.#counters.values()) if (counter.test(row)) counter.count++;
     // Walking whole rows is the dearest part, and only a path that never occurs needs it.
     if (this.#unseen.length > 0) {
       this.#unseen = this.#unseen.filter(({ count }) => count === 0);
       this.#survey.add(row);
     }
-    for (const { path, sample, probes } of this.#watches.values()) {
-      someReached(row, path, sample.add);
+    for (const { path, sample, nearby } of this.#watches.values()) {
+      someValueAt(row, path, sample.add);
       if (!sample.full) continue;
-      for (const probe of probes)
-        if (probe.sought.count === 0) someReached(row, path, probe.sample.add);
+      for (const probe of nearby)
+        if (probe.sought.count === 0) someValueAt(row, path, probe.sample.add);
     }
   }
 
   async count(filter: Filter): Promise<number> {
-    return this.#tally(filter).count;
+    return this.#counter(filter).count;
   }
 
   async pathsNear(): Promise<readonly Path[]> {
@@ -90,7 +90,7 @@ class Witness implements Evidence {
 
   async valuesFor({ path }: Condition): Promise<readonly Reached[]> {
     const watch = this.#watches.get(printPath(path))!;
-    return [...new Set([watch, ...watch.probes].flatMap(({ sample }) => sample.values()))];
+    return [...new Set([watch, ...watch.nearby].flatMap(({ sample }) => sample.values()))];
   }
 }
 
@@ -100,8 +100,8 @@ class Witness implements Evidence {
  */
 export async function explainRows(plan: Plan, batches: Batches, pace: Pace): Promise<Explanation> {
   const { scope } = plan;
-  const inquiry = inquiryOf(plan);
-  const witness = new Witness(plan, inquiry);
+  const probes = explainProbesOf(plan);
+  const stats = new ScanStats(plan, probes);
   const matches = predicateOf(plan.filter, plan.now);
   const wider = scope && {
     ...scope,
@@ -111,12 +111,12 @@ export async function explainRows(plan: Plan, batches: Batches, pace: Pace): Pro
   for await (const rows of batches) {
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i]!;
-      if (inScope(scope, row)) witness.add(row);
+      if (inScope(scope, row)) stats.add(row);
       else if (inScope(wider, row) && matches(row)) below++;
       if (i % 16 === 0 && pace.due) await pace.rest();
     }
     await pace.rest();
   }
-  const traversed = below + (await witness.count(plan.filter));
-  return explanationOf(plan, inquiry, witness, { traversed }, pace);
+  const traversed = below + (await stats.count(plan.filter));
+  return explanationOf(plan, probes, stats, { traversed }, pace);
 }

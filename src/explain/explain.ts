@@ -11,19 +11,19 @@ import type { ListResponse } from '../plan/response.js';
 import type { Scope } from '../plan/scope.js';
 import { put, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
-import { someReached, type Reached } from '../value/reach.js';
+import { someValueAt, type Reached } from '../value/values-at.js';
 import type { Explanation } from './explanation.js';
 import { explanationOf } from './hints.js';
 import {
   equals,
   exists,
-  inquiryOf,
+  explainProbesOf,
   MOST_MISSING,
-  probesOf,
+  nearMisses,
   SAMPLE_VALUES,
-  type Evidence,
-  type Inquiry,
-} from './inquiry.js';
+  type DataStats,
+  type ExplainProbes,
+} from './probes.js';
 import { Survey } from './survey.js';
 import { ValueSample } from './value-sample.js';
 
@@ -38,12 +38,12 @@ const SAMPLE_ROWS = 500;
 const PROBE_ROWS = 100;
 
 /** Asks an executor only for counts, top groups and short pages, all within the plan's scope. */
-class Questioner implements Evidence {
+class ExecutorStats implements DataStats {
   readonly #answers = new Map<string, Promise<unknown>>();
 
   constructor(
     readonly plan: Plan,
-    readonly inquiry: Inquiry,
+    readonly probes: ExplainProbes,
     readonly ask: (plan: Plan) => Promise<ListResponse>,
   ) {}
 
@@ -97,7 +97,7 @@ class Questioner implements Evidence {
   async #sample(condition: Condition, size: number, test?: Condition): Promise<Reached[]> {
     const { path } = condition;
     const sample = new ValueSample(test, this.plan.now);
-    for (const row of await this.#rows(condition, size, [path])) someReached(row, path, sample.add);
+    for (const row of await this.#rows(condition, size, [path])) someValueAt(row, path, sample.add);
     return sample.values();
   }
 
@@ -130,9 +130,9 @@ class Questioner implements Evidence {
     if (all) return values;
     const found = [...values];
     let missing = 0;
-    for (const literal of this.inquiry.sought.get(condition)!) {
+    for (const literal of this.probes.sought.get(condition)!) {
       if ((await this.count(equals(path, literal))) > 0) continue;
-      for (const probe of probesOf(path, literal))
+      for (const probe of nearMisses(path, literal))
         found.push(...(await this.#sample(probe, PROBE_ROWS, probe)));
       if (++missing === MOST_MISSING) break;
     }
@@ -156,16 +156,16 @@ export async function explain(
   };
 
   async function explainList(list: Plan, joinedAt?: Path): Promise<Explanation> {
-    const inquiry = inquiryOf(list, joinedAt);
-    const questioner = new Questioner(list, inquiry, ask);
+    const probes = explainProbesOf(list, joinedAt);
+    const stats = new ExecutorStats(list, probes, ask);
     const scope = list.scope && traversed?.(list.kind);
     const wider = scope && JSON.stringify(scope) !== JSON.stringify(list.scope);
     const keeping = list.references.filter(({ keep }) => keep);
     const beyond = {
-      traversed: wider ? await questioner.countWith({ scope }) : undefined,
-      kept: keeping.length > 0 ? await questioner.countWith({ references: keeping }) : undefined,
+      traversed: wider ? await stats.countWith({ scope }) : undefined,
+      kept: keeping.length > 0 ? await stats.countWith({ references: keeping }) : undefined,
     };
-    const explanation = await explanationOf(list, inquiry, questioner, beyond, pace);
+    const explanation = await explanationOf(list, probes, stats, beyond, pace);
     for (const { key, plan: child, to } of list.references) {
       put((explanation.references ??= {}), key, await explainList(child, to));
     }

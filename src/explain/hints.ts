@@ -7,8 +7,8 @@ import { compareText } from '../value/text.js';
 import { counted, nearest } from '../wording.js';
 import { conditionHints } from './condition-hints.js';
 import type { Explanation, Hint } from './explanation.js';
-import { exists, type Evidence, type Inquiry } from './inquiry.js';
-import { summaryOf, timeText } from './summary.js';
+import { exists, type DataStats, type ExplainProbes } from './probes.js';
+import { planSummaryOf, timeText } from './plan-summary.js';
 
 /** Counts that reach beyond the plan's own filter or scope. */
 export interface Beyond {
@@ -44,9 +44,9 @@ function nearestPath(path: Path, known: readonly Path[]): string | undefined {
   return nearest(wanted, alike) ?? alike[0] ?? nearest(wanted, elsewhere);
 }
 
-async function pathHint(path: Path, evidence: Evidence): Promise<Hint> {
+async function pathHint(path: Path, stats: DataStats): Promise<Hint> {
   const text = printPath(path);
-  const suggestion = nearestPath(path, await evidence.pathsNear(path));
+  const suggestion = nearestPath(path, await stats.pathsNear(path));
   const message = `No object in scope has a value at ${text}.`;
   if (suggestion === undefined) return { reason: 'UNKNOWN_PATH', message, path: text };
   return {
@@ -59,21 +59,21 @@ async function pathHint(path: Path, evidence: Evidence): Promise<Hint> {
 
 async function dataHints(
   plan: Plan,
-  inquiry: Inquiry,
-  evidence: Evidence,
+  probes: ExplainProbes,
+  stats: DataStats,
   pace: Pace,
 ): Promise<Hint[]> {
   const hints = new Map<string, Hint>();
   const add = (hint: Hint): unknown => hints.set(hint.message, hint);
-  for (const path of inquiry.paths) {
+  for (const path of probes.paths) {
     await pace.rest();
-    if (hints.size < MOST_HINTS && (await evidence.count(exists(path))) === 0)
-      add(await pathHint(path, evidence));
+    if (hints.size < MOST_HINTS && (await stats.count(exists(path))) === 0)
+      add(await pathHint(path, stats));
   }
-  for (const [condition, sought] of inquiry.sought) {
+  for (const [condition, sought] of probes.sought) {
     await pace.rest();
-    if (hints.size >= MOST_HINTS || (await evidence.count(exists(condition.path))) === 0) continue;
-    (await conditionHints(condition, sought, evidence, plan.now)).forEach(add);
+    if (hints.size >= MOST_HINTS || (await stats.count(exists(condition.path))) === 0) continue;
+    (await conditionHints(condition, sought, stats, plan.now)).forEach(add);
   }
   return [...hints.values()];
 }
@@ -81,8 +81,8 @@ async function dataHints(
 /** Why matches may still make an empty answer. */
 async function* afterFilter(
   { grouping, page }: Plan,
-  { windowed }: Inquiry,
-  evidence: Evidence,
+  { windowed }: ExplainProbes,
+  stats: DataStats,
   left: number,
 ): AsyncGenerator<Hint> {
   if (left === 0) {
@@ -90,7 +90,7 @@ async function* afterFilter(
       reason: 'NONE_KEPT',
       message: 'Objects match the filter, but the references with keep leave none.',
     };
-  } else if (grouping?.by === 'time' && (await evidence.count(windowed!)) === 0) {
+  } else if (grouping?.by === 'time' && (await stats.count(windowed!)) === 0) {
     const window = `from ${timeText(grouping.start)} to ${timeText(grouping.end)}`;
     const message = `No match has a time at ${grouping.paths.map(printPath).join(' or ')} ${window}.`;
     yield { reason: 'EMPTY_WINDOW', message };
@@ -103,18 +103,18 @@ async function* afterFilter(
 /** The explanation of one list. An empty answer always gets a hint. */
 export async function explanationOf(
   plan: Plan,
-  inquiry: Inquiry,
-  evidence: Evidence,
+  probes: ExplainProbes,
+  stats: DataStats,
   { traversed = 0, kept }: Beyond,
   pace: Pace,
 ): Promise<Explanation> {
-  const inScope = await evidence.count(EVERYTHING);
-  const matched = await evidence.count(plan.filter);
+  const inScope = await stats.count(EVERYTHING);
+  const matched = await stats.count(plan.filter);
   const conditions: Explanation['conditions'] = [];
-  for (const condition of inquiry.conditions) {
+  for (const condition of probes.conditions) {
     conditions.push({
       condition: printFilter(condition),
-      matched: await evidence.count(condition),
+      matched: await stats.count(condition),
     });
   }
   const hints: Hint[] = [];
@@ -127,17 +127,16 @@ export async function explanationOf(
       reason: 'EMPTY_SCOPE',
       message: 'There is no object in scope, whatever the filter.',
     });
-  else hints.push(...(await dataHints(plan, inquiry, evidence, pace)));
+  else hints.push(...(await dataHints(plan, probes, stats, pace)));
   if (matched > 0)
-    for await (const hint of afterFilter(plan, inquiry, evidence, kept ?? matched))
-      hints.push(hint);
+    for await (const hint of afterFilter(plan, probes, stats, kept ?? matched)) hints.push(hint);
   else if (inScope > 0 && conditions.every((condition) => condition.matched > 0)) {
     const message =
       'Each condition matches some object in scope, but none matches the filter as a whole.';
     hints.push({ reason: 'NO_OVERLAP', message });
   }
   return {
-    plan: summaryOf(plan),
+    plan: planSummaryOf(plan),
     in_scope: inScope,
     matched,
     ...(kept !== undefined && { kept }),

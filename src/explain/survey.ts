@@ -2,7 +2,7 @@ import { Pace } from '../pace.js';
 import type { Json, JsonObject, Scalar } from '../value/json.js';
 import { isIntegerText } from '../value/number.js';
 import { printPath, type Path } from '../value/path.js';
-import { isPresent } from '../value/reach.js';
+import { isPresent } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import { timeMs } from '../value/time.js';
 import { CommonValues, type ValueCount } from './common-values.js';

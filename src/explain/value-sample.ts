@@ -1,8 +1,8 @@
 import type { Condition } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
-import type { Reached } from '../value/reach.js';
+import type { Reached } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
-import { SAMPLE_VALUES } from './inquiry.js';
+import { SAMPLE_VALUES } from './probes.js';
 
 /** Stands for every object, whose content no hint needs. */
 const AN_OBJECT = {};

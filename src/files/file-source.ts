@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Pace } from '../pace.js';
-import type { Gatherer } from '../stream/gatherer.js';
-import type { Selection } from '../stream/pass.js';
-import type { RowSource } from '../stream/source.js';
+import type { ResultCollector } from '../executors/stream/result-collector.js';
+import type { Selection } from '../executors/stream/pass.js';
+import type { RowSource } from '../executors/stream/source.js';
 import type { JsonObject } from '../value/json.js';
 import { blocksOf, totalSize, type Reading } from './blocks.js';
 import { PassLog, type LogOptions } from './pass-log.js';
@@ -63,18 +63,18 @@ export class FileSource implements RowSource {
   }
 
   /** The main thread reads and splits, hands blocks to workers with room, and scans the rest. */
-  async gather(gatherer: Gatherer, pace: Pace): Promise<void> {
+  async gather(collector: ResultCollector, pace: Pace): Promise<void> {
     const { options } = this;
     const log = new PassLog(options);
-    const scanner = new Scanner(options, gatherer.pass, (row, position, whole) => {
-      gatherer.add(row, position, whole);
+    const scanner = new Scanner(options, collector.pass, (row, position, whole) => {
+      collector.add(row, position, whole);
     });
     const workers: ScanWorker[] = [];
     const size = totalSize(options.inputs) ?? 0;
     let bytes = 0;
     let cost = 0;
     try {
-      await this.#hire(workers, 0, gatherer, log);
+      await this.#hire(workers, 0, collector, log);
       for await (const block of blocksOf(options, pace)) {
         if (!workers.some((worker) => worker.offer(block))) {
           const report = scanner.scan(block);
@@ -83,14 +83,14 @@ export class FileSource implements RowSource {
           cost += block.bytes.length - report.ruledOut * (1 - RULING_OUT);
           // The size of a pipe, or of what a gzip file holds, shows only as it is read.
           const expected = Math.max(size - block.offset, block.offset > size ? block.offset : 0);
-          await this.#hire(workers, (expected * cost) / (bytes || 1), gatherer, log);
+          await this.#hire(workers, (expected * cost) / (bytes || 1), collector, log);
         }
         if (log.failed) break;
       }
       for (const part of await Promise.all(workers.map((worker) => worker.finish()))) {
-        if (part) gatherer.merge(part);
+        if (part) collector.merge(part);
       }
-      log.end(gatherer.pass.kind);
+      log.end(collector.pass.kind);
     } finally {
       await Promise.all(workers.map((worker) => worker.stop()));
     }
@@ -99,7 +99,7 @@ export class FileSource implements RowSource {
   async #hire(
     workers: ScanWorker[],
     size: number,
-    { pass }: Gatherer,
+    { pass }: ResultCollector,
     log: PassLog,
   ): Promise<void> {
     const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;

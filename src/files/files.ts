@@ -11,7 +11,7 @@ import type { Plan } from '../plan/plan.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
-import { streamExecutor } from '../stream/executor.js';
+import { streamExecutor } from '../executors/stream/executor.js';
 import type { JsonObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';
 import { FileSource, type FileRows } from './file-source.js';

@@ -1,6 +1,6 @@
 import type { Condition, Filter } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
-import type { Selection } from '../stream/pass.js';
+import type { Selection } from '../executors/stream/pass.js';
 import type { Scalar } from '../value/json.js';
 import type { Instant } from '../value/time.js';
 import { Byte } from './json-bytes.js';

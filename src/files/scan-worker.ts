@@ -1,21 +1,21 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { TrommelError } from '../errors.js';
-import { Gatherer } from '../stream/gatherer.js';
+import { ResultCollector } from '../executors/stream/result-collector.js';
 import type { Block } from './block.js';
 import { Scanner } from './scanner.js';
 import type { Assignment, Reply } from './workers.js';
 
 const port = parentPort!;
 const { settings, pass } = workerData as Assignment;
-const gatherer = new Gatherer(pass);
+const collector = new ResultCollector(pass);
 const scanner = new Scanner(settings, pass, (row, position, whole) => {
-  gatherer.add(row, position, whole);
+  collector.add(row, position, whole);
 });
 const reply = (message: Reply, transfer?: ArrayBuffer[]): void =>
   port.postMessage(message, transfer);
 
 port.on('message', (block: Block | null) => {
-  if (!block) return reply({ gathered: gatherer.gathered });
+  if (!block) return reply({ collected: collector.collected });
   try {
     const buffer = block.bytes.buffer as ArrayBuffer;
     reply({ report: scanner.scan(block), buffer }, [buffer]);

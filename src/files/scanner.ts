@@ -1,8 +1,8 @@
-import { pathsRead, selectorOf, type Selection } from '../stream/pass.js';
+import { pathsRead, selectorOf, type Selection } from '../executors/stream/pass.js';
 import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import { printPath, type Path } from '../value/path.js';
-import { valueAt } from '../value/reach.js';
+import { memberAt } from '../value/values-at.js';
 import { shown } from '../wording.js';
 import type { Block, SpanList } from './block.js';
 import {
@@ -137,12 +137,12 @@ export class Scanner {
     }
     const { rowPath } = this.#settings;
     const part = this.#projection?.read(start, end);
-    const row = part && valueAt(part, rowPath);
+    const row = part && memberAt(part, rowPath);
     if (!isObject(row)) return false;
     let parsed: JsonObject | undefined;
     const whole = (): JsonObject => {
       parsed ??= parseJson(this.#bytes.toString('utf8', start, end)) as JsonObject;
-      return valueAt(parsed, rowPath) as JsonObject;
+      return memberAt(parsed, rowPath) as JsonObject;
     };
     this.#offer(row, start, kindOfRow(row) ?? kind, this.#showsAll ? whole : undefined);
     return true;
@@ -196,7 +196,7 @@ export class Scanner {
   /** Rows that share a value take positions from its start on; each has a byte at least. */
   #unwrap(value: Json, start: number, line: number, outerKind: string | undefined): void {
     const { rowPath, names, usualKind } = this.#settings;
-    const held = isObject(value) ? valueAt(value, rowPath) : value;
+    const held = isObject(value) ? memberAt(value, rowPath) : value;
     if (held === undefined) {
       return this.#fault(start, line, `There is no row at the path ${printPath(rowPath)}.`);
     }

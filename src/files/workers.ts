@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { Code, TrommelError } from '../errors.js';
-import type { Gathered } from '../stream/gatherer.js';
-import type { Pass } from '../stream/pass.js';
+import type { Collected } from '../executors/stream/result-collector.js';
+import type { Pass } from '../executors/stream/pass.js';
 import type { Block } from './block.js';
 import type { ScanReport, ScanSettings } from './scanner.js';
 
@@ -13,7 +13,7 @@ export interface Assignment {
 export type Reply =
   | { readonly ready: true }
   | { readonly report: ScanReport; readonly buffer: ArrayBuffer }
-  | { readonly gathered: Gathered }
+  | { readonly collected: Collected }
   | { readonly refusal: Pick<TrommelError, 'code' | 'reason' | 'message'> };
 
 /** Blocks that a worker may hold: enough to stay busy while the main thread scans one itself. */
@@ -31,7 +31,7 @@ export class ScanWorker {
   #held = 0;
   #used = false;
   #failure: TrommelError | undefined;
-  readonly #gathered: Promise<Gathered | undefined>;
+  readonly #collected: Promise<Collected | undefined>;
 
   constructor(assignment: Assignment, onReport: (report: ScanReport) => void) {
     // Flags such as --input-type, which the program may have been started with, stop a worker.
@@ -39,7 +39,7 @@ export class ScanWorker {
     this.#worker = new Worker(new URL('./scan-worker.js', import.meta.url), options);
     let start: () => void;
     this.started = new Promise((resolve) => (start = resolve));
-    this.#gathered = new Promise((resolve) => {
+    this.#collected = new Promise((resolve) => {
       this.#worker.on('message', (reply: Reply) => {
         if ('ready' in reply) {
           this.#ready = true;
@@ -48,7 +48,7 @@ export class ScanWorker {
           this.#held--;
           this.#spare.push(reply.buffer);
           onReport(reply.report);
-        } else if ('gathered' in reply) resolve(reply.gathered);
+        } else if ('collected' in reply) resolve(reply.collected);
         else {
           const { code, reason, message } = reply.refusal;
           this.#failure ??= new TrommelError(code, reason, message);
@@ -82,12 +82,12 @@ export class ScanWorker {
   }
 
   /** What its blocks came to, once all of them are reported. */
-  async finish(): Promise<Gathered | undefined> {
+  async finish(): Promise<Collected | undefined> {
     if (!this.#used) return undefined;
     this.#worker.postMessage(null);
-    const gathered = await this.#gathered;
+    const collected = await this.#collected;
     if (this.#failure) throw this.#failure;
-    return gathered;
+    return collected;
   }
 
   async stop(): Promise<void> {

@@ -41,7 +41,7 @@ export interface Lexed {
   readonly expecting: Expecting;
 }
 
-type Scanner<T> = (text: string, start: number) => Scanned<T> | undefined;
+type Scan<T> = (text: string, start: number) => Scanned<T> | undefined;
 
 /** Parser, executors and databases all recurse over the tree, so no option lifts this. */
 const DEEPEST = 200;
@@ -60,7 +60,7 @@ function past(pattern: RegExp, text: string, start: number): number {
 
 const opensQuote = (text: string, at: number): boolean => text[at] === '"' || text[at] === "'";
 
-const scanText: Scanner<Literal> = (text, start) => {
+const scanText: Scan<Literal> = (text, start) => {
   if (opensQuote(text, start)) {
     const quoted = scanQuoted(text, start);
     return quoted && { value: { kind: 'quoted', text: quoted.value }, end: quoted.end };
@@ -72,7 +72,7 @@ const scanText: Scanner<Literal> = (text, start) => {
   return word === '' || word === 'null' ? undefined : { value: { kind: 'bare', text: word }, end };
 };
 
-const scanValue: Scanner<Literal> = (text, start) => {
+const scanValue: Scan<Literal> = (text, start) => {
   const inside = past(CALL, text, start);
   if (inside === 0) return scanText(text, start);
   const kind = text[start]!.toLowerCase() === 'd' ? 'date' : 'now';
@@ -88,7 +88,7 @@ const keyword = (words: string): RegExp =>
   new RegExp(`(?:${words})(?![\\w@$-]|[^\\s\\x00-\\x7f])`, 'i');
 
 const scanned =
-  (scan: Scanner<unknown>): CustomPatternMatcherFunc =>
+  (scan: Scan<unknown>): CustomPatternMatcherFunc =>
   (text, start) => {
     const found = scan(text, start);
     if (!found) return null;
@@ -111,10 +111,7 @@ export class FilterLexer {
   #limits!: Limits;
 
   constructor() {
-    const count = (
-      name: 'filterDepth' | 'filterConditions' | 'listValues',
-      scan: Scanner<unknown>,
-    ) =>
+    const count = (name: 'filterDepth' | 'filterConditions' | 'listValues', scan: Scan<unknown>) =>
       scanned((text, start) => {
         const found = scan(text, start);
         if (found && ++this.#seen[name] > this.#limits[name]) {

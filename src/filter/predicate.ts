@@ -1,6 +1,6 @@
 import type { Scalar } from '../value/json.js';
 import { interned, printPath, type Path } from '../value/path.js';
-import { someReached, type Reached } from '../value/reach.js';
+import { someValueAt, type Reached } from '../value/values-at.js';
 import { DAY_MS, FIRST_MS, LAST_MS, type Instant } from '../value/time.js';
 import type { Condition, Filter } from './tree.js';
 import { valueTest, type ValueTest } from './value-test.js';
@@ -35,7 +35,7 @@ function reaching(path: Path, holds: Holds): Predicate {
     }
     const found =
       typeof value === 'object'
-        ? someReached(value, keys, holds, depth)
+        ? someValueAt(value, keys, holds, depth)
         : depth === keys.length && value !== undefined && holds(value as Reached);
     return found && owns(row, keys, depth);
   };

@@ -22,7 +22,7 @@ export interface Outline {
   readonly native: string | undefined;
 }
 
-interface Group {
+interface OpenGroup {
   readonly branches: Piece[][];
   flags: string;
 }
@@ -49,9 +49,9 @@ const ESCAPED_MARK = /^\\[ -/:-@[-`{-~]$/;
 const UNICODE_CLASS_SIZE = 30;
 
 /** Reads RE2 syntax with a stack of its own, since groups may nest thousands deep. */
-class Reader {
-  readonly #outer: Group[] = [];
-  #group: Group = { branches: [[]], flags: '' };
+class OutlineParser {
+  readonly #outer: OpenGroup[] = [];
+  #group: OpenGroup = { branches: [[]], flags: '' };
   /** Whether all so far is certainly valid, and small when compiled. */
   #plain = true;
   #afterAtom = false;
@@ -184,5 +184,5 @@ function trimmed(pieces: readonly Piece[]): readonly Piece[] {
 }
 
 export function outlineOf(pattern: string): Outline {
-  return new Reader().read(pattern);
+  return new OutlineParser().read(pattern);
 }

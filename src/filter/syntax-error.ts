@@ -17,14 +17,14 @@ const EXPECTED = {
 
 /** A place in the grammar, named for what may come there. */
 export type Expecting = Exclude<keyof typeof EXPECTED, 'unclosed'>;
-type Place = keyof typeof EXPECTED;
+type Expected = keyof typeof EXPECTED;
 
-const VALUES: Place[] = ['value', 'values', 'pattern', 'firstItem', 'item'];
-const ENDS: Place[] = ['joint', 'unclosed'];
+const VALUES: Expected[] = ['value', 'values', 'pattern', 'firstItem', 'item'];
+const ENDS: Expected[] = ['joint', 'unclosed'];
 const QUOTE_IT = 'Put a value in quotes if it holds a space, a comma, a bracket or a parenthesis.';
 
 /** Advice by the text at the fault and, if given, the places where it applies. The first fit wins. */
-const HINTS: [found: RegExp, hint: string, places?: Place[]][] = [
+const HINTS: [found: RegExp, hint: string, places?: Expected[]][] = [
   [/^&&/, 'Use "and" instead of "&&".'],
   [/^\|\|/, 'Use "or" instead of "||".'],
   [/^[‘’‚“”„]/, 'Use straight quotes (" or \') instead of curly quotes.'],
@@ -92,7 +92,7 @@ export function filterError(
 }
 
 /** The refusal of text that the grammar does not allow at `offset`. */
-export function syntaxError(text: string, offset: number, place: Place): TrommelError {
+export function syntaxError(text: string, offset: number, place: Expected): TrommelError {
   const rest = text.slice(offset, offset + 40);
   const word = /^(?:[\p{L}\p{N}_]+|[=!<>&|~]+|.)/su.exec(rest)?.[0];
   const found = word === undefined ? 'the end of the filter' : shown(word);

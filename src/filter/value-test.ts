@@ -1,7 +1,7 @@
 import { addDuration, parseDuration } from '../value/duration.js';
 import type { Scalar } from '../value/json.js';
 import { compareToDecimal, isIntegerText, parseDecimal, type Decimal } from '../value/number.js';
-import { isPresent, type Reached } from '../value/reach.js';
+import { isPresent, type Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import { compareToInstant, parseTime, timeMs, timeNs, type Instant } from '../value/time.js';
 import { compileRegex, type Regex } from './regex.js';

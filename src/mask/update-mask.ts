@@ -1,7 +1,7 @@
 import { invalid, type TrommelError } from '../errors.js';
 import { isObject, own, put, type Json, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
-import { valueAt } from '../value/reach.js';
+import { memberAt } from '../value/values-at.js';
 
 export function startsWith(path: readonly unknown[], prefix: readonly unknown[]): boolean {
   return prefix.length <= path.length && prefix.every((key, at) => key === path[at]);
@@ -17,7 +17,7 @@ export function withValue(
   value: Json | undefined,
   copies = new Set<JsonObject>(),
 ): JsonObject {
-  if (value === undefined && valueAt(object, path) === undefined) return object;
+  if (value === undefined && memberAt(object, path) === undefined) return object;
   const [key, ...rest] = path as [string, ...string[]];
   const inner = own(object, key);
   const next =
@@ -51,7 +51,9 @@ export function applyMask(
 ): JsonObject {
   const copies = new Set<JsonObject>();
   return paths.reduce((object, path) => {
-    refuseListPath(path, (prefix) => [stored, body].some((o) => Array.isArray(valueAt(o, prefix))));
-    return withValue(object, path, valueAt(body, path), copies);
+    refuseListPath(path, (prefix) =>
+      [stored, body].some((o) => Array.isArray(memberAt(o, prefix))),
+    );
+    return withValue(object, path, memberAt(body, path), copies);
   }, stored);
 }

@@ -39,7 +39,7 @@ type Parameters = Fields<(typeof PARAMETERS)[number]>;
 type Spec = Fields<(typeof SPEC)[number]>;
 
 /** Where a list stands in its query. */
-interface Place {
+interface Nesting {
   readonly depth: number;
   /** The parent's `traverse`. */
   readonly traverse: boolean;
@@ -47,7 +47,7 @@ interface Place {
   readonly seen: { references: number; regexCost: number };
 }
 
-function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Place): Filter {
+function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Nesting): Filter {
   const text = parameters.text('filter');
   let filter = EVERYTHING;
   try {
@@ -100,7 +100,7 @@ function listOf(
   name: string,
   parameters: Parameters,
   context: PlanContext,
-  place: Place,
+  place: Nesting,
   references: (traverse: boolean) => ReferencePlan[],
 ): Plan {
   const kind = context.kind(name);
@@ -124,7 +124,7 @@ function listOf(
   };
 }
 
-function referencesOf(spec: Spec, context: PlanContext, place: Place): ReferencePlan[] {
+function referencesOf(spec: Spec, context: PlanContext, place: Nesting): ReferencePlan[] {
   const given = spec.raw('references') ?? [];
   if (!Array.isArray(given)) throw spec.wrong('references', 'a list');
   const { limits, lenient = false } = context;
@@ -155,7 +155,7 @@ function referencesOf(spec: Spec, context: PlanContext, place: Place): Reference
   });
 }
 
-function specOf(spec: Spec, context: PlanContext, place: Place): Plan {
+function specOf(spec: Spec, context: PlanContext, place: Nesting): Plan {
   const kind = spec.text('kind');
   if (kind === undefined) throw spec.wrong('kind', 'the name of a kind');
   spec.text('return_as');
@@ -164,7 +164,7 @@ function specOf(spec: Spec, context: PlanContext, place: Place): Plan {
   );
 }
 
-const outermost = (): Place => ({
+const outermost = (): Nesting => ({
   depth: 0,
   traverse: false,
   seen: { references: 0, regexCost: 0 },

@@ -3,7 +3,7 @@ import type { Limits } from '../limits.js';
 import { masker } from '../mask/read-mask.js';
 import { Pace } from '../pace.js';
 import { copy, isObject, put, type JsonObject } from '../value/json.js';
-import { joinKeys } from '../value/reach.js';
+import { joinKeys } from '../value/values-at.js';
 import type { Answer, Executor, Reader, Run } from './executor.js';
 import type { Page, Plan } from './plan.js';
 import type { ListResponse, PageResponse, QueryResponse } from './response.js';

@@ -1,6 +1,6 @@
 // The rights of people, which come from AuthorizationPolicy resources.
 import { beforeEach, expect, test, vi } from 'vitest';
-import { Authority } from '../../src/auth/authority.js';
+import { Authority } from '../../src/server/auth/authority.js';
 import {
   ADMIN,
   at,

@@ -3,15 +3,15 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { memory } from '../../adapters/memory/index.js';
-import { openDatabase } from '../../src/columns/database.js';
+import { openDatabase } from '../../src/executors/columns/database.js';
 import { DEFAULT_LIMITS as limits } from '../../src/limits.js';
 import { planQuery } from '../../src/plan/plan-query.js';
 import { respond } from '../../src/plan/respond.js';
 import { scopeOf } from '../../src/plan/scope.js';
-import { streamExecutor } from '../../src/stream/executor.js';
+import { streamExecutor } from '../../src/executors/stream/executor.js';
 
 // Only far larger tables reuse working arrays, so here every one is spoilt before and after its use.
-vi.mock('../../src/columns/data/scratch.js', async (original) => ({
+vi.mock('../../src/executors/columns/data/scratch.js', async (original) => ({
   ...(await original()),
   takeScratch: (length) => new Int32Array(length).fill(0x55555555),
   returnScratch: (...arrays) => arrays.forEach((array) => array.fill(0x55555555)),

@@ -1,11 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { add, batchesOf, listInto, nth, size } from '../../src/columns/data/bits.js';
-import { columnSpec, SOME_MAP } from '../../src/columns/data/column-spec.js';
-import { Column } from '../../src/columns/data/column.js';
-import { PairTable } from '../../src/columns/data/pair-table.js';
-import { copyOf, returnScratch, takeScratch, zeroed } from '../../src/columns/data/scratch.js';
-import { ChunkReader, encodeChunk } from '../../src/columns/tables/chunk.js';
+import { add, batchesOf, listInto, nth, size } from '../../src/executors/columns/data/bits.js';
+import { columnSpec, SOME_MAP } from '../../src/executors/columns/data/column-spec.js';
+import { Column } from '../../src/executors/columns/data/column.js';
+import { PairTable } from '../../src/executors/columns/data/pair-table.js';
+import {
+  copyOf,
+  returnScratch,
+  takeScratch,
+  zeroed,
+} from '../../src/executors/columns/data/scratch.js';
+import { ChunkReader, encodeChunk } from '../../src/executors/columns/tables/chunk.js';
 import { Pace, sortInSteps } from '../../src/pace.js';
 
 const columnOf = (values, view = 'reached') => {

@@ -8,7 +8,7 @@ import { DEFAULT_LIMITS } from '../../src/limits.js';
 import { Pace } from '../../src/pace.js';
 import { planList } from '../../src/plan/plan-query.js';
 import { scopeOf } from '../../src/plan/scope.js';
-import { streamExecutor } from '../../src/stream/executor.js';
+import { streamExecutor } from '../../src/executors/stream/executor.js';
 import { parseTime } from '../../src/value/time.js';
 import * as any from '../support/arbitraries.js';
 import { naiveQuery } from '../support/naive.js';

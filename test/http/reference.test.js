@@ -1,6 +1,6 @@
 // One row for each endpoint, list parameter, limit and enum value that the API promises.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { LIST_PARAMETERS } from '../../src/http/query-string.js';
+import { LIST_PARAMETERS } from '../../src/server/http/query-string.js';
 import {
   at,
   bodyOf,

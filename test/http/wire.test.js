@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { Code, TrommelError } from 'trommel';
 import { memory } from 'trommel/memory';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { LIST_PARAMETERS } from '../../src/http/query-string.js';
+import { LIST_PARAMETERS } from '../../src/server/http/query-string.js';
 import { at, bodyOf, listing, names, queryOf, reasonOf, startApi } from './api.js';
 
 const COMPACT = { 'content-type': 'application/jsoncompact' };

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sqlite } from 'trommel/sqlite';
 import { afterAll, expect, test } from 'vitest';
-import { hashOf } from '../../src/auth/keys.ts';
+import { hashOf } from '../../src/server/auth/keys.ts';
 import { ADA } from './servers.js';
 import { eventually, MINUTE, startServer, startSite, useParties } from './site.js';
 import { visit, Visitor } from './visitor.js';

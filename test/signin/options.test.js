@@ -1,7 +1,7 @@
 import { createEngine } from 'trommel';
 import { createHandler } from 'trommel/http';
 import { expect, test } from 'vitest';
-import { readSignInOptions } from '../../src/signin/options.ts';
+import { readSignInOptions } from '../../src/server/signin/options.ts';
 
 const publicUrl = 'https://trommel.example';
 const google = { clientId: 'id', clientSecret: 'secret' };

@@ -1,7 +1,7 @@
 import { findings } from 'trommel/testing';
 import { describe, expect, test } from 'vitest';
-import { diskStore } from '../../adapters/disk-store.js';
-import { resolveSettings } from '../../adapters/store-options.js';
+import { diskStore } from '../../adapters/disk/disk-store.js';
+import { resolveSettings } from '../../adapters/disk/store-options.js';
 import { contents, DISK_STORES, engineOn, freshPath, opened, put } from './support.js';
 
 const ROWS = [...findings(150)].map((row) => ({ ...row, tenant_meta: { namespace: 'acme' } }));

@@ -6,9 +6,9 @@ import { Pace } from '../../src/pace.ts';
 import { planQuery } from '../../src/plan/plan-query.ts';
 import { respond } from '../../src/plan/respond.ts';
 import { scopeOf } from '../../src/plan/scope.ts';
-import { streamExecutor } from '../../src/stream/executor.ts';
-import { Gatherer } from '../../src/stream/gatherer.ts';
-import { selectorOf } from '../../src/stream/pass.ts';
+import { streamExecutor } from '../../src/executors/stream/executor.ts';
+import { ResultCollector } from '../../src/executors/stream/result-collector.ts';
+import { selectorOf } from '../../src/executors/stream/pass.ts';
 import { compareText } from '../../src/value/text.ts';
 import { parseTime } from '../../src/value/time.ts';
 import * as any from '../support/arbitraries.js';
@@ -39,14 +39,14 @@ function sourceOf(data) {
 const dealing = (source) => ({
   ...source,
   readsAll: true,
-  async gather(gatherer) {
-    const parts = [0, 1, 2].map(() => new Gatherer(structuredClone(gatherer.pass)));
-    const selects = selectorOf(gatherer.pass);
+  async gather(collector) {
+    const parts = [0, 1, 2].map(() => new ResultCollector(structuredClone(collector.pass)));
+    const selects = selectorOf(collector.pass);
     let position = 0;
-    for await (const { rows } of source.batches(gatherer.pass)) {
+    for await (const { rows } of source.batches(collector.pass)) {
       for (const row of rows) if (selects(row)) parts[position % 3].add(row, position++);
     }
-    for (const part of parts.reverse()) gatherer.merge(structuredClone(part.gathered));
+    for (const part of parts.reverse()) collector.merge(structuredClone(part.collected));
   },
 });
 
@@ -74,7 +74,7 @@ test.each(CASES)('$name', async ({ namespace, data, spec, response, code }) => {
 });
 
 test.each([
-  ['in one gatherer', (source) => source],
+  ['in one collector', (source) => source],
   ['merged from several', dealing],
 ])('gives the naive answer %s', async (_name, wrap) => {
   const specs = fc.array(any.querySpec, { minLength: 8, maxLength: 8 });
@@ -123,10 +123,10 @@ describe('work', () => {
       kind: 'Finding',
       list_parameters: { page_size: 5, sort: { path: 'n desc' } },
     });
-    const gatherer = new Gatherer({ ...plan, joins: [], limits: resolveLimits() });
+    const collector = new ResultCollector({ ...plan, joins: [], limits: resolveLimits() });
     for (const [position, row] of data.Finding.entries()) {
-      gatherer.add(row, position);
-      expect(gatherer.shareOf(0).top.rows.length).toBeLessThan(10);
+      collector.add(row, position);
+      expect(collector.shareOf(0).top.rows.length).toBeLessThan(10);
     }
   });
 

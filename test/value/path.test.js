@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePath, printPath, splitList } from '../../src/value/path.js';
-import { reach } from '../../src/value/reach.js';
+import { valuesAt } from '../../src/value/values-at.js';
 import { refusalOf } from '../support/refusal.js';
 import { runs } from '../support/runs.js';
 
@@ -39,5 +39,5 @@ test.each([
   [{ a: { b: null } }, []],
   [{ a: 'b' }, []],
 ])('a.b in %j reaches %j', (object, values) => {
-  expect(reach(object, ['a', 'b'])).toEqual(values);
+  expect(valuesAt(object, ['a', 'b'])).toEqual(values);
 });

@@ -1,7 +1,7 @@
 import { Code, throwIfAborted, TrommelError } from '../../errors.js';
 import { isObject, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
-import { reach } from '../../value/reach.js';
+import { valuesAt } from '../../value/values-at.js';
 import { usage } from '../failure.js';
 import { timeoutSignal } from '../list-flags.js';
 import type { Profile } from './profiles.js';
@@ -36,7 +36,7 @@ function objectIn(text: string): JsonObject | undefined {
 }
 
 function refusal(api: string, { status }: Response, body: JsonObject | undefined): TrommelError {
-  const [reason = 'SERVER_ERROR'] = reach(body, ['details', 'reason']);
+  const [reason = 'SERVER_ERROR'] = valuesAt(body, ['details', 'reason']);
   if (typeof body?.message === 'string' && typeof body.code === 'number') {
     return new TrommelError(body.code as Code, String(reason), `HTTP ${status}: ${body.message}`);
   }

@@ -1,5 +1,5 @@
-import type { Role } from '../../auth/grants.js';
-import { createKey } from '../../auth/keys.js';
+import type { Role } from '../../server/auth/grants.js';
+import { createKey } from '../../server/auth/keys.js';
 import { openEngine } from '../open-engine.js';
 import { printObject, type PrintOptions } from '../output/print.js';
 import { note } from '../output/streams.js';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { JsonObject } from '../../value/json.js';
 import { tenantOf } from '../../value/namespace.js';
-import { reach } from '../../value/reach.js';
+import { valuesAt } from '../../value/values-at.js';
 import { usage } from '../failure.js';
 import { note, write } from '../output/streams.js';
 import { Client, type ClientFlags } from './client.js';
@@ -70,7 +70,7 @@ async function secretsOf(api: string, flags: LoginFlags): Promise<Secrets> {
 
 /** Any tenant can admit a person unasked, and must not thereby become where their writes go. */
 function usualNamespace(caller: JsonObject): string | undefined {
-  const namespaces = reach(caller, ['namespaces']).filter((each) => typeof each === 'string');
+  const namespaces = valuesAt(caller, ['namespaces']).filter((each) => typeof each === 'string');
   if (new Set(namespaces.map(tenantOf)).size <= 1) return namespaces[0];
   note('You have rights in several tenants, so no namespace is stored. Give -n to store one.');
   return undefined;
@@ -85,7 +85,7 @@ export async function login(flags: LoginFlags): Promise<void> {
   const caller = await new Client(profile, flags).call('GET', '/v1/auth');
   const namespace = flags.namespace ?? usualNamespace(caller);
   await saveProfile(name, { ...profile, namespace });
-  const [user = 'a user'] = reach(caller, ['user', 'meta', 'name']);
+  const [user = 'a user'] = valuesAt(caller, ['user', 'meta', 'name']);
   note(
     `Signed in to ${api} as ${String(user)}. Saved as the profile "${name}" in ${configPath()}.`,
   );

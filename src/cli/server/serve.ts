@@ -2,17 +2,17 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { PUBLIC_NAMESPACE } from '../../auth/grants.js';
-import { createKey, hasAdminKey } from '../../auth/keys.js';
+import { PUBLIC_NAMESPACE } from '../../server/auth/grants.js';
+import { createKey, hasAdminKey } from '../../server/auth/keys.js';
 import type { Engine } from '../../engine/api.js';
 import {
   createHandler,
   createServer,
   type HandlerOptions,
   type LogEntry,
-} from '../../http/index.js';
+} from '../../server/http/index.js';
 import { createEngine } from '../../index.js';
-import { readSignInOptions } from '../../signin/options.js';
+import { readSignInOptions } from '../../server/signin/options.js';
 import { figure } from '../../wording.js';
 import { readDocuments, readKinds } from '../documents.js';
 import { messageOf, usage } from '../failure.js';

@@ -1,0 +1,142 @@
+import type { Changes, Snapshot, StoredRecord } from '../../src/storage/store.js';
+import type { JsonObject } from '../../src/value/json.js';
+import { REGISTRY } from './apply-batches.js';
+import { liveVersions } from './live-versions.js';
+import { damaged, guarded, released } from '../../src/storage/store-errors.js';
+import { escaped, unescaped, type Head, type Tables, type View } from './tables.js';
+
+const BATCH = 512;
+
+interface State extends Head {
+  readonly view: View;
+  users: number;
+}
+
+const lost = (version: number): Error => damaged(`it lacks the record of version ${version}`);
+
+/** Hands out snapshots. Those of one state share a view, as each view takes a connection or a reader slot. */
+export class Snapshots {
+  readonly #states = new Map<number, State>();
+  /** A collection keeps its number for good. */
+  readonly numbers = new Map<string, number>();
+
+  constructor(readonly tables: Tables) {}
+
+  take(): DiskSnapshot {
+    const view = this.tables.view();
+    let state: State | undefined;
+    try {
+      const { commit, forgotten } = view.head();
+      state = this.#states.get(commit);
+      if (!state) this.#states.set(commit, (state = { commit, forgotten, view, users: 0 }));
+    } finally {
+      if (state?.view !== view) view.release();
+    }
+    state.users++;
+    return new DiskSnapshot(this, state);
+  }
+
+  leave(state: State): void {
+    if (state.users === 0 || --state.users > 0) return;
+    this.#states.delete(state.commit);
+    state.view.release();
+  }
+
+  releaseAll(): void {
+    for (const state of this.#states.values()) {
+      state.users = 1;
+      this.leave(state);
+    }
+  }
+}
+
+export class DiskSnapshot implements Snapshot {
+  readonly id: string;
+  readonly commit: number;
+  readonly #owner: Snapshots;
+  #state: State | undefined;
+
+  constructor(owner: Snapshots, state: State) {
+    this.id = owner.tables.id;
+    this.commit = state.commit;
+    this.#owner = owner;
+    this.#state = state;
+  }
+
+  get(collection: string, keys: readonly string[]): (StoredRecord | undefined)[] {
+    return guarded(() => {
+      const number = this.#number(collection);
+      return keys.map((key) => {
+        const version = number && this.#view.find(number, escaped(key));
+        return version ? this.#record(version) : undefined;
+      });
+    });
+  }
+
+  *scan(collection: string): Generator<StoredRecord[]> {
+    const versions = this.versions(collection);
+    for (let at = 0; at < versions.length; at += BATCH) {
+      const batch = versions.slice(at, at + BATCH);
+      yield guarded(() => batch.map((version) => this.#record(version)));
+    }
+  }
+
+  collections(): string[] {
+    return guarded(() =>
+      liveVersions(this.#view, REGISTRY, 0)
+        .filter((number) => this.#view.blocks(number, 0).length > 0)
+        .map((number) => this.#record(number).key),
+    );
+  }
+
+  versions(collection: string): number[] {
+    return guarded(() => {
+      const number = this.#number(collection);
+      return number ? liveVersions(this.#view, number, 0) : [];
+    });
+  }
+
+  read(_collection: string, versions: ArrayLike<number>): JsonObject[] {
+    return guarded(() =>
+      this.#view.texts(versions).map((json, index) => {
+        if (json === undefined) throw lost(versions[index]!);
+        return JSON.parse(json) as JsonObject;
+      }),
+    );
+  }
+
+  changes(collection: string, since: number): Changes | undefined {
+    return guarded(() => {
+      const view = this.#view;
+      if (since < this.#state!.forgotten || since > this.commit) return undefined;
+      const number = this.#number(collection);
+      if (!number) return { added: [], removed: [] };
+      return { added: liveVersions(view, number, since), removed: view.removals(number, since) };
+    });
+  }
+
+  release(): void {
+    const state = this.#state;
+    this.#state = undefined;
+    if (state) this.#owner.leave(state);
+  }
+
+  /** A released view may already show another state, or in LMDB point at freed memory. */
+  get #view(): View {
+    if (!this.#state?.users) throw released();
+    return this.#state.view;
+  }
+
+  #number(collection: string): number | undefined {
+    const { numbers } = this.#owner;
+    const number = numbers.get(collection) ?? this.#view.find(REGISTRY, escaped(collection));
+    if (number) numbers.set(collection, number);
+    return number;
+  }
+
+  #record(version: number): StoredRecord {
+    const record = this.#view.record(version);
+    if (!record) throw lost(version);
+    return { key: unescaped(record[0]), version, value: JSON.parse(record[1]) as JsonObject };
+  }
+}

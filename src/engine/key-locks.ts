@@ -1,0 +1,36 @@
+/** How long one holder may keep others waiting. Past it they go on, and conditions decide. */
+const LEASE_MS = 1000;
+
+interface Turn {
+  readonly started: Promise<void>;
+  readonly ended: Promise<void>;
+}
+
+async function after({ started, ended }: Turn): Promise<void> {
+  await started;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  await Promise.race([ended, new Promise((resolve) => (timer = setTimeout(resolve, LEASE_MS)))]);
+  clearTimeout(timer);
+}
+
+/**
+ * Queues the transactions of this process that start from the same record, so that they do not
+ * spoil each other's attempts. It only saves retries: correctness rests on the store's conditions.
+ */
+export class KeyLocks {
+  readonly #last = new Map<string, Turn>();
+
+  /** Joins the queue for `key`. */
+  take(key: string): { started: Promise<void>; end(): void } {
+    const before = this.#last.get(key);
+    let release!: () => void;
+    const ended = new Promise<void>((resolve) => (release = resolve));
+    const turn = { started: before ? after(before) : Promise.resolve(), ended };
+    this.#last.set(key, turn);
+    const end = (): void => {
+      if (this.#last.get(key) === turn) this.#last.delete(key);
+      release();
+    };
+    return { started: turn.started, end };
+  }
+}

@@ -1,0 +1,171 @@
+import type { Database } from '../executors/columns/database.js';
+import { Pace } from '../pace.js';
+import type { Write } from '../storage/store.js';
+import type { JsonObject } from '../value/json.js';
+import type { KeyLocks } from './key-locks.js';
+
+interface PendingRecord extends Write {
+  /** Whether the transaction wrote it, or only read it. */
+  readonly written: boolean;
+  /** Whether it is a delete that may go ahead of the last commit. */
+  readonly swept?: boolean;
+}
+
+/** A write whose object is held as text. */
+class JsonEntry implements PendingRecord {
+  readonly written = true;
+
+  constructor(
+    readonly collection: string,
+    readonly key: string,
+    readonly json: string,
+  ) {}
+
+  get value(): JsonObject {
+    return JSON.parse(this.json) as JsonObject;
+  }
+}
+
+/** The most swept records that go in one commit. */
+const SWEEP = 20_000;
+
+/** One attempt at a transaction: what it has read, and what it will write. */
+export class WriteSet {
+  readonly #database: Database;
+  readonly #turns: KeyLocks;
+  readonly #entries = new Map<string, Map<string, PendingRecord>>();
+  #undo: (() => void)[] | undefined;
+  #turn: ReturnType<KeyLocks['take']> | undefined;
+
+  constructor(database: Database, turns: KeyLocks) {
+    this.#database = database;
+    this.#turns = turns;
+  }
+
+  #of(collection: string): Map<string, PendingRecord> {
+    let entries = this.#entries.get(collection);
+    if (!entries) this.#entries.set(collection, (entries = new Map()));
+    return entries;
+  }
+
+  /** Reads a record. The commit fails if it has changed by then. Never change what this gives. */
+  async get(collection: string, key: string): Promise<JsonObject | undefined> {
+    const entries = this.#of(collection);
+    if (!entries.has(key)) await this.watch(collection, key);
+    return entries.get(key)!.value ?? undefined;
+  }
+
+  /** Makes the commit fail if others write the record from now on, even if this write set has too. */
+  async watch(collection: string, key: string): Promise<void> {
+    const entries = this.#of(collection);
+    if (entries.get(key)?.expect !== undefined) return;
+    // One turn only: a transaction that held one while it waited for another could deadlock.
+    await (this.#turn ??= this.#turns.take(`${collection}/${key}`)).started;
+    const [record] = await this.#database.get(collection, [key]);
+    const read = { collection, key, value: record?.value ?? null, written: false };
+    entries.set(key, { ...(entries.get(key) ?? read), expect: record?.version ?? 'absent' });
+  }
+
+  /** Reads a record, without making the commit depend on it. */
+  async peek(collection: string, key: string): Promise<JsonObject | undefined> {
+    const entry = this.#of(collection).get(key);
+    return (entry ?? (await this.#database.get(collection, [key]))[0])?.value ?? undefined;
+  }
+
+  /** Writes a record, or with `null` deletes it. The value is the store's from now on. */
+  put(collection: string, key: string, value: JsonObject | null): void {
+    const entries = this.#of(collection);
+    const earlier = entries.get(key);
+    this.#undo?.push(() => (earlier ? entries.set(key, earlier) : entries.delete(key)));
+    entries.set(key, { collection, key, value, expect: earlier?.expect, written: true });
+  }
+
+  /** For a load into a store that `takesJson`: writes a record that this write set does not read. */
+  putJson(collection: string, key: string, json: string): void {
+    this.#of(collection).set(key, new JsonEntry(collection, key, json));
+  }
+
+  /** Takes back the writes of `work` if it fails, since the transaction may catch that and go on. */
+  async allOrNone<T>(work: () => Promise<T>): Promise<T> {
+    const undo: (() => void)[] = (this.#undo = []);
+    try {
+      return await work();
+    } catch (error) {
+      for (const step of undo.reverse()) step();
+      throw error;
+    } finally {
+      this.#undo = undefined;
+    }
+  }
+
+  /** Makes the commit fail if the record exists by then. */
+  expectAbsent(collection: string, key: string): void {
+    const entries = this.#of(collection);
+    if (entries.has(key)) return;
+    entries.set(key, { collection, key, value: null, expect: 'absent', written: false });
+  }
+
+  /**
+   * Deletes some of very many records, if they are still `doomed` and stay unchanged. Past `SWEEP`
+   * of them, they go ahead of the last commit.
+   */
+  async sweep(
+    collection: string,
+    keys: readonly string[],
+    doomed: (value: JsonObject) => boolean,
+  ): Promise<void> {
+    const entries = this.#of(collection);
+    const records = await this.#database.get(collection, keys);
+    for (const [at, key] of keys.entries()) {
+      const record = records[at];
+      if (entries.has(key)) this.put(collection, key, null);
+      else if (record && doomed(record.value)) {
+        this.put(collection, key, null);
+        entries.set(key, { ...entries.get(key)!, expect: record.version, swept: true });
+      }
+    }
+  }
+
+  /** What this transaction has written to a collection so far. */
+  written(collection: string): Map<string, JsonObject | null> {
+    const entries = [...this.#of(collection).values()].filter((entry) => entry.written);
+    return new Map(entries.map(({ key, value }) => [key, value]));
+  }
+
+  /** Whether everything that was read is still as it was, swept records aside. */
+  async isCurrent(): Promise<boolean> {
+    for (const [collection, entries] of this.#entries) {
+      const read = [...entries.values()].filter(
+        ({ expect, swept }) => expect !== undefined && !swept,
+      );
+      if (read.length === 0) continue;
+      const keys = read.map(({ key }) => key);
+      const records = await this.#database.get(collection, keys);
+      if (read.some(({ expect }, at) => expect !== (records[at]?.version ?? 'absent')))
+        return false;
+    }
+    return true;
+  }
+
+  /** Stores the writes, unless something that was read has changed. */
+  async commit(): Promise<boolean> {
+    // A store checks conditions only on writes, so a record that was only read is written back.
+    const writes: PendingRecord[] = [];
+    for (const entries of this.#entries.values()) for (const e of entries.values()) writes.push(e);
+    if (!writes.some(({ written }) => written)) return this.isCurrent();
+    const swept = writes.filter((entry) => entry.swept);
+    if (swept.length <= SWEEP) return this.#database.commit(writes);
+    if (!(await this.isCurrent())) return false;
+    const pace = new Pace();
+    for (let at = 0; at < swept.length; at += SWEEP) {
+      if (!(await this.#database.commit(swept.slice(at, at + SWEEP)))) return false;
+      await pace.rest();
+    }
+    return this.#database.commit(writes.filter((entry) => !entry.swept));
+  }
+
+  /** Lets the next transaction that waits for the same record start. */
+  end(): void {
+    this.#turn?.end();
+  }
+}

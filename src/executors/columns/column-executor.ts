@@ -1,0 +1,138 @@
+import { Allowance } from '../../aggregate/allowance.js';
+import { predicateOf } from '../../filter/predicate.js';
+import { resolveLimits } from '../../limits.js';
+import type { Pace } from '../../pace.js';
+import type { Answer, Executor, Reader, Run } from '../../plan/executor.js';
+import type { Plan, ReferencePlan } from '../../plan/plan.js';
+import { inScope } from '../../plan/scope.js';
+import type { Records } from '../../storage/store.js';
+import type { JsonObject, Scalar } from '../../value/json.js';
+import { UUID } from './data/column-spec.js';
+import { Evaluation, type RowAnswer } from './query/evaluation.js';
+import { Program } from './query/program.js';
+import { ColumnCache } from './tables/column-cache.js';
+import type { TableSnapshot } from './tables/table-snapshot.js';
+import { residentSnapshot } from './tables/resident-source.js';
+import type { TableSource, QueryState } from './tables/source.js';
+import { Table } from './tables/table.js';
+
+const READ_BATCH = 256;
+const UNLIMITED = resolveLimits({ responseItems: Infinity });
+
+/** A throwaway table of the objects that a filter names by uuid. */
+async function lookupTable(
+  program: Program,
+  state: QueryState,
+  pace: Pace,
+): Promise<TableSnapshot> {
+  const table = new Table<JsonObject>(new ColumnCache(0), true);
+  table.change(
+    state.records.flatMap((record) => (record ? [record.value] : [])),
+    [],
+  );
+  const tableSnapshot = residentSnapshot(table, program.lookupColumns.values(), pace);
+  await tableSnapshot.ready;
+  return tableSnapshot;
+}
+
+class ColumnReader implements Reader {
+  constructor(
+    readonly evaluation: Evaluation,
+    readonly state: QueryState,
+    readonly pace: Pace,
+  ) {}
+
+  async select(plan: Plan): Promise<Answer> {
+    const answer = await this.pace.run(this.evaluation.answer(plan));
+    return answer.page ? (await this.#withObjects(plan, [answer]))[0]! : (answer as Answer);
+  }
+
+  async selectEach(
+    reference: ReferencePlan,
+    parents: readonly (readonly Scalar[])[],
+  ): Promise<Answer[]> {
+    const answers = await this.pace.run(this.evaluation.answerEach(reference, parents));
+    return reference.plan.page ? this.#withObjects(reference.plan, answers) : (answers as Answer[]);
+  }
+
+  close(): void {
+    this.state.release();
+  }
+
+  /** Reads the objects that the pages show, and no others. */
+  async #withObjects(plan: Plan, answers: readonly RowAnswer[]): Promise<Answer[]> {
+    // Parents may share children, and a store on disk would parse each again.
+    const objects = new Map<number, JsonObject | undefined>();
+    for (const { page } of answers) for (const row of page!.rows) objects.set(row, undefined);
+    const rows = [...objects.keys()];
+    for (let at = 0; at < rows.length; at += READ_BATCH) {
+      const read = await this.evaluation.tableOf(plan).read(rows.slice(at, at + READ_BATCH));
+      read.forEach((object, i) => objects.set(rows[at + i]!, object));
+      await this.pace.rest();
+    }
+    return answers.map(({ page }) => ({
+      page: { objects: page!.rows.map((row) => objects.get(row)!), next: page!.next },
+    }));
+  }
+}
+
+/** Answers plans from columns, which it builds as queries first name their paths. */
+export class ColumnExecutor implements Executor {
+  constructor(
+    readonly source: TableSource,
+    readonly records: Pick<Records, 'get'>,
+  ) {}
+
+  async open(root: Plan, { pace, allowance }: Run): Promise<ColumnReader> {
+    const program = new Program(root);
+    const coming = this.source.open(program, pace);
+    const state = await pace.wait(coming).catch((error: unknown) => {
+      // An aborted request does not wait for the store, nor for work that other queries need.
+      coming.then((late) => late.release()).catch(() => {});
+      throw error;
+    });
+    try {
+      const named = program.lookup && (await lookupTable(program, state, pace));
+      const tableOf = (plan: Plan): TableSnapshot =>
+        (plan === root && named) || state.tables.get(plan.kind)!;
+      return new ColumnReader(new Evaluation(program, tableOf, allowance), state, pace);
+    } catch (error) {
+      state.release();
+      throw error;
+    }
+  }
+
+  /**
+   * The matches are settled at the start, and no state is held while the caller works. Each object is
+   * read when its turn comes, and left out if it no longer matches.
+   */
+  async *iterate(plan: Plan, pace: Pace): AsyncIterable<readonly JsonObject[]> {
+    const uuids = await this.#matchingUuids(plan, pace);
+    const passes = predicateOf(plan.filter, plan.now);
+    for (let at = 0; at < uuids.length; at += READ_BATCH) {
+      await pace.rest();
+      const records = await this.records.get(plan.kind, uuids.slice(at, at + READ_BATCH));
+      yield records.flatMap((record) =>
+        record && inScope(plan.scope, record.value) && passes(record.value) ? [record.value] : [],
+      );
+    }
+  }
+
+  async #matchingUuids(given: Plan, pace: Pace): Promise<string[]> {
+    const start = given.page ?? { sort: [], offset: 0, after: undefined, cursors: false };
+    const plan = {
+      ...given,
+      count: false,
+      grouping: undefined,
+      page: { ...start, size: Infinity },
+    };
+    const reader = await this.open(plan, { pace, allowance: new Allowance(UNLIMITED) });
+    try {
+      const { page } = await pace.run(reader.evaluation.answer(plan));
+      const uuids = reader.evaluation.tableOf(plan).column(UUID);
+      return page!.rows.map((row) => uuids.valueAt(row) as string);
+    } finally {
+      reader.close();
+    }
+  }
+}

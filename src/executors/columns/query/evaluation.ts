@@ -1,0 +1,134 @@
+import type { Allowance } from '../../../aggregate/allowance.js';
+import type { Group } from '../../../aggregate/totals.js';
+import type { Work } from '../../../pace.js';
+import { cursorGone } from '../../../plan/executor.js';
+import type { Plan, ReferencePlan } from '../../../plan/plan.js';
+import { copy, type JsonObject, type Scalar } from '../../../value/json.js';
+import { nth, size, type Bits } from '../data/bits.js';
+import { UUID } from '../data/column-spec.js';
+import { copyOf, returnScratch } from '../data/scratch.js';
+import { RowLists } from '../indexes/row-lists.js';
+import type { TableSnapshot } from '../tables/table-snapshot.js';
+import { Children, keysIn } from './join.js';
+import { costOf, keepRowsWith, applyFilter, applyTest } from './apply-filter.js';
+import { pageOf, type PageRows } from './page.js';
+import type { Program } from './program.js';
+import { RowOrder } from './row-order.js';
+import { rowSetOfBits, rowSetOfRows, type RowSet } from './row-set.js';
+import { fromSpec, oneOf, scopeStep, toSpec } from './steps.js';
+import { timeGroups } from './time-groups.js';
+import { valueGroups } from './value-groups.js';
+
+/** An answer whose page is still row numbers. */
+export interface RowAnswer {
+  count?: number;
+  groups?: Record<string, Group>;
+  page?: PageRows;
+}
+
+type Answerer = (selection: RowSet) => Work<RowAnswer>;
+
+/** Works out a program's answers from its columns alone. */
+export class Evaluation {
+  constructor(
+    readonly program: Program,
+    readonly tableOf: (plan: Plan) => TableSnapshot,
+    readonly allowance: Allowance,
+  ) {}
+
+  *answer(plan: Plan): Work<RowAnswer> {
+    const bits = yield* this.#matching(plan);
+    const selection = rowSetOfBits(bits);
+    const answer = yield* (yield* this.#answerer(plan, selection.size))(selection);
+    returnScratch(bits);
+    return answer;
+  }
+
+  *answerEach(
+    reference: ReferencePlan,
+    parents: readonly (readonly Scalar[])[],
+  ): Work<RowAnswer[]> {
+    const { plan } = reference;
+    const table = this.tableOf(plan);
+    const column = table.column(toSpec(reference));
+    const bits = copyOf(table.live);
+    if (costOf(table, this.program.stepOf(plan)) >= 1) {
+      yield* keepRowsWith(column, new Set(parents.flat()), bits);
+    }
+    const lists = column.index(RowLists);
+    yield* lists.update();
+    const children = new Children(lists, yield* this.#matching(plan, bits));
+    const answerer = yield* this.#answerer(plan, table.rows);
+
+    // Many parents may share one key, such as a level; its children are then visited once.
+    const known = new Map<Scalar, () => RowAnswer>();
+    const answers: RowAnswer[] = [];
+    for (const keys of parents) {
+      const again = keys.length === 1 ? known.get(keys[0]!) : undefined;
+      if (again) answers.push(again());
+      else {
+        const spent = this.allowance.meter();
+        const rows = keys.length === 1 ? children.of(keys[0]!) : yield* children.ofAny(keys);
+        const answer = yield* answerer(rowSetOfRows(rows));
+        if (keys.length === 1) known.set(keys[0]!, repeater(answer, spent()));
+        answers.push(answer);
+      }
+      yield;
+    }
+    returnScratch(bits);
+    return answers;
+  }
+
+  /** Leaves in `bits` the rows that are in a plan's scope and pass its filter and `keep`. */
+  *#matching(plan: Plan, bits: Bits = copyOf(this.tableOf(plan).live)): Work<Bits> {
+    const table = this.tableOf(plan);
+    yield* applyFilter(table, this.program.stepOf(plan), bits);
+    for (const reference of plan.references) {
+      if (!reference.keep) continue;
+      const children = this.tableOf(reference.plan).column(toSpec(reference));
+      const keys = yield* keysIn(children, yield* this.#matching(reference.plan));
+      const test = { holds: keys.has.bind(keys), negated: reference.keep === 'unmatched' };
+      yield* applyTest(table.column(fromSpec(reference)), test, bits);
+    }
+    return bits;
+  }
+
+  /** Prepares what every answer to a plan shares. `count` is about how many rows they will cover. */
+  *#answerer(plan: Plan, count: number): Work<Answerer> {
+    const { allowance } = this;
+    const { page, grouping } = plan;
+    const table = this.tableOf(plan);
+    const order = page && (yield* RowOrder.of(table, page.sort, count));
+    const sortedAfter = page?.sort.length ? page.after : undefined;
+    const cursor =
+      sortedAfter === undefined ? undefined : yield* rowInScope(table, plan, sortedAfter);
+    return function* (selection) {
+      const answer: RowAnswer = plan.count ? { count: selection.size } : {};
+      if (grouping?.by === 'time')
+        answer.groups = yield* timeGroups(table, grouping, selection, allowance);
+      else if (grouping) answer.groups = yield* valueGroups(table, grouping, selection, allowance);
+      if (page) {
+        answer.page = yield* pageOf(selection, order!, page, cursor);
+        allowance.spend('responseItems', answer.page.rows.length);
+      }
+      return answer;
+    };
+  }
+}
+
+function* rowInScope(table: TableSnapshot, { scope }: Plan, uuid: string): Work<number> {
+  const bits = table.live.slice();
+  yield* applyFilter(table, { kind: 'and', steps: [oneOf(UUID, [uuid]), scopeStep(scope)] }, bits);
+  if (size(bits) === 0) throw cursorGone(uuid);
+  return nth(bits, 0);
+}
+
+/** Gives an answer again, for another parent, at the same cost to the response's allowance. */
+function repeater(answer: RowAnswer, spendAgain: () => void): () => RowAnswer {
+  return () => {
+    spendAgain();
+    if (!answer.groups) return answer;
+    const groups = copy(answer.groups as unknown as JsonObject) as unknown as RowAnswer['groups'];
+    return { ...answer, groups };
+  };
+}

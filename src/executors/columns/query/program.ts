@@ -1,0 +1,66 @@
+import type { Plan } from '../../../plan/plan.js';
+import { UUID, type ColumnSpec } from '../data/column-spec.js';
+import type { Needs } from '../tables/source.js';
+import {
+  conjuncts,
+  filterStep,
+  fromSpec,
+  scopeStep,
+  specsOfAnswer,
+  specsOfStep,
+  toSpec,
+  type Step,
+} from './steps.js';
+
+/** The uuids outside which nothing passes a step, if it names them. */
+function uuidsOf(step: Step): string[] | undefined {
+  for (const part of conjuncts(step)) {
+    if (part.kind !== 'test' || part.spec.key !== UUID.key) continue;
+    const { candidates, negated } = part.test;
+    if (candidates && !negated) return candidates.filter((key) => typeof key === 'string');
+  }
+  return undefined;
+}
+
+/** A plan and its references, as steps to take and columns to have ready. */
+export class Program implements Needs {
+  readonly columns = new Map<string, Map<string, ColumnSpec>>();
+  /** Where the outermost filter names its objects, they are fetched by key and no table is read. */
+  readonly lookup: Needs['lookup'];
+  /** The columns to make of those few objects. */
+  readonly lookupColumns = new Map<string, ColumnSpec>();
+  readonly #steps = new Map<Plan, Step>();
+
+  constructor(readonly root: Plan) {
+    const uuids = uuidsOf(this.stepOf(root));
+    const keys = uuids && [...new Set([...uuids, root.page?.after ?? ''])].filter(Boolean);
+    this.lookup = keys && { collection: root.kind, keys };
+    this.#need(root, true, []);
+  }
+
+  /** A plan's scope and filter. */
+  stepOf(plan: Plan): Step {
+    let step = this.#steps.get(plan);
+    if (!step) {
+      const steps = conjuncts(filterStep(plan.filter, plan.now));
+      this.#steps.set(plan, (step = { kind: 'and', steps: [scopeStep(plan.scope), ...steps] }));
+    }
+    return step;
+  }
+
+  /** Notes a plan's columns. It is not `answered` where it only serves to choose its parents. */
+  #need(plan: Plan, answered: boolean, joins: ColumnSpec[]): void {
+    let columns = this.lookupColumns;
+    if (plan !== this.root || !this.lookup) {
+      columns = this.columns.get(plan.kind) ?? new Map<string, ColumnSpec>();
+      this.columns.set(plan.kind, columns);
+    }
+    const specs = [joins, specsOfStep(this.stepOf(plan)), answered ? specsOfAnswer(plan) : []];
+    for (const reference of plan.references) {
+      const shown = answered && plan.page !== undefined;
+      if (reference.keep) specs.push([fromSpec(reference)]);
+      if (reference.keep || shown) this.#need(reference.plan, shown, [toSpec(reference)]);
+    }
+    for (const some of specs) for (const spec of some) columns.set(spec.key, spec);
+  }
+}

@@ -1,0 +1,155 @@
+import { Pace } from '../../../pace.js';
+import type { Awaitable, Snapshot, Store, Write } from '../../../storage/store.js';
+import type { ColumnSpec } from '../data/column-spec.js';
+import { firstWhere } from '../data/first-where.js';
+import { chunkFill } from './chunk-fill.js';
+import type { ColumnCache } from './column-cache.js';
+import { TableSnapshot } from './table-snapshot.js';
+import { Queue } from '../../../queue.js';
+import { stateOf, type Needs, type TableSource, type QueryState } from './source.js';
+import { Table } from './table.js';
+
+/** The row that has a version, or -1. Rows are in the order of their versions. */
+function rowOf(versions: readonly number[], version: number): number {
+  const row = firstWhere(0, versions.length, (at) => versions[at]! >= version);
+  return versions[row] === version ? row : -1;
+}
+
+/** One collection as a table of versions, which follows the store from snapshot to snapshot. */
+class Follower {
+  readonly queue = new Queue();
+  table: Table<number>;
+  #at: Pick<Snapshot, 'id' | 'commit'> | undefined;
+
+  constructor(
+    readonly collection: string,
+    cache: ColumnCache,
+  ) {
+    this.table = new Table(cache, false);
+  }
+
+  async advance(snapshot: Snapshot): Promise<void> {
+    const { id, commit } = snapshot;
+    const since = this.#at?.id === id && this.#at.commit <= commit ? this.#at.commit : undefined;
+    if (since === commit) return;
+    const changes =
+      since === undefined ? undefined : await snapshot.changes(this.collection, since);
+    if (changes) {
+      const rows = Array.from(changes.removed, (version) => rowOf(this.table.rows, version));
+      const removed = rows.filter((row) => row >= 0);
+      if (removed.length + changes.added.length > 0) this.table.change(changes.added, removed);
+    } else {
+      const versions = await snapshot.versions(this.collection);
+      if (since === undefined) this.#restart(versions);
+      else this.#compare(versions, since);
+    }
+    this.#at = { id, commit };
+    // Later queries depend on this work, so no signal ends it.
+    if (this.table.wasteful) this.table = await new Pace().run(this.table.compact());
+  }
+
+  #restart(versions: ArrayLike<number>): void {
+    this.table.discard();
+    this.table = new Table(this.table.cache, false);
+    this.table.change(versions, []);
+  }
+
+  /** Works out the changes that the store no longer remembers. */
+  #compare(versions: ArrayLike<number>, since: number): void {
+    const removed: number[] = [];
+    let next = 0;
+    this.table.rows.forEach((version, row) => {
+      if (versions[next] === version) next++;
+      else removed.push(row);
+    });
+    this.table.change(
+      Array.from(versions).filter((version) => version > since),
+      removed,
+    );
+  }
+}
+
+/** A snapshot and the number of queries that are reading it. */
+interface Shared {
+  readonly snapshot: Snapshot;
+  readers: number;
+}
+
+/** For a store with snapshots: objects stay there, and each query first sees what has changed. */
+export class SnapshotSource implements TableSource {
+  readonly #followers = new Map<string, Follower>();
+  /** Followers must meet snapshots in the order in which they were taken. */
+  readonly #opening = new Queue();
+  #latest: Shared | undefined;
+
+  constructor(
+    readonly store: Store & { snapshot(): Awaitable<Snapshot> },
+    readonly cache: ColumnCache,
+  ) {}
+
+  async commit(writes: readonly Write[]): Promise<boolean> {
+    return this.store.commit(writes);
+  }
+
+  async open({ columns, lookup }: Needs, pace: Pace): Promise<QueryState> {
+    const { state } = await this.#opening.run(async () => {
+      const shared = this.#share(await this.store.snapshot());
+      const { snapshot } = shared;
+      const done = (): void => {
+        if (--shared.readers === 0) snapshot.release();
+      };
+      try {
+        const records = lookup ? await snapshot.get(lookup.collection, lookup.keys) : [];
+        const tables = [...columns].map(
+          ([name, specs]) =>
+            [name, this.#tableSnapshot(name, specs.values(), snapshot, pace)] as const,
+        );
+        return { state: stateOf(new Map(tables), records, done) };
+      } catch (error) {
+        done();
+        throw error;
+      }
+    });
+    return state;
+  }
+
+  /** Queries of one state read one snapshot, since a store has only so many to give. */
+  #share(snapshot: Snapshot): Shared {
+    const latest = this.#latest;
+    if (
+      !latest?.readers ||
+      latest.snapshot.commit !== snapshot.commit ||
+      latest.snapshot.id !== snapshot.id
+    ) {
+      return (this.#latest = { snapshot, readers: 1 });
+    }
+    snapshot.release();
+    latest.readers++;
+    return latest;
+  }
+
+  #tableSnapshot(
+    name: string,
+    specs: Iterable<ColumnSpec>,
+    snapshot: Snapshot,
+    pace: Pace,
+  ): Promise<TableSnapshot> {
+    const follower = this.#followers.get(name) ?? new Follower(name, this.cache);
+    this.#followers.set(name, follower);
+    return follower.queue.run(async () => {
+      await follower.advance(snapshot);
+      const versions = follower.table.rows;
+      const read: TableSnapshot['read'] = (rows) =>
+        rows.length === 0
+          ? []
+          : snapshot.read(
+              name,
+              rows.map((row) => versions[row]!),
+            );
+      const { chunks } = this.store;
+      const fill =
+        chunks && chunkFill({ chunks, storeId: snapshot.id, collection: name, versions });
+      return new TableSnapshot(follower.table, specs, read, pace, fill);
+    });
+  }
+}

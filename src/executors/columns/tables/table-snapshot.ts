@@ -1,0 +1,131 @@
+import { STEP, type Pace } from '../../../pace.js';
+import type { Awaitable } from '../../../storage/store.js';
+import type { JsonObject } from '../../../value/json.js';
+import { has, type Bits } from '../data/bits.js';
+import type { ColumnSpec } from '../data/column-spec.js';
+import type { Column } from '../data/column.js';
+import type { ColumnCache, Slot } from './column-cache.js';
+import type { Table } from './table.js';
+
+const STEP_MS = 4;
+
+/** Columns to bring up to a table snapshot's state, by the rows that they lack. */
+export type Fill = (
+  tableSnapshot: TableSnapshot,
+  slots: readonly Slot[],
+  pace: Pace,
+) => Promise<void>;
+
+/** One state of one table, with the columns that one query needs. */
+export class TableSnapshot {
+  readonly live: Bits;
+  /** Rows, the dead ones included. A column may have more. */
+  readonly rows: number;
+  readonly cache: ColumnCache;
+  /** Settles when the columns have all the rows, or when no more will be read for them. */
+  readonly ready: Promise<unknown> | undefined;
+  readonly #slots = new Map<string, Slot>();
+
+  /**
+   * Make table snapshots in the order of their states. A column then takes each row from the first state that
+   * has it, and a row that is dead by then is dead for every later table snapshot too.
+   */
+  constructor(
+    table: Table<unknown>,
+    specs: Iterable<ColumnSpec>,
+    /** The objects of live rows. */
+    readonly read: (rows: readonly number[]) => Awaitable<JsonObject[]>,
+    pace: Pace,
+    fill: Fill = fillFromObjects,
+  ) {
+    this.live = table.live;
+    this.rows = table.rows.length;
+    this.cache = table.cache;
+    // A column that lacks a few rows must not wait in one pass with a column that lacks them all.
+    const near: Slot[] = [];
+    const far: Slot[] = [];
+    for (const spec of specs) {
+      const slot = table.slot(spec);
+      this.#slots.set(spec.key, slot);
+      const lacking = this.rows - slot.column.rows;
+      if (lacking > 0) (lacking > STEP ? far : near).push(slot);
+    }
+    const passes = [near, far].filter((slots) => slots.length > 0);
+    const fills = passes.map((slots) => this.#inTurn(slots, pace, fill));
+    this.ready = fills.length > 0 ? allDone(fills) : undefined;
+  }
+
+  column(spec: ColumnSpec): Column {
+    return this.#slots.get(spec.key)!.column;
+  }
+
+  /** The live rows from `from` up to `to`. */
+  liveRows(from: number, to: number): number[] {
+    const rows: number[] = [];
+    for (let row = from; row < to; row++) if (has(this.live, row)) rows.push(row);
+    return rows;
+  }
+
+  release(): void {
+    this.cache.used(this.#slots.values());
+  }
+
+  #inTurn(slots: Slot[], pace: Pace, fill: Fill): Promise<void> {
+    const earlier = Promise.all(slots.map((slot) => slot.filling));
+    const filled = pace.wait(earlier).then(async () => {
+      const fresh = slots.filter(({ column }) => column.rows === 0);
+      await fill(this, slots, pace);
+      for (const { column } of fresh) column.trim();
+    });
+    const turn = Promise.allSettled([earlier, filled]).then(() => {
+      for (const slot of slots) if (slot.filling === turn) slot.filling = undefined;
+    });
+    for (const slot of slots) slot.filling = turn;
+    return filled;
+  }
+}
+
+/** Like `Promise.all`, but fails only once nothing is left running. */
+export async function allDone<T>(promises: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}
+
+/** Row by row, so that an object is fetched into the processor's cache once for all the columns. */
+function appendRows(
+  slots: readonly Slot[],
+  live: Bits,
+  from: number,
+  to: number,
+  objects: JsonObject[],
+): void {
+  for (let row = from, next = 0; row < to; row++) {
+    const object = has(live, row) ? objects[next++] : undefined;
+    for (const { column } of slots) {
+      if (column.rows !== row) continue;
+      if (object) column.append(object);
+      else column.appendUnused();
+    }
+  }
+}
+
+/** Fills columns up to row `end` in one pass over the objects. What an abort interrupts is kept. */
+export async function fillFromObjects(
+  tableSnapshot: TableSnapshot,
+  slots: readonly Slot[],
+  pace: Pace,
+  end = tableSnapshot.rows,
+): Promise<void> {
+  const start = slots.reduce((least, slot) => Math.min(least, slot.column.rows), end);
+  // Objects may be tiny or huge, so the step follows how long the last one took.
+  for (let from = start, to, step = 16; from < end; from = to) {
+    to = Math.min(end, from + step);
+    const began = performance.now();
+    const objects = await tableSnapshot.read(tableSnapshot.liveRows(from, to));
+    appendRows(slots, tableSnapshot.live, from, to, objects);
+    tableSnapshot.cache.stats.objectsIndexed += objects.length;
+    for (const slot of slots) slot.column = slot.column.reviewed();
+    step = performance.now() - began < STEP_MS ? Math.min(step * 2, STEP) : Math.ceil(step / 2);
+    await pace.rest();
+  }
+}

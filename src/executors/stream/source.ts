@@ -1,0 +1,25 @@
+import type { Pace } from '../../pace.js';
+import type { JsonObject } from '../../value/json.js';
+import type { ResultCollector } from './result-collector.js';
+import type { Selection } from './pass.js';
+
+export interface Batch {
+  readonly rows: readonly JsonObject[];
+  /**
+   * An ascending number for each row, the same in every pass. Needed only from a source that leaves
+   * rows out and is not in uuid order.
+   */
+  readonly positions?: readonly number[];
+}
+
+/** Rows that can be read from the start, as often as a query needs. */
+export interface RowSource {
+  /** Whether rows come in ascending uuid order, so that a `page_id` need not name an existing row. */
+  readonly byUuid: boolean;
+  /** Reads on after an unsorted page is full, for a source that checks its rows as it goes. */
+  readonly readsAll?: boolean;
+  /** The rows of the selection's kind. Leaving out those that it does not select is optional. */
+  batches(selection: Selection, pace: Pace): AsyncIterable<Batch>;
+  /** Gives a collector exactly the rows that its pass selects, in some faster way than `batches`. */
+  gather?(collector: ResultCollector, pace: Pace): Promise<void>;
+}

@@ -1,0 +1,144 @@
+import {
+  conditionsOf,
+  EVERYTHING,
+  type Condition,
+  type Filter,
+  type Literal,
+} from '../filter/tree.js';
+import { asPattern, printFilter } from '../filter/print.js';
+import type { Plan } from '../plan/plan.js';
+import { parseDecimal } from '../value/number.js';
+import { printPath, type Path } from '../value/path.js';
+import type { Reached } from '../value/values-at.js';
+import type { Instant } from '../value/time.js';
+import { timeText } from './plan-summary.js';
+
+/** What a plan gives reason to ask of the data. It is known beforehand, so one pass can answer it. */
+export interface ExplainProbes {
+  readonly conditions: readonly Condition[];
+  /** Every path that the plan reads, once. */
+  readonly paths: readonly Path[];
+  /** For each condition, the values of which it is asked whether they occur. */
+  readonly sought: ReadonlyMap<Condition, readonly Literal[]>;
+  /** Holds for the matches that fall in some time bucket. */
+  readonly windowed: Filter | undefined;
+}
+
+/** Answers about the objects in a plan's scope. */
+export interface DataStats {
+  /** Exactly how many match one of the filters of `filtersOf`. */
+  count(filter: Filter): Promise<number>;
+  /** Paths that occur, among which the nearest to `path` should be. */
+  pathsNear(path: Path): Promise<readonly Path[]>;
+  /** Some of the values at a condition's path: all if few, and among them those that pass `probesOf`. */
+  valuesFor(condition: Condition): Promise<readonly Reached[]>;
+}
+
+/** A filter may list 50,000 values, and a mask as many paths. Each one asked about costs a count. */
+const MOST_SOUGHT = 100;
+const MOST_OTHER_PATHS = 100;
+const LONGEST_PROBE = 200;
+
+/** Of one condition's values that never occur, the most that get a hint each. */
+export const MOST_MISSING = 10;
+
+/** The values at one path that are enough to judge it by. */
+export const SAMPLE_VALUES = 1000;
+
+export const exists = (path: Path): Condition => ({ kind: 'exists', path, negated: false });
+
+export function equals(path: Path, value: Literal): Condition {
+  return { kind: 'compare', path, operator: '==', value };
+}
+
+export function literalsOf(condition: Condition): readonly Literal[] {
+  if (condition.kind === 'member') return condition.values;
+  return condition.kind === 'compare' ? [condition.value] : [];
+}
+
+export function isOrdering(condition: Condition): boolean {
+  return condition.kind === 'compare' && /[<>]/.test(condition.operator);
+}
+
+function otherPaths({ page, mask, grouping, references }: Plan): Path[] {
+  const grouped =
+    grouping?.by === 'value' ? grouping.paths.map(({ path }) => path) : grouping?.paths;
+  return [
+    ...references.filter(({ keep }) => keep ?? page).map(({ from }) => from),
+    ...(grouped ?? []),
+    ...(grouping?.value ? [grouping.value.path] : []),
+    ...(grouping?.uniques ?? []).map(({ path }) => path),
+    ...(page?.sort ?? []).map(({ path }) => path),
+    // A mask always keeps `uuid`, and references are added after it.
+    ...((page && mask) ?? []).filter((path) => !/^(uuid$|meta\.references)/.test(printPath(path))),
+  ].slice(0, MOST_OTHER_PATHS);
+}
+
+function windowedOf({ filter, grouping }: Plan): Filter | undefined {
+  if (grouping?.by !== 'time') return undefined;
+  const bound = (path: Path, operator: '>=' | '<=', at: Instant): Filter => {
+    return { kind: 'compare', path, operator, value: { kind: 'date', text: timeText(at) } };
+  };
+  const operands = grouping.paths.map((path): Filter => ({
+    kind: 'and',
+    operands: [bound(path, '>=', grouping.start), bound(path, '<=', grouping.end)],
+  }));
+  return { kind: 'and', operands: [filter, { kind: 'or', operands }] };
+}
+
+/** `joinedAt` is the path by which a reference's plan is joined to its parents. */
+export function explainProbesOf(plan: Plan, joinedAt?: Path): ExplainProbes {
+  const conditions = conditionsOf(plan.filter);
+  const all = [
+    ...conditions.map(({ path }) => path),
+    ...(joinedAt ? [joinedAt] : []),
+    ...otherPaths(plan),
+  ];
+  const sought = new Map<Condition, readonly Literal[]>();
+  let left = MOST_SOUGHT;
+  for (const [i, condition] of conditions.entries()) {
+    // A long list leaves room for the conditions after it.
+    const room = Math.max(1, left - (conditions.length - i - 1));
+    const literals = isOrdering(condition) || left <= 0 ? [] : literalsOf(condition).slice(0, room);
+    sought.set(condition, literals);
+    left -= literals.length;
+  }
+  const paths = [...new Map(all.map((path) => [printPath(path), path])).values()];
+  return { conditions, paths, sought, windowed: windowedOf(plan) };
+}
+
+/** Every filter whose count the hints may ask for, by its text. */
+export function filtersOf(plan: Plan, probes: ExplainProbes): Map<string, Filter> {
+  const { conditions, paths, sought, windowed } = probes;
+  const values = [...sought].flatMap(([{ path }, list]) =>
+    list.map((value) => equals(path, value)),
+  );
+  const all = [
+    EVERYTHING,
+    plan.filter,
+    ...conditions,
+    ...paths.map(exists),
+    ...values,
+    ...(windowed ? [windowed] : []),
+  ];
+  return new Map(all.map((filter) => [printFilter(filter), filter]));
+}
+
+/** Conditions that find what may have been meant by a literal, among more values than a sample holds. */
+export function nearMisses(path: Path, { kind, text }: Literal): Condition[] {
+  if (kind === 'date' || kind === 'now' || text.length > LONGEST_PROBE) return [];
+  const characters = [...text];
+  const middle = characters.length >> 1;
+  // One slip of the hand leaves a half whole.
+  const parts = [characters, characters.slice(0, middle), characters.slice(middle + 1)];
+  const nearby = parts
+    .filter((part, i) => part.length > (i === 0 ? 0 : 2))
+    .map((part): Condition => ({
+      kind: 'matches',
+      path,
+      pattern: `(?i)${asPattern(part.join(''))}`,
+    }));
+  const unquoted =
+    kind === 'quoted' && parseDecimal(text) ? [equals(path, { kind: 'bare', text })] : [];
+  return [...nearby, ...unquoted];
+}

@@ -1,0 +1,141 @@
+// A caller's writes. The engine enforces the caller's reach; this adds the rules of the kinds that
+// carry rights, and stores each write together with its AuditLog.
+import type { Caller, Engine, Objects, Transaction, UpdateOptions } from '../../engine/api.js';
+import { invalid } from '../../errors.js';
+import { Pace } from '../../pace.js';
+import type { JsonObject } from '../../value/json.js';
+import { tenantOf } from '../../value/namespace.js';
+import { valuesAt } from '../../value/values-at.js';
+import { denied, isAdminOf } from './grants.js';
+import type { Identity } from './identity.js';
+import { issueKey, revokeKey, type KeyDays } from './issue-key.js';
+import { forgetKeysUnder } from './keys.js';
+import { recordWrite, type AuditedWrite } from './logs.js';
+import { checkMayWithdraw, checkPolicy } from './policies.js';
+
+export interface WriterContext {
+  readonly engine: Engine;
+  readonly identity: Identity;
+  readonly caller: Caller;
+  readonly namespace: string;
+  readonly remoteAddress: string | undefined;
+  readonly signal: AbortSignal;
+  readonly keyDays: KeyDays;
+}
+
+/** Makes a change in a transaction, and gives the objects that it stored or deleted. */
+type Change = (objects: Objects, transaction: Transaction) => Promise<JsonObject[]>;
+
+/** A provider can claim any address in its tenant, so only that tenant's admin may choose one. */
+function checkProviderWriter({ identity, namespace }: WriterContext, removing: boolean): void {
+  const tenant = tenantOf(namespace);
+  if (!isAdminOf(identity.grants, tenant, true)) {
+    throw denied('Only an admin of the whole tenant may write an IdentityProvider.');
+  }
+  if (namespace !== tenant && !removing) {
+    const message = `An IdentityProvider belongs in the tenant's root namespace, "${tenant}".`;
+    throw invalid('NOT_TENANT_ROOT', message, { field: 'tenant_meta.namespace' });
+  }
+}
+
+/** Prepares a forced delete, which takes every key in the subtree with it. */
+async function clearNamespace(
+  { engine, identity, namespace }: WriterContext,
+  objects: Objects,
+  transaction: Transaction,
+  uuid: string,
+): Promise<void> {
+  if (!isAdminOf(identity.grants, namespace)) throw denied('Only an admin deletes a namespace.');
+  const [name] = valuesAt(await objects.get('Namespace', uuid), ['spec', 'full_name']);
+  if (typeof name === 'string') await forgetKeysUnder(engine, transaction, name);
+}
+
+async function checkStoredPolicy(
+  { identity, namespace }: WriterContext,
+  objects: Objects,
+  uuid: string,
+): Promise<void> {
+  if (!isAdminOf(identity.grants, namespace)) {
+    throw denied(`Only an admin of "${namespace}" writes an AuthorizationPolicy there.`);
+  }
+  checkMayWithdraw(await objects.get('AuthorizationPolicy', uuid), identity.grants);
+}
+
+function store(
+  context: WriterContext,
+  operation: AuditedWrite['operation'],
+  kind: string,
+  change: Change,
+): Promise<JsonObject[]> {
+  const { engine, identity, caller, namespace, remoteAddress, signal } = context;
+  const removing = operation === 'DELETE';
+  if (kind === 'IdentityProvider') checkProviderWriter(context, removing);
+  const audit = { operation, kind, namespace, claims: identity.claims, remoteAddress };
+  const pace = new Pace(signal);
+  return engine.transaction(async (transaction) => {
+    const results = await change(transaction.namespace(namespace, { caller }), transaction);
+    for (const result of results) {
+      // The result is checked, not the request: no mask or `force` can then slip a grant past.
+      if (kind === 'AuthorizationPolicy' && !removing) checkPolicy(result, identity.grants);
+      await recordWrite(engine, transaction, { ...audit, uuid: result.uuid as string });
+      // The last chance to give up: a write that is stored is never reported as timed out.
+      await pace.rest();
+    }
+    return results;
+  });
+}
+
+export async function createAs(
+  context: WriterContext,
+  kind: string,
+  body: JsonObject,
+): Promise<JsonObject> {
+  const [created] = await store(context, 'CREATE', kind, async (objects, transaction) => [
+    await (kind === 'APIKey'
+      ? issueKey(context, objects, transaction, body)
+      : objects.create(kind, body)),
+  ]);
+  return created!;
+}
+
+/** Creates every notification, or none. */
+export function createNotificationsAs(
+  context: WriterContext,
+  bodies: readonly JsonObject[],
+): Promise<JsonObject[]> {
+  const kind = 'Notification';
+  return store(context, 'CREATE', kind, (objects) =>
+    objects.createMany(kind, bodies, { signal: context.signal }),
+  );
+}
+
+export async function updateAs(
+  context: WriterContext,
+  kind: string,
+  object: JsonObject,
+  options: UpdateOptions,
+): Promise<JsonObject> {
+  const [updated] = await store(context, 'UPDATE', kind, async (objects) => {
+    if (kind === 'AuthorizationPolicy' && typeof object.uuid === 'string') {
+      await checkStoredPolicy(context, objects, object.uuid);
+    }
+    return [await objects.update(kind, object, options)];
+  });
+  return updated!;
+}
+
+export async function deleteAs(
+  context: WriterContext,
+  kind: string,
+  uuid: string,
+  force: boolean,
+): Promise<void> {
+  const change: Change = async (objects, transaction) => {
+    if (kind === 'APIKey') await revokeKey(context, transaction, await objects.get(kind, uuid));
+    if (kind === 'AuthorizationPolicy') await checkStoredPolicy(context, objects, uuid);
+    if (kind === 'Namespace' && force) await clearNamespace(context, objects, transaction, uuid);
+    await objects.delete(kind, uuid, { force });
+    return [{ uuid }];
+  };
+  await store(context, 'DELETE', kind, change);
+}

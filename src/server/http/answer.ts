@@ -1,0 +1,156 @@
+// Responses as JSON text, in pieces, so that a large one never holds the thread or needs one string.
+import type { Group } from '../../aggregate/totals.js';
+import type { Pace } from '../../pace.js';
+import type { QuerySpec } from '../../plan/request.js';
+import type { ListResponse, QueryResponse } from '../../plan/response.js';
+import { isEmptyObject, isObject, own, put, type Json, type JsonObject } from '../../value/json.js';
+
+/** The pieces of a response's text, plain or compact. */
+export type Answer = (compact: boolean) => Iterable<string>;
+
+const CHUNK_LENGTH = 256 * 1024;
+/** This many objects of the largest size still fit in one string. */
+const MAX_BATCH = 24;
+
+const isEmpty = (value: Json): boolean =>
+  value === null || (Array.isArray(value) ? value.length === 0 : isEmptyObject(value));
+
+/** Drops members that are `null`, `[]` or `{}`, or that become so. List elements keep their places. */
+function compacted(value: Json): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(compacted);
+  const result: JsonObject = {};
+  for (const key of Object.keys(value)) {
+    const member = compacted(value[key]!);
+    if (!isEmpty(member)) put(result, key, member);
+  }
+  return result;
+}
+
+function compactObject(object: object): JsonObject {
+  const result = compacted(object as JsonObject) as JsonObject;
+  // Clients index an object's spec without looking.
+  if (own(object as JsonObject, 'spec') !== undefined) result.spec ??= {};
+  return result;
+}
+
+const objectText = (object: object, compact: boolean): string =>
+  JSON.stringify(compact ? compactObject(object) : object);
+
+/** One object. */
+export const objectAnswer =
+  (object: object): Answer =>
+  (compact) => [objectText(object, compact)];
+
+/** A document that is the same however the client asks. */
+export const fixedAnswer =
+  (document: object): Answer =>
+  () => [JSON.stringify(document)];
+
+/** An object with `inner` in place of whatever it has at `path`. */
+export const nestedAnswer = (object: JsonObject, path: readonly string[], inner: Answer): Answer =>
+  function* (compact) {
+    const [key, ...rest] = path as [string, ...string[]];
+    const { [key]: member, ...others } = object;
+    const text = objectText(others, compact);
+    yield `${text.slice(0, -1)}${text === '{}' ? '' : ','}${JSON.stringify(key)}:`;
+    const within = isObject(member) ? member : {};
+    yield* (rest.length > 0 ? nestedAnswer(within, rest, inner) : inner)(compact);
+    yield '}';
+  };
+
+/** A JSON list of objects. A call of `stringify` for each would take a quarter longer. */
+export const objectsAnswer = (objects: readonly JsonObject[]): Answer =>
+  function* (compact) {
+    yield '[';
+    for (let start = 0, size = 4; start < objects.length;) {
+      const batch = objects.slice(start, start + size);
+      const text = JSON.stringify(compact ? batch.map(compactObject) : batch);
+      yield (start > 0 ? ',' : '') + text.slice(1, -1);
+      start += size;
+      size = Math.min(MAX_BATCH, Math.ceil((size * CHUNK_LENGTH) / text.length));
+    }
+    yield ']';
+  };
+
+const parentsAnswer = (objects: readonly JsonObject[], spec: QuerySpec): Answer =>
+  function* (compact) {
+    yield '[';
+    for (const [index, object] of objects.entries()) {
+      if (index > 0) yield ',';
+      yield* withReferences(object, spec)(compact);
+    }
+    yield ']';
+  };
+
+/** The query says which members are answers; anything else that looks like one is stored data. */
+function withReferences(object: JsonObject, spec: QuerySpec): Answer {
+  const results = (object.meta as JsonObject).references as unknown as Record<
+    string,
+    QueryResponse
+  >;
+  return nestedAnswer(object, ['meta', 'references'], function* (compact) {
+    for (const [index, { query_spec }] of spec.references!.entries()) {
+      const key = query_spec.return_as || query_spec.kind;
+      yield `${index === 0 ? '{' : ','}${JSON.stringify(key)}:`;
+      yield* listAnswer(results[key]!, query_spec)(compact);
+    }
+    yield '}';
+  });
+}
+
+function* groupsText(groups: Record<string, Group>, compact: boolean): Iterable<string> {
+  let comma = '';
+  for (const key of Object.keys(groups)) {
+    const { unique_counts = {}, unique_values = {} } = groups[key]!;
+    const text = objectText({ ...groups[key], unique_counts, unique_values }, compact);
+    yield `${comma}${JSON.stringify(key)}:${text}`;
+    comma = ',';
+  }
+}
+
+/** A list or query response. A plain one spells out the empty parts that clients index. */
+export const listAnswer = (response: ListResponse, spec?: QuerySpec): Answer =>
+  function* (compact) {
+    const { list, group_response, ...others } = response;
+    const head = JSON.stringify(others).slice(0, -1);
+    yield head === '{' || !(list ?? group_response) ? head : `${head},`;
+    if (list) {
+      const last = compact ? {} : { next_page_token: null, next_page_id: null };
+      yield '"list":{"objects":';
+      const { objects } = list;
+      yield* (spec?.references?.length ? parentsAnswer(objects, spec) : objectsAnswer(objects))(
+        compact,
+      );
+      yield `,"response":${JSON.stringify({ ...last, ...list.response })}}`;
+    } else if (group_response) {
+      yield '"group_response":{"groups":{';
+      yield* groupsText(group_response.groups, compact);
+      yield '}}';
+    }
+    yield '}';
+  };
+
+export type Chunk = string | Uint8Array;
+
+/**
+ * An answer in a few chunks. The bulk of a large one goes off the heap, as bytes. A small one stays
+ * text, which a socket takes without a buffer for the collector to free.
+ */
+export async function chunksOf(pieces: Iterable<string>, pace: Pace): Promise<Chunk[]> {
+  const chunks: Chunk[] = [];
+  let text = '';
+  for (const piece of pieces) {
+    text += piece;
+    if (text.length < CHUNK_LENGTH) continue;
+    chunks.push(Buffer.from(text));
+    text = '';
+    if (pace.due) await pace.rest();
+  }
+  return [...chunks, text];
+}
+
+export function bytesOf(chunks: readonly Chunk[]): Uint8Array {
+  const parts = chunks.map((chunk) => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk));
+  return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
+}

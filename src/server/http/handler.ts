@@ -1,0 +1,29 @@
+import type { Engine } from '../../engine/api.js';
+import type { KindTypes } from '../../kinds/resource.js';
+import type { Connection, HandlerOptions } from './options.js';
+import { responseOf, type Reply } from './reply.js';
+import { createResponder, type Responder } from './responder.js';
+
+/** The whole API. It never rejects: every failure is a response with the API's error body. */
+export type Handler = (request: Request, connection?: Connection) => Promise<Response>;
+
+const responders = new WeakMap<Handler, Responder>();
+
+export const isReply = (result: Reply | Response): result is Reply => Array.isArray(result.body);
+
+/** What stands behind a handler, for a host that can send a `Reply` as it is. */
+export const responderOf = (handler: Handler): Responder => responders.get(handler) ?? handler;
+
+/** Serves an engine's kinds over HTTP, as a function from a web `Request` to a `Response`. */
+export async function createHandler(
+  engine: Engine<KindTypes>,
+  options: HandlerOptions = {},
+): Promise<Handler> {
+  const respond = await createResponder(engine as Engine, options);
+  const handler: Handler = async (request, connection) => {
+    const result = await respond(request, connection ?? {});
+    return isReply(result) ? responseOf(result, request.method) : result;
+  };
+  responders.set(handler, respond);
+  return handler;
+}

@@ -1,0 +1,74 @@
+// Queries, their explanations and saved queries: all reads, in the path's namespace, as the caller.
+import { invalid } from '../../errors.js';
+import type { Catalogue } from '../../kinds/kind.js';
+import type { QuerySpec } from '../../plan/request.js';
+import { isObject, member, type Json, type JsonObject } from '../../value/json.js';
+import { listAnswer, nestedAnswer, objectAnswer, type Answer } from './answer.js';
+import { findListed } from './resource-routes.js';
+import {
+  handleOf,
+  NAMESPACE_PATH,
+  schemaRef,
+  type Call,
+  type Operation,
+  type Route,
+} from './route.js';
+
+/** The spec of a Query, which the engine goes on to check. `at` is where the Query stands. */
+function specIn(query: Json | undefined, at = ''): QuerySpec {
+  const spec = member(member(query, 'spec'), 'query_spec');
+  if (isObject(spec)) return spec as unknown as QuerySpec;
+  const field = `${at}spec.query_spec`;
+  throw invalid('INVALID_PARAMETER', `${field} must be an object that names a kind.`, { field });
+}
+
+async function respond(call: Call, query: Json | undefined, at?: string): Promise<Answer> {
+  const spec = specIn(query, at);
+  const response = listAnswer(await handleOf(call).query(spec, call.read), spec);
+  const echo = { ...(query as JsonObject), tenant_meta: { namespace: call.namespace } };
+  return nestedAnswer(echo, ['spec', 'query_response'], response);
+}
+
+const query: Operation = {
+  id: 'query',
+  summary: 'Lists a kind, with the objects that each result refers to',
+  body: schemaRef('api.Query'),
+  response: schemaRef('api.Query'),
+  run: async (call) => respond(call, await call.body()),
+};
+
+const explain: Operation = {
+  id: 'explainQuery',
+  summary: "Gives a query's plan, what each condition matches, and hints",
+  body: schemaRef('api.Query'),
+  response: { type: 'object' },
+  async run(call) {
+    const spec = specIn(await call.body());
+    return objectAnswer(await handleOf(call).explainQuery(spec, call.read));
+  },
+};
+
+const evaluate: Operation = {
+  id: 'evaluateSavedQuery',
+  summary: 'Runs a saved query, and gives it with the response inside',
+  response: schemaRef('SavedQuery'),
+  async run(call) {
+    const saved = await findListed(handleOf(call), 'SavedQuery', call.uuid, call);
+    const answer = await respond(call, member(saved.spec, 'query'), 'spec.query.');
+    return nestedAnswer(saved, ['spec', 'query'], answer);
+  },
+};
+
+export function queryRoutes(kinds: Catalogue): Route[] {
+  const route = (path: string, methods: Route['methods']): Route => ({
+    path: `${NAMESPACE_PATH}/${path}`,
+    tag: 'Query',
+    methods,
+  });
+  const saved = kinds.find('SavedQuery');
+  return [
+    route('queries', { POST: query }),
+    route('queries/explain', { POST: explain }),
+    ...(saved ? [route(`${saved.path}/{uuid}/evaluate`, { GET: evaluate })] : []),
+  ];
+}

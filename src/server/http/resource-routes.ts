@@ -1,0 +1,138 @@
+// The routes that each kind gets, and the two ways to a tenant and a batch.
+import { createAs, createNotificationsAs, deleteAs, updateAs } from '../auth/writer.js';
+import { Code, invalid, TrommelError } from '../../errors.js';
+import type { Reads } from '../../engine/api.js';
+import type { Kind, Operation as Verb } from '../../kinds/kind.js';
+import { Fields } from '../../plan/fields.js';
+import { isObject, type JsonObject } from '../../value/json.js';
+import { namespaceOf } from '../../value/namespace.js';
+import { quote } from '../../value/path.js';
+import { shown } from '../../wording.js';
+import { listAnswer, nestedAnswer, objectAnswer, objectsAnswer, type Answer } from './answer.js';
+import { DELETE_PARAMETERS, GET_PARAMETERS, LIST_PARAMETERS } from './query-string.js';
+import {
+  handleOf,
+  NAMESPACE_PATH,
+  objectSchema,
+  schemaRef,
+  type Call,
+  type Operation,
+  type Route,
+} from './route.js';
+
+type Runs = Partial<Record<Verb, (call: Call) => Promise<Answer>>>;
+
+/** An object by its uuid, among all that a list would show: propagated ones too. */
+export async function findListed(
+  reads: Reads,
+  kind: string,
+  uuid: string,
+  { parameters, read }: Call,
+): Promise<JsonObject> {
+  const { list } = await reads.list(
+    kind,
+    { ...parameters, filter: `uuid == ${quote(uuid)}` },
+    read,
+  );
+  const [found] = list!.objects;
+  if (found) return found;
+  throw new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', `There is no ${kind} ${shown(uuid)}.`);
+}
+
+async function update(call: Call, kind: string, body: JsonObject): Promise<Answer> {
+  const fields = new Fields(body, ['object', 'request'], '', true);
+  const object = fields.raw('object');
+  if (!isObject(object)) throw fields.wrong('object', 'the object with the fields to change');
+  const request = fields.object('request', ['update_mask', 'force']);
+  const options = { update_mask: request.text('update_mask'), force: request.flag('force') };
+  return objectAnswer(await updateAs(call, kind, object, options));
+}
+
+const usualRuns = (kind: string): Runs => ({
+  list: async (call) => listAnswer(await handleOf(call).list(kind, call.parameters, call.read)),
+  get: async (call) =>
+    objectAnswer(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
+  create: async (call) => objectAnswer(await createAs(call, kind, await call.body())),
+  update: async (call) => update(call, kind, await call.body()),
+  async delete(call) {
+    await deleteAs(call, kind, call.uuid, call.parameters.force === true);
+    return objectAnswer({});
+  },
+});
+
+function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs): Route[] {
+  const response = schemaRef(kind);
+  const updateBody = objectSchema({ object: response, request: schemaRef('api.UpdateRequest') }, [
+    'object',
+  ]);
+  const described = {
+    list: { parameters: LIST_PARAMETERS, response: schemaRef(listType) },
+    get: { parameters: GET_PARAMETERS, response },
+    create: { body: schemaRef(`new.${kind}`), response, writes: true },
+    update: { body: updateBody, response, writes: true },
+    delete: { parameters: DELETE_PARAMETERS, response: objectSchema({}), writes: true },
+  };
+  const to = (verb: Verb): Operation | undefined => {
+    const run = runs[verb];
+    if (!run || !operations.includes(verb)) return undefined;
+    const id = `${verb}${path.startsWith(NAMESPACE_PATH) ? '' : 'Own'}${kind}`;
+    return { id, summary: `${kind}: ${verb}`, ...described[verb], run };
+  };
+  return [
+    { path, tag: kind, methods: { GET: to('list'), POST: to('create'), PATCH: to('update') } },
+    { path: `${path}/{uuid}`, tag: kind, methods: { GET: to('get'), DELETE: to('delete') } },
+  ];
+}
+
+const everywhere = ({ engine, caller }: Call): Reads => engine.everywhere({ caller });
+
+const TENANT_RUNS: Runs = {
+  async list(call) {
+    return listAnswer(await everywhere(call).list('Tenant', call.parameters, call.read));
+  },
+  get: async (call) => objectAnswer(await findListed(everywhere(call), 'Tenant', call.uuid, call)),
+  async update(call) {
+    const body = await call.body();
+    const object = new Fields(body.object, ['uuid'], 'object', true);
+    const uuid = object.text('uuid');
+    if (uuid === undefined) throw object.wrong('uuid', 'the uuid of a tenant');
+    const tenant = await findListed(everywhere(call), 'Tenant', uuid, call);
+    return update({ ...call, namespace: namespaceOf(tenant)! }, 'Tenant', body);
+  },
+};
+
+async function createNotifications(call: Call): Promise<Answer> {
+  const body = await call.body();
+  const bodies = isObject(body.spec) ? body.spec.notifications : undefined;
+  if (!Array.isArray(bodies) || !bodies.every(isObject)) {
+    const field = 'spec.notifications';
+    throw invalid('INVALID_BODY', `${field} must be a list of Notification objects.`, { field });
+  }
+  const stored = await createNotificationsAs(call, bodies);
+  const echo = { ...body, tenant_meta: { namespace: call.namespace } };
+  return nestedAnswer(echo, ['spec', 'notifications'], objectsAnswer(stored));
+}
+
+function batchRoute(): Route {
+  const batchOf = (name: string): JsonObject => {
+    const notifications = { type: 'array', items: schemaRef(name) };
+    return objectSchema({ spec: objectSchema({ notifications }, ['notifications']) }, ['spec']);
+  };
+  const POST = {
+    id: 'createNotificationBatch',
+    summary: 'Creates every notification, or none',
+    body: batchOf('new.Notification'),
+    response: batchOf('Notification'),
+    writes: true,
+    run: createNotifications,
+  };
+  return { path: `${NAMESPACE_PATH}/batch/notifications`, tag: 'Notification', methods: { POST } };
+}
+
+export function resourceRoutes(kind: Kind): Route[] {
+  return [
+    ...routesOf(kind, `${NAMESPACE_PATH}/${kind.path}`, usualRuns(kind.kind)),
+    ...(kind.kind === 'Tenant' ? routesOf(kind, '/v1/tenants', TENANT_RUNS) : []),
+    ...(kind.kind === 'Notification' ? [batchRoute()] : []),
+  ];
+}

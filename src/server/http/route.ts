@@ -1,0 +1,71 @@
+// The shape of the route table, from which both the router and the OpenAPI document are made.
+import type { Authority } from '../auth/authority.js';
+import type { WriterContext } from '../auth/writer.js';
+import type { Engine, NamespaceHandle, ReadOptions } from '../../engine/api.js';
+import type { JsonObject } from '../../value/json.js';
+import type { Answer } from './answer.js';
+import type { Parameters } from './query-string.js';
+
+/** What the routes are built on. There is no authority when the embedder checks callers. */
+export interface Services {
+  readonly engine: Engine;
+  readonly authority: Authority | undefined;
+  readonly basePath: string;
+}
+
+/** A request, decoded. */
+export interface OpenCall {
+  /** Its path, from `/v1`. */
+  readonly path: string;
+  readonly uuid: string;
+  /** The operation's parameters that the query string gives. */
+  readonly parameters: JsonObject;
+  readonly remoteAddress: string | undefined;
+  body(maxBytes?: number): Promise<JsonObject>;
+}
+
+/** A request from a known caller. */
+export interface Call extends OpenCall, WriterContext {
+  readonly read: ReadOptions;
+}
+
+interface Described {
+  readonly id: string;
+  readonly summary: string;
+  readonly parameters?: Parameters;
+  /** The JSON Schemas of the request and the response. */
+  readonly body?: JsonObject;
+  readonly response: JsonObject;
+  /** It may store something, so it is never abandoned: it alone knows when giving up is safe. */
+  readonly writes?: boolean;
+}
+
+export type Operation = Described &
+  (
+    | { readonly open: true; run(call: OpenCall): Promise<Answer> | Answer }
+    | { readonly open?: false; run(call: Call): Promise<Answer> | Answer }
+  );
+
+export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+
+export interface Route {
+  /** With `{namespace}` and `{uuid}` in place of those segments. */
+  readonly path: string;
+  readonly tag: string;
+  readonly methods: Readonly<Partial<Record<Method, Operation | undefined>>>;
+}
+
+export const NAMESPACE_PATH = '/v1/namespaces/{namespace}';
+
+/** The request's namespace, as far as the caller reaches. */
+export const handleOf = ({ engine, namespace, caller }: Call): NamespaceHandle =>
+  engine.namespace(namespace, { caller });
+
+/** The schema of this name in the OpenAPI document. */
+export const schemaRef = (name: string): JsonObject => ({ $ref: `#/components/schemas/${name}` });
+
+export const objectSchema = (properties: JsonObject, required: string[] = []): JsonObject => ({
+  type: 'object',
+  properties,
+  ...(required.length > 0 && { required }),
+});

@@ -1,0 +1,110 @@
+// Signing in with a key, asking who one is, and what a server says of itself.
+import { tenantsOf } from '../auth/grants.js';
+import { userOf } from '../auth/issue-key.js';
+import { Code, invalid, TrommelError } from '../../errors.js';
+import { COMMIT, VERSION } from '../../version.js';
+import { fixedAnswer, objectAnswer, type Answer } from './answer.js';
+import {
+  objectSchema,
+  schemaRef,
+  type Call,
+  type OpenCall,
+  type Operation,
+  type Route,
+  type Services,
+} from './route.js';
+
+/** Anyone may send this body, so it gets little room. */
+const SIGN_IN_BYTES = 16 * 1024;
+
+export const SIGN_IN_METHODS = ['google', 'github', 'gitlab', 'login', 'sso'];
+
+async function signIn({ authority }: Services, call: OpenCall): Promise<Answer> {
+  if (!authority) {
+    const message = 'This server checks callers in its own way, and issues no tokens.';
+    throw new TrommelError(Code.UNIMPLEMENTED, 'KEYS_NOT_USED', message);
+  }
+  const { key, secret } = await call.body(SIGN_IN_BYTES);
+  if (typeof key !== 'string' || typeof secret !== 'string') {
+    const field = typeof key === 'string' ? 'secret' : 'key';
+    throw invalid('INVALID_BODY', `The body needs "${field}", as text.`, { field });
+  }
+  const from = { uri: call.path, remoteAddress: call.remoteAddress };
+  const { token, expires } = await authority.signInWithKey({ key, secret }, from);
+  const time = expires.toISOString().replace('.000', '');
+  // Clients read one spelling or the other.
+  return fixedAnswer({ token, expirationTime: time, expiration_time: time });
+}
+
+function whoIs({ identity }: Call): Answer {
+  const { grants, expires, authenticationSource } = identity;
+  return objectAnswer({
+    authentication_source: authenticationSource,
+    expiration_time: expires ? new Date(expires).toISOString().replace('.000', '') : null,
+    user: userOf(identity),
+    tenants: tenantsOf(grants).map((name) => ({ name })),
+    namespaces: [...new Set(grants.map(({ namespace }) => namespace))],
+    permissions: {
+      roles: [...new Set(grants.flatMap(({ roles }) => roles))],
+      grants: grants.map(({ namespace, roles, propagate = false }) => ({
+        namespace,
+        roles,
+        propagate,
+      })),
+    },
+  });
+}
+
+function authRoutes(services: Services): Route[] {
+  const text = { type: 'string' };
+  const POST: Operation = {
+    id: 'signInWithKey',
+    summary: 'Gives a token for an API key and its secret',
+    open: true,
+    writes: true,
+    body: objectSchema({ key: text, secret: text }, ['key', 'secret']),
+    response: schemaRef('api.Token'),
+    run: (call) => signIn(services, call),
+  };
+  const GET: Operation = {
+    id: 'getCaller',
+    summary: 'Says who the caller is and what they hold',
+    response: schemaRef('api.Caller'),
+    run: whoIs,
+  };
+  return [
+    { path: '/v1/auth/api-key', tag: 'Authentication', methods: { POST } },
+    { path: '/v1/auth', tag: 'Authentication', methods: { GET } },
+  ];
+}
+
+/** `allRoutes` is called only when the OpenAPI document is first asked for. */
+export function serviceRoutes(services: Services, allRoutes: () => readonly Route[]): Route[] {
+  const document = (
+    path: string,
+    id: string,
+    summary: string,
+    get: () => object | Promise<object>,
+  ): Route => {
+    const run = async (): Promise<Answer> => fixedAnswer(await get());
+    const GET = { id, summary, open: true, response: { type: 'object' }, run } as const;
+    return { path, tag: 'Service', methods: { GET } };
+  };
+  let openApi: object | undefined;
+  return [
+    ...authRoutes(services),
+    document('/meta/version', 'getVersion', "The server's version", () => ({
+      Service: { Version: `v${VERSION}`, SHA: COMMIT },
+      ClientVersion: `v${VERSION}`,
+      ClientChecksums: {},
+    })),
+    document('/healthz', 'getHealth', 'Whether the server is up', () => ({ status: 'ok' })),
+    document('/.well-known/jwks.json', 'getTokenKeys', 'The keys that sign tokens', () => {
+      return services.authority?.jwks() ?? { keys: [] };
+    }),
+    document('/openapi.json', 'getOpenApi', 'This document', async () => {
+      const { openApiOf } = await import('./openapi.js');
+      return (openApi ??= openApiOf(services, allRoutes()));
+    }),
+  ];
+}

@@ -1,0 +1,47 @@
+import { isEmptyObject, member, type Json, type JsonObject, type Scalar } from './json.js';
+import type { Path } from './path.js';
+
+/** What a path can reach: never `null`, and never a list, since it goes on into the elements. */
+export type Reached = Scalar | JsonObject;
+
+/** Whether `test` holds for some value that `path`, from its key `depth` on, reaches in `value`. */
+export function someValueAt(
+  value: unknown,
+  path: Path,
+  test: (value: Reached) => boolean,
+  depth = 0,
+): boolean {
+  for (; typeof value === 'object' && value !== null; depth++) {
+    if (Array.isArray(value)) {
+      for (const element of value) if (someValueAt(element, path, test, depth)) return true;
+      return false;
+    }
+    if (depth === path.length) return test(value as JsonObject);
+    const key = path[depth]!;
+    if (!Object.hasOwn(value, key)) return false;
+    value = (value as JsonObject)[key];
+  }
+  return depth === path.length && value !== null && value !== undefined && test(value as Scalar);
+}
+
+/** Every value that `path` reaches, in document order. */
+export function valuesAt(value: unknown, path: Path): Reached[] {
+  const values: Reached[] = [];
+  someValueAt(value, path, (reached) => values.push(reached) < 0);
+  return values;
+}
+
+/** Whether a reached value counts as being there: everything but `{}` does. */
+export function isPresent(value: Reached): boolean {
+  return !isEmptyObject(value);
+}
+
+/** The distinct scalars that a path reaches: the keys on which references join. */
+export function joinKeys(value: unknown, path: Path): Scalar[] {
+  return [...new Set(valuesAt(value, path))].filter((reached) => typeof reached !== 'object');
+}
+
+/** The value at exactly `path`: through objects only, where `reach` also goes through lists. */
+export function memberAt(object: JsonObject, path: Path): Json | undefined {
+  return path.reduce<Json | undefined>(member, object);
+}
