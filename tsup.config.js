@@ -31,7 +31,7 @@ const shared = {
 const modules = {
   ...shared,
   format: 'esm',
-  entry: { ...library, 'scan-worker': 'src/files/scan-worker.ts' },
+  entry: { ...library, 'scan-worker': 'src/files/scan/scan-worker.ts' },
   async onSuccess() {
     await buildCli(define);
     writeNotices(INLINED, 'dist/THIRD-PARTY-NOTICES.txt');

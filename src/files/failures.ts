@@ -1,18 +1,18 @@
 import { Code, invalid, TrommelError } from '../errors.js';
 
 /** A row that cannot be read. */
-export interface Fault {
+export interface BrokenRow {
   readonly file: string;
   readonly line: number;
   readonly position: number;
   readonly problem: string;
 }
 
-export const describeFault = ({ file, line, problem }: Fault): string =>
+export const describeBrokenRow = ({ file, line, problem }: BrokenRow): string =>
   `${file}:${line}: ${problem}`;
 
-export const brokenRow = (fault: Fault): TrommelError =>
-  invalid('INVALID_ROW', describeFault(fault));
+export const brokenRowError = (fault: BrokenRow): TrommelError =>
+  invalid('INVALID_ROW', describeBrokenRow(fault));
 
 /** A file that cannot be read at all, so that skipping rows would not help. */
 export const brokenFile = (file: string, problem: string, cause?: unknown): TrommelError =>

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Kind } from '../kinds/kind.js';
 import { isObject, own, type Json, type JsonObject } from '../value/json.js';
-import type { Envelope } from './block.js';
+import type { Envelope } from './formats/segment.js';
 
 /** Kinds by each of their names, folded. */
 export type KindNames = ReadonlyMap<string, string>;
@@ -45,7 +45,7 @@ export function kindOfRow({ meta }: JsonObject): string | undefined {
 }
 
 /** The objects of a kind under a row's references, or nothing if no reference is to that kind. */
-export function childrenOf(
+export function referencedRows(
   row: JsonObject,
   kind: string,
   names: KindNames,
@@ -64,7 +64,7 @@ export function childrenOf(
     const objects: Json[] = Array.isArray(result.list.objects) ? result.list.objects : [];
     for (const child of objects.filter(isObject)) {
       const below =
-        (kindOfRow(child) ?? listed) === kind ? [child] : childrenOf(child, kind, names);
+        (kindOfRow(child) ?? listed) === kind ? [child] : referencedRows(child, kind, names);
       if (below) found ??= [];
       for (const each of below ?? []) found!.push(each);
     }

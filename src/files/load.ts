@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/api.js';
 import { invalid, TrommelError } from '../errors.js';
 import type { JsonObject } from '../value/json.js';
-import type { FileRows } from './file-source.js';
+import type { FileRows } from './scan/file-source.js';
 
 export interface LoadFilesOptions {
   /** For rows that name none. The default is the files' `namespace`, else the engine's. */

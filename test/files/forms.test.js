@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { jsonPieces } from '../../src/files/json-pieces.ts';
+import { splitJson } from '../../src/files/formats/json.ts';
 import { collect, lines, page, piped, pretty, read } from './samples.js';
 
 const ROWS = [
@@ -245,7 +245,7 @@ test.each([
 test('refuses a value past the longest, and goes on at the next line', async () => {
   const sizes = { response: 10, value: 100, careful: Infinity };
   const text = lines([{ a: 'x'.repeat(92) }, { a: 'x'.repeat(300) }, {}]);
-  const pieces = await collect(jsonPieces(piped(text, '', [10]).bytes, sizes));
+  const pieces = await collect(splitJson(piped(text, '', [10]).bytes, sizes));
   const found = pieces.flatMap(({ spans }) => spans);
   expect(found.flatMap(({ faults }) => faults)).toEqual([expect.stringContaining('is over')]);
   expect(found.flatMap(({ marks }) => marks.filter((_, i) => i % 3 === 2))).toEqual([1, 2, 3]);

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { openFiles } from 'trommel/files';
 import { expect, test } from 'vitest';
-import { jsonPieces } from '../../src/files/json-pieces.ts';
+import { splitJson } from '../../src/files/formats/json.ts';
 import { kindNames } from '../../src/files/kind-names.ts';
-import { Needle } from '../../src/files/needle.ts';
-import { Prefilter } from '../../src/files/prefilter.ts';
-import { Projection } from '../../src/files/projection.ts';
-import { Scanner } from '../../src/files/scanner.ts';
+import { Needle } from '../../src/files/scan/needle.ts';
+import { Prefilter } from '../../src/files/scan/prefilter.ts';
+import { Projection } from '../../src/files/scan/projection.ts';
+import { Scanner } from '../../src/files/scan/scanner.ts';
 import { parseFilter } from '../../src/filter/parse.ts';
 import { predicateOf } from '../../src/filter/predicate.ts';
 import { masker } from '../../src/mask/read-mask.ts';
@@ -59,7 +59,7 @@ async function split(text, sizes, splitSizes) {
   const found = { rows: [], broken: 0 };
   const settings = { names: kindNames([]), rowPath: [], skipInvalid: true };
   const scanner = new Scanner(settings, undefined, (value) => found.rows.push(value));
-  for await (const piece of jsonPieces(piped(text, '', sizes).bytes, {
+  for await (const piece of splitJson(piped(text, '', sizes).bytes, {
     value: 1e6,
     ...splitSizes,
   })) {

@@ -1,16 +1,16 @@
-import type { Catalogue } from '../kinds/kind.js';
-import type { Pace } from '../pace.js';
-import type { Block, Piece } from './block.js';
-import { abandon, peek, type Chunks } from './chunks.js';
-import { utf8Chunks } from './decode.js';
-import { brokenFile, unreadable } from './failures.js';
-import { formatOf, SAMPLE_BYTES, showsFormat } from './format.js';
-import type { Input } from './inputs.js';
-import { jsonPieces } from './json-pieces.js';
-import { kindOfFile, type KindNames } from './kind-names.js';
-import type { FileFormat, FileProgress } from './options.js';
+import type { Catalogue } from '../../kinds/kind.js';
+import type { Pace } from '../../pace.js';
+import type { Block, JsonSegment } from '../formats/segment.js';
+import { abandon, peek, type ByteStream } from '../inputs/byte-stream.js';
+import { utf8Chunks } from '../inputs/decode.js';
+import { brokenFile, unreadable } from '../failures.js';
+import { formatOf, SAMPLE_BYTES, showsFormat } from '../formats/table.js';
+import type { Input } from '../inputs/input.js';
+import { splitJson } from '../formats/json.js';
+import { kindOfFile, type KindNames } from '../kind-names.js';
+import type { FileFormat, FileProgress } from '../options.js';
 
-export interface Reading {
+export interface ReadSettings {
   readonly inputs: readonly Input[];
   readonly format: FileFormat | undefined;
   readonly kinds: Catalogue;
@@ -30,26 +30,26 @@ export function totalSize(inputs: readonly Input[]): number | undefined {
 
 async function* piecesOf(
   file: string,
-  stored: Chunks,
+  stored: ByteStream,
   kind: string | undefined,
-  { format: given, kinds, warn }: Reading,
-): AsyncGenerator<Piece> {
+  { format: given, kinds, warn }: ReadSettings,
+): AsyncGenerator<JsonSegment> {
   const { head, all } = await peek(await utf8Chunks(file, stored, warn), showsFormat);
   try {
     const sample = head.toString('utf8', 0, SAMPLE_BYTES);
     const format = given ?? formatOf(file, sample);
     if (head.length < SAMPLE_BYTES && sample.trim() === '') warn(`${file}: It is empty.`);
-    else if (format === 'json') yield* jsonPieces(all);
+    else if (format === 'json') yield* splitJson(all);
     else if (NOT_DATA.test(sample)) throw brokenFile(file, 'It is not JSON, YAML or CSV text.');
-    else if (format === 'yaml') yield* (await import('./yaml.js')).yamlPieces(all);
-    else yield* (await import('./csv.js')).csvPieces(all, { file, kind, kinds, warn });
+    else if (format === 'yaml') yield* (await import('../formats/yaml.js')).yamlPieces(all);
+    else yield* (await import('../formats/csv.js')).csvPieces(all, { file, kind, kinds, warn });
   } finally {
     await abandon(all);
   }
 }
 
 /** One pass over the files, in order. A block holds only until the next one is asked for. */
-export async function* blocksOf(reading: Reading, pace: Pace): AsyncGenerator<Block> {
+export async function* blocksOf(reading: ReadSettings, pace: Pace): AsyncGenerator<Block> {
   const { inputs, names, usualKind, onProgress } = reading;
   const totalBytes = totalSize(inputs);
   let bytes = 0;

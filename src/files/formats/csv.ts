@@ -1,9 +1,9 @@
 import { Parser, type CsvError } from 'csv-parse';
-import type { Catalogue } from '../kinds/kind.js';
-import type { JsonObject } from '../value/json.js';
-import { shown } from '../wording.js';
-import { PieceBuilder, type Piece } from './block.js';
-import { peek, type Chunks } from './chunks.js';
+import type { Catalogue } from '../../kinds/kind.js';
+import type { JsonObject } from '../../value/json.js';
+import { shown } from '../../wording.js';
+import { PieceBuilder, type JsonSegment } from './segment.js';
+import { peek, type ByteStream } from '../inputs/byte-stream.js';
 import {
   CellProblem,
   cellReader,
@@ -12,11 +12,11 @@ import {
   setCell,
   typesAt,
   type CellReader,
-  type Column,
+  type CsvColumn,
 } from './csv-cells.js';
-import { layoutOf, LENIENT, type Layout } from './csv-layout.js';
-import { brokenFile } from './failures.js';
-import { SAMPLE_BYTES } from './format.js';
+import { sniffDialect, LENIENT, type CsvDialect } from './csv-dialect.js';
+import { brokenFile } from '../failures.js';
+import { SAMPLE_BYTES } from './table.js';
 
 export interface CsvFile {
   readonly file: string;
@@ -41,13 +41,13 @@ function quotedCells(raw: string, delimiter: string): boolean[] {
 }
 
 /** Turns the records of one file into rows. */
-class Sheet {
+class CsvRows {
   piece = new PieceBuilder();
   /** The line on which the next record starts. */
   line = 1;
   #records = 0;
   #header: readonly string[] = [];
-  #columns: Column[] = [];
+  #columns: CsvColumn[] = [];
   #kindAt = -1;
   #uuidAt = -1;
   /** A writer that quotes every cell says nothing by quoting an empty one. */
@@ -57,7 +57,7 @@ class Sheet {
 
   constructor(
     readonly source: CsvFile,
-    readonly layout: Layout,
+    readonly layout: CsvDialect,
   ) {}
 
   add(record: string[], raw: string): void {
@@ -159,7 +159,7 @@ class Sheet {
     const kind = name === undefined ? undefined : kinds.find(name)?.kind;
     if (!this.#readers.has(kind)) {
       const schema = kind === undefined ? undefined : kinds.schemaOf(kind);
-      const reader = (column: Column) =>
+      const reader = (column: CsvColumn) =>
         cellReader(column, typesAt(schema, column.path), this.layout.delimiter);
       this.#readers.set(kind, this.#columns.map(reader));
     }
@@ -174,10 +174,10 @@ class Sheet {
 }
 
 /** The rows of CSV text with any usual separator. */
-export async function* csvPieces(chunks: Chunks, source: CsvFile): AsyncGenerator<Piece> {
+export async function* csvPieces(chunks: ByteStream, source: CsvFile): AsyncGenerator<JsonSegment> {
   const { head, all } = await peek(chunks, ({ length }) => length >= SAMPLE_BYTES);
-  const layout = layoutOf(head.toString('utf8', 0, SAMPLE_BYTES));
-  const sheet = new Sheet(source, layout);
+  const layout = sniffDialect(head.toString('utf8', 0, SAMPLE_BYTES));
+  const sheet = new CsvRows(source, layout);
   const parser = new Parser({
     ...LENIENT,
     delimiter: layout.delimiter,
@@ -189,7 +189,9 @@ export async function* csvPieces(chunks: Chunks, source: CsvFile): AsyncGenerato
   // Taking records as they are pushed keeps those that came before a failure.
   parser.push = (record: (typeof records)[number] | null) => !record || records.push(record) > 0;
   parser.on('error', () => {});
-  const pieceOf = async (write: (done: (error?: Error | null) => void) => void): Promise<Piece> => {
+  const pieceOf = async (
+    write: (done: (error?: Error | null) => void) => void,
+  ): Promise<JsonSegment> => {
     const error = await new Promise<Error | null | undefined>(write);
     for (const { record, raw } of records.splice(0)) sheet.add(record, raw);
     if ((error as CsvError | undefined)?.code === 'CSV_QUOTE_NOT_CLOSED') {

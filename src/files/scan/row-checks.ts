@@ -1,19 +1,9 @@
-import { isObject, type Json, type JsonObject } from '../value/json.js';
-import { parseJson } from '../value/parse-json.js';
-import { printPath } from '../value/path.js';
-import { shown } from '../wording.js';
+import { isObject, type Json, type JsonObject } from '../../value/json.js';
+import { printPath } from '../../value/path.js';
+import { shown } from '../../wording.js';
 
 /** Copying, masking and printing a row recurse, so there is a depth past which they would crash. */
 const DEEPEST = 1000;
-
-/** The value of some text, or nothing if it is not JSON. */
-export function jsonIn(text: string): Json | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** What `JSON.parse` refused, and how many lines into the text. */
 export function syntaxProblem(

@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
-import type { Pace } from '../pace.js';
-import type { ResultCollector } from '../executors/stream/result-collector.js';
-import type { Selection } from '../executors/stream/pass.js';
-import type { RowSource } from '../executors/stream/source.js';
-import type { JsonObject } from '../value/json.js';
-import { blocksOf, totalSize, type Reading } from './blocks.js';
+import type { Pace } from '../../pace.js';
+import type { ResultCollector } from '../../executors/stream/result-collector.js';
+import type { Selection } from '../../executors/stream/pass.js';
+import type { RowSource } from '../../executors/stream/source.js';
+import type { JsonObject } from '../../value/json.js';
+import { blocksOf, totalSize, type ReadSettings } from './blocks.js';
 import { PassLog, type LogOptions } from './pass-log.js';
 import { Scanner, type ScanSettings } from './scanner.js';
 import type { ScanWorker } from './workers.js';
@@ -17,7 +17,7 @@ export interface FileRows {
   readonly rows: JsonObject[];
 }
 
-export interface SourceOptions extends Reading, ScanSettings, LogOptions {
+export interface SourceOptions extends ReadSettings, ScanSettings, LogOptions {
   readonly workers: number | undefined;
 }
 

@@ -1,17 +1,20 @@
-import type { Piece } from './block.js';
-import type { Chunks } from './chunks.js';
-import { Splitter, type SplitSizes } from './splitter.js';
+import type { JsonSegment } from './segment.js';
+import type { ByteStream } from '../inputs/byte-stream.js';
+import { Splitter, type SplitSizes } from './json-splitter.js';
 
 /** Below this, looking at an unfinished value again with each chunk costs nothing to speak of. */
 const SHORT = 64 * 1024;
 
 /** Cuts JSON text into pieces of whole rows. It holds one chunk and the longest row, no more. */
-export async function* jsonPieces(chunks: Chunks, sizes?: SplitSizes): AsyncGenerator<Piece> {
+export async function* splitJson(
+  chunks: ByteStream,
+  sizes?: SplitSizes,
+): AsyncGenerator<JsonSegment> {
   const splitter = new Splitter(sizes);
   let window = Buffer.alloc(0);
   let length = 0;
   let wanted = 0;
-  const cut = (last: boolean): Piece => {
+  const cut = (last: boolean): JsonSegment => {
     const spans = splitter.split(window.subarray(0, length), 0, length, last);
     return { spans, bytes: window.subarray(0, splitter.used) };
   };

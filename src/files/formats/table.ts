@@ -1,4 +1,4 @@
-import type { FileFormat } from './options.js';
+import type { FileFormat } from '../options.js';
 
 const EXTENSIONS: Readonly<Record<string, FileFormat>> = {
   json: 'json',

@@ -1,14 +1,14 @@
-import { isObject, member, own, put, type Json, type JsonObject } from '../value/json.js';
-import { parseJson } from '../value/parse-json.js';
-import { scanPath, type Path } from '../value/path.js';
-import { timeMs } from '../value/time.js';
-import { shown } from '../wording.js';
-import { jsonIn } from './row-checks.js';
+import { isObject, member, own, put, type Json, type JsonObject } from '../../value/json.js';
+import { parseJson } from '../../value/parse-json.js';
+import { scanPath, type Path } from '../../value/path.js';
+import { timeMs } from '../../value/time.js';
+import { shown } from '../../wording.js';
+import { tryParseJson } from '../../json/try-parse.js';
 
 /** A cell that cannot be read without guessing. */
 export class CellProblem extends Error {}
 
-export interface Column {
+export interface CsvColumn {
   readonly name: string;
   readonly path: Path;
 }
@@ -49,7 +49,7 @@ export function looksLikeValue(cell: string): boolean {
 }
 
 function doubtAbout(
-  { name }: Column,
+  { name }: CsvColumn,
   types: readonly Json[],
   delimiter: string,
   cell: string,
@@ -74,7 +74,7 @@ function doubtAbout(
   return undefined;
 }
 
-export function columnOf(cell: string): Column {
+export function columnOf(cell: string): CsvColumn {
   const name = nameOf(cell);
   const scanned = scanPath(name, 0);
   return { name, path: scanned?.end === name.length ? scanned.value : name.split('.') };
@@ -89,7 +89,7 @@ export function typesAt(schema: Json | undefined, path: Path): Json[] {
 }
 
 function valueReader(
-  { name }: Column,
+  { name }: CsvColumn,
   types: readonly Json[],
   delimiter: string,
 ): (cell: string) => Json {
@@ -101,7 +101,7 @@ function valueReader(
   return (cell) => {
     const text = cell.trim();
     if (text[0] === '[' || text[0] === '{') {
-      const value = jsonIn(text);
+      const value = tryParseJson(text);
       if (value !== undefined) return value;
       if (/^\[\s*["']|^\{\s*["']/.test(text) || types.includes('array')) {
         throw problem(text, 'is not valid JSON. Write a list as ["a","b"]');
@@ -122,7 +122,11 @@ function valueReader(
 }
 
 /** Reads the cells of one column. `types` are those that the kind's schema allows there. */
-export function cellReader(column: Column, types: readonly Json[], delimiter: string): CellReader {
+export function cellReader(
+  column: CsvColumn,
+  types: readonly Json[],
+  delimiter: string,
+): CellReader {
   return {
     read: valueReader(column, types, delimiter),
     doubt: (cell, value) => doubtAbout(column, types, delimiter, cell, value),
@@ -130,7 +134,7 @@ export function cellReader(column: Column, types: readonly Json[], delimiter: st
 }
 
 /** Sets a column's value in a row. Columns such as `a` and `a.b` may both be there, but not both set. */
-export function setCell(row: JsonObject, { name, path }: Column, value: Json): void {
+export function setCell(row: JsonObject, { name, path }: CsvColumn, value: Json): void {
   let parent: Json = row;
   for (const [depth, key] of path.entries()) {
     const held = member(parent, key);

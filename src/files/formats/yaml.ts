@@ -1,7 +1,7 @@
 import { LineCounter, parseDocument, visit } from 'yaml';
-import { survivesDouble } from '../value/number.js';
-import { PieceBuilder, type Piece } from './block.js';
-import type { Chunks } from './chunks.js';
+import { survivesDouble } from '../../value/number.js';
+import { PieceBuilder, type JsonSegment } from './segment.js';
+import type { ByteStream } from '../inputs/byte-stream.js';
 
 const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: 'error' } as const;
 
@@ -48,7 +48,7 @@ function addDocument(piece: PieceBuilder, text: string, lineAt: (line: number) =
  * Cuts YAML into documents by its lines, and a block list of rows into one document a row: each row
  * is parsed with the lines above the list, so that it still stands in its response.
  */
-class Cutter {
+class YamlSplitter {
   piece = new PieceBuilder();
   #line = 0;
   /** The lines above the list of rows, once that has started. */
@@ -127,8 +127,8 @@ class Cutter {
 }
 
 /** The values of YAML text with any number of documents. */
-export async function* yamlPieces(chunks: Chunks): AsyncGenerator<Piece> {
-  const cutter = new Cutter();
+export async function* yamlPieces(chunks: ByteStream): AsyncGenerator<JsonSegment> {
+  const cutter = new YamlSplitter();
   let rest = '';
   let count = 0;
   for await (const chunk of chunks) {

@@ -1,8 +1,8 @@
-import { shown } from '../wording.js';
-import { Spans } from './block.js';
+import { shown } from '../../wording.js';
+import { Spans } from './segment.js';
 import { envelopeOf, findRows, whyNoRows } from './envelope.js';
-import { Brackets, BROKEN, Byte, isSpace, MORE } from './json-bytes.js';
-import { jsonIn } from './row-checks.js';
+import { Brackets, BROKEN, Byte, isSpace, MORE } from '../../json/bytes.js';
+import { tryParseJson } from '../../json/try-parse.js';
 
 const MiB = 1024 * 1024;
 
@@ -34,7 +34,7 @@ interface OpenList {
 export class Splitter {
   /** How far the last `split` came. The bytes from there on must be given again. */
   used = 0;
-  #json!: Brackets;
+  #json!: Brackets<Buffer>;
   #end = 0;
   #last = false;
   #found: Spans[] = [];
@@ -156,7 +156,7 @@ export class Splitter {
     const rows = findRows(json, at, this.#end);
     if (!rows) return this.#value(at);
     const head = json.bytes.toString('utf8', at, rows.at);
-    const frame = jsonIn(`${head}]${'}'.repeat(rows.depth)}`);
+    const frame = tryParseJson(`${head}]${'}'.repeat(rows.depth)}`);
     if (frame === undefined) return this.#value(at);
     this.#startSpans(envelopeOf(frame));
     this.#line += head.split('\n').length - 1;
@@ -209,7 +209,7 @@ export class Splitter {
     if (end === MORE && !this.#last && this.#end - at <= this.sizes.value) return MORE;
     this.#list = undefined;
     if (depth === 0) return end;
-    const frame = end < 0 ? undefined : jsonIn(head + json.bytes.toString('utf8', at, end));
+    const frame = end < 0 ? undefined : tryParseJson(head + json.bytes.toString('utf8', at, end));
     if (frame === undefined) {
       this.#startSpans(undefined);
       return this.#broken(at, 'The response is cut off or broken after its rows.');

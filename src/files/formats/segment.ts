@@ -23,13 +23,13 @@ export class Spans {
 export type SpanList = Pick<Spans, 'marks' | 'faults' | 'envelope'>;
 
 /** JSON text with the places of its values. Its bytes hold only until the next one is asked for. */
-export interface Piece {
+export interface JsonSegment {
   readonly bytes: Uint8Array;
   readonly spans: readonly SpanList[];
 }
 
 /** A piece of a file, as data that can cross to a worker thread. */
-export interface Block extends Piece {
+export interface Block extends JsonSegment {
   readonly file: string;
   /** The kind that the file's name gives. */
   readonly kind: string | undefined;
@@ -55,7 +55,7 @@ export class PieceBuilder {
     this.#spans.fault(this.#length, line, problem);
   }
 
-  build(): Piece {
+  build(): JsonSegment {
     return { bytes: Buffer.from(this.#texts.join('')), spans: [this.#spans] };
   }
 }

@@ -1,16 +1,16 @@
 import { Worker } from 'node:worker_threads';
-import { Code, TrommelError } from '../errors.js';
-import type { Collected } from '../executors/stream/result-collector.js';
-import type { Pass } from '../executors/stream/pass.js';
-import type { Block } from './block.js';
+import { Code, TrommelError } from '../../errors.js';
+import type { Collected } from '../../executors/stream/result-collector.js';
+import type { Pass } from '../../executors/stream/pass.js';
+import type { Block } from '../formats/segment.js';
 import type { ScanReport, ScanSettings } from './scanner.js';
 
-export interface Assignment {
+export interface WorkerSetup {
   readonly settings: ScanSettings;
   readonly pass: Pass;
 }
 
-export type Reply =
+export type WorkerMessage =
   | { readonly ready: true }
   | { readonly report: ScanReport; readonly buffer: ArrayBuffer }
   | { readonly collected: Collected }
@@ -33,14 +33,14 @@ export class ScanWorker {
   #failure: TrommelError | undefined;
   readonly #collected: Promise<Collected | undefined>;
 
-  constructor(assignment: Assignment, onReport: (report: ScanReport) => void) {
+  constructor(assignment: WorkerSetup, onReport: (report: ScanReport) => void) {
     // Flags such as --input-type, which the program may have been started with, stop a worker.
     const options = { workerData: assignment, execArgv: [] };
     this.#worker = new Worker(new URL('./scan-worker.js', import.meta.url), options);
     let start: () => void;
     this.started = new Promise((resolve) => (start = resolve));
     this.#collected = new Promise((resolve) => {
-      this.#worker.on('message', (reply: Reply) => {
+      this.#worker.on('message', (reply: WorkerMessage) => {
         if ('ready' in reply) {
           this.#ready = true;
           start();

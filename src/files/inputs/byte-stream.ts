@@ -1,11 +1,11 @@
 /** Bytes in order. A chunk holds only until the next one is asked for. */
-export type Chunks = AsyncIterable<Buffer>;
+export type ByteStream = AsyncIterable<Buffer>;
 
 /** Reads on until `enough` holds or the input ends. `all` starts from the beginning again. */
 export async function peek(
-  chunks: Chunks,
+  chunks: ByteStream,
   enough: (head: Buffer) => boolean,
-): Promise<{ head: Buffer; all: Chunks }> {
+): Promise<{ head: Buffer; all: ByteStream }> {
   const iterator = chunks[Symbol.asyncIterator]();
   let head = Buffer.alloc(0);
   while (!enough(head)) {
@@ -26,6 +26,6 @@ export async function peek(
 }
 
 /** Ends the reading of chunks that nobody will go through. */
-export async function abandon(chunks: Chunks): Promise<void> {
+export async function abandon(chunks: ByteStream): Promise<void> {
   await chunks[Symbol.asyncIterator]().return?.();
 }

@@ -2,8 +2,8 @@ import { mkdtemp, open, rm, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { Code, throwIfAborted, TrommelError } from '../errors.js';
-import type { Input } from './inputs.js';
+import { Code, throwIfAborted, TrommelError } from '../../errors.js';
+import type { Input } from './input.js';
 
 /** The start of a pipe is kept in memory, so that a small one never touches the disk. */
 const IN_MEMORY = 8 * 1024 * 1024;

@@ -8,7 +8,7 @@ export const LENIENT: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
 };
 
-export interface Layout {
+export interface CsvDialect {
   readonly delimiter: string;
   /** The index of the header among the records. */
   readonly header: number;
@@ -39,7 +39,7 @@ function headerOf(records: readonly string[][]): number {
   return outranks ? named : first;
 }
 
-function judge(sample: string, delimiter: string): Layout & { score: number } {
+function judge(sample: string, delimiter: string): CsvDialect & { score: number } {
   const records = parse(sample, {
     ...LENIENT,
     delimiter,
@@ -56,7 +56,7 @@ function judge(sample: string, delimiter: string): Layout & { score: number } {
 }
 
 /** Finds the separator and the header in the start of a file. */
-export function layoutOf(sample: string): Layout {
+export function sniffDialect(sample: string): CsvDialect {
   const declared = /^"?sep=(.)"?\r?$/im.exec(sample.slice(0, 12))?.[1];
   const layouts = (declared ? [declared] : DELIMITERS).map((delimiter) => judge(sample, delimiter));
   return layouts.reduce((best, layout) => (layout.score > best.score ? layout : best));

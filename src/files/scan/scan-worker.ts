@@ -1,17 +1,17 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { TrommelError } from '../errors.js';
-import { ResultCollector } from '../executors/stream/result-collector.js';
-import type { Block } from './block.js';
+import { TrommelError } from '../../errors.js';
+import { ResultCollector } from '../../executors/stream/result-collector.js';
+import type { Block } from '../formats/segment.js';
 import { Scanner } from './scanner.js';
-import type { Assignment, Reply } from './workers.js';
+import type { WorkerSetup, WorkerMessage } from './workers.js';
 
 const port = parentPort!;
-const { settings, pass } = workerData as Assignment;
+const { settings, pass } = workerData as WorkerSetup;
 const collector = new ResultCollector(pass);
 const scanner = new Scanner(settings, pass, (row, position, whole) => {
   collector.add(row, position, whole);
 });
-const reply = (message: Reply, transfer?: ArrayBuffer[]): void =>
+const reply = (message: WorkerMessage, transfer?: ArrayBuffer[]): void =>
   port.postMessage(message, transfer);
 
 port.on('message', (block: Block | null) => {

@@ -1,8 +1,8 @@
-import { put, type Json, type JsonObject } from '../value/json.js';
-import { parseJson } from '../value/parse-json.js';
-import type { Path } from '../value/path.js';
-import { BROKEN, Byte, nextInString, viewOf } from './json-bytes.js';
-import { pastSpace, pastValue } from './json-check.js';
+import { put, type Json, type JsonObject } from '../../value/json.js';
+import { parseJson } from '../../value/parse-json.js';
+import type { Path } from '../../value/path.js';
+import { BROKEN, Byte, nextInString, viewOf } from '../../json/bytes.js';
+import { pastSpace, pastValue } from '../../json/validate.js';
 
 /** What a step is for: going on to others, reading its whole value, or giving up on the row. */
 const enum Role {
@@ -16,10 +16,10 @@ const RECENT = 64;
 const LONGEST_PATH = 30;
 
 /** A key on the way to some wanted value. */
-class Step {
+class PathNode {
   readonly bytes: Buffer;
   /** The next steps, by the length of their keys, which rules out most keys at once. */
-  readonly next: Step[][] = [];
+  readonly next: PathNode[][] = [];
   role = Role.THROUGH;
   /** Strings that were read here lately. */
   readonly recent = new Array<string>(RECENT).fill('');
@@ -37,14 +37,19 @@ class Step {
       while (this.next.length <= length) this.next.push([]);
       const steps = this.next[length]!;
       const step =
-        steps.find((other) => other.key === key) ?? steps[steps.push(new Step(key)) - 1]!;
+        steps.find((other) => other.key === key) ?? steps[steps.push(new PathNode(key)) - 1]!;
       step.add(path, role, depth + 1);
       if (role === Role.STOP && this.role === Role.WHOLE) this.role = role;
     }
   }
 }
 
-function stepAt(from: Step, bytes: Buffer, start: number, length: number): Step | undefined {
+function stepAt(
+  from: PathNode,
+  bytes: Buffer,
+  start: number,
+  length: number,
+): PathNode | undefined {
   if (length >= from.next.length) return undefined;
   const steps = from.next[length]!;
   for (let s = 0; s < steps.length; s++) {
@@ -72,7 +77,7 @@ function readMember(
   view: DataView,
   at: number,
   end: number,
-  step: Step,
+  step: PathNode,
   into: JsonObject,
 ): number {
   let value: Json;
@@ -98,7 +103,7 @@ function readObject(
   view: DataView,
   at: number,
   end: number,
-  from: Step,
+  from: PathNode,
   into: JsonObject,
 ): number {
   if (bytes[(at = pastSpace(bytes, at + 1))] === Byte.CLOSE_OBJECT) return at + 1;
@@ -123,7 +128,7 @@ function readObject(
  * is what `parseJson` gives. A list on the way is read whole.
  */
 export class Projection {
-  readonly #root = new Step('');
+  readonly #root = new PathNode('');
   #bytes!: Buffer;
   #view!: DataView;
 

@@ -1,16 +1,16 @@
-import type { Condition, Filter } from '../filter/tree.js';
-import { valueTest } from '../filter/value-test.js';
-import type { Selection } from '../executors/stream/pass.js';
-import type { Scalar } from '../value/json.js';
-import type { Instant } from '../value/time.js';
-import { Byte } from './json-bytes.js';
+import type { Condition, Filter } from '../../filter/tree.js';
+import { valueTest } from '../../filter/value-test.js';
+import type { Selection } from '../../executors/stream/pass.js';
+import type { Scalar } from '../../value/json.js';
+import type { Instant } from '../../value/time.js';
+import { Byte } from '../../json/bytes.js';
 import { Needle } from './needle.js';
 
 /** What the text of a selected row must hold, unless an escape spells it another way. */
-type Need =
+type Requirement =
   | { readonly literal: string; readonly anyCase: boolean }
-  | { readonly all: readonly Need[] }
-  | { readonly any: readonly Need[] };
+  | { readonly all: readonly Requirement[] }
+  | { readonly any: readonly Requirement[] };
 
 /** Past this many literals to choose from, searching costs more than reading the row. */
 const MOST_CHOICES = 12;
@@ -18,24 +18,24 @@ const SHORTEST = 3;
 /** What JSON must escape, and what has no UTF-8 of its own. */
 const NEVER_PLAIN = /["\\\p{Cc}\p{Cs}]/u;
 
-function all(needs: readonly (Need | undefined)[]): Need | undefined {
+function all(needs: readonly (Requirement | undefined)[]): Requirement | undefined {
   const known = needs.filter((need) => need !== undefined).slice(0, MOST_CHOICES);
   return known.length > 1 ? { all: known } : known[0];
 }
 
-const choicesIn = (need: Need): number =>
+const choicesIn = (need: Requirement): number =>
   'literal' in need
     ? 1
     : ('all' in need ? need.all : need.any).reduce((n, part) => n + choicesIn(part), 0);
 
-function any(needs: readonly (Need | undefined)[]): Need | undefined {
+function any(needs: readonly (Requirement | undefined)[]): Requirement | undefined {
   if (needs.includes(undefined)) return undefined;
-  const need = needs.length === 1 ? needs[0]! : { any: needs as Need[] };
+  const need = needs.length === 1 ? needs[0]! : { any: needs as Requirement[] };
   return choicesIn(need) <= MOST_CHOICES ? need : undefined;
 }
 
 /** The longest part of a text that JSON can spell plainly, with the closing quote if it `ends`. */
-function textNeed(text: string, ends: boolean, anyCase = false): Need | undefined {
+function textNeed(text: string, ends: boolean, anyCase = false): Requirement | undefined {
   const parts = text.split(NEVER_PLAIN);
   if (ends) parts.push(`${parts.pop()}"`);
   const literal = parts.reduce((longest, part) => (part.length > longest.length ? part : longest));
@@ -44,7 +44,7 @@ function textNeed(text: string, ends: boolean, anyCase = false): Need | undefine
     : { literal: literal.slice(0, 200).replace(/\p{Cs}$/u, ''), anyCase };
 }
 
-function valuesNeed(values: readonly Scalar[]): Need | undefined {
+function valuesNeed(values: readonly Scalar[]): Requirement | undefined {
   // A number has too many spellings, and a long integer may be written without quotes.
   if (values.length > MOST_CHOICES || values.some((value) => typeof value === 'number'))
     return undefined;
@@ -52,7 +52,11 @@ function valuesNeed(values: readonly Scalar[]): Need | undefined {
   return any(values.map((value) => textNeed(String(value), ends(value))));
 }
 
-function conditionNeed(condition: Condition, now: Instant, holds: boolean): Need | undefined {
+function conditionNeed(
+  condition: Condition,
+  now: Instant,
+  holds: boolean,
+): Requirement | undefined {
   const { negated, candidates, regex } = valueTest(condition, now);
   if (negated === holds) return undefined;
   if (condition.kind === 'exists') return textNeed(condition.path.at(-1)!, true);
@@ -62,14 +66,14 @@ function conditionNeed(condition: Condition, now: Instant, holds: boolean): Need
 }
 
 /** What a row needs for the filter to give `holds`. */
-function filterNeed(filter: Filter, now: Instant, holds: boolean): Need | undefined {
+function filterNeed(filter: Filter, now: Instant, holds: boolean): Requirement | undefined {
   if (filter.kind === 'not') return filterNeed(filter.operand, now, !holds);
   if (!('operands' in filter)) return conditionNeed(filter, now, holds);
   const needs = filter.operands.map((operand) => filterNeed(operand, now, holds));
   return (filter.kind === 'and') === holds ? all(needs) : any(needs);
 }
 
-function selectionNeed({ filter, now, joins, scope }: Selection): Need | undefined {
+function selectionNeed({ filter, now, joins, scope }: Selection): Requirement | undefined {
   const few = joins.filter(({ matched, keys }) => matched && keys.size <= MOST_CHOICES);
   const namespaces = scope && [
     ...scope.ranges.map(({ namespace, descendants }) =>
@@ -116,7 +120,7 @@ export class Prefilter {
     return need && new Prefilter(need);
   }
 
-  private constructor(need: Need) {
+  private constructor(need: Requirement) {
     this.#holds = this.#compile(need);
   }
 
@@ -143,7 +147,7 @@ export class Prefilter {
     };
   }
 
-  #compile(need: Need): Test {
+  #compile(need: Requirement): Test {
     if ('literal' in need) return this.#literal(need.literal, need.anyCase);
     const parts = ('all' in need ? need.all : need.any).map((part) => this.#compile(part));
     const decisive = 'any' in need;

@@ -1,10 +1,10 @@
-import { isObject, own, type Json, type JsonObject } from '../value/json.js';
-import type { Path } from '../value/path.js';
-import { shown } from '../wording.js';
-import type { Envelope } from './block.js';
-import { type Brackets, Byte } from './json-bytes.js';
-import { pastSpace } from './json-check.js';
-import { jsonIn } from './row-checks.js';
+import { isObject, own, type Json, type JsonObject } from '../../value/json.js';
+import type { Path } from '../../value/path.js';
+import { shown } from '../../wording.js';
+import type { Envelope } from './segment.js';
+import { type Brackets, Byte } from '../../json/bytes.js';
+import { pastSpace } from '../../json/validate.js';
+import { tryParseJson } from '../../json/try-parse.js';
 
 type Level = 'top' | 'spec' | 'response' | 'list';
 
@@ -44,7 +44,7 @@ export interface RowsAt {
 
 /** Looks for `list.objects` in the object that opens at `at`, as far as its bytes are there. */
 export function findRows(
-  json: Brackets,
+  json: Brackets<Buffer>,
   at: number,
   end: number,
   level: Level = 'top',
@@ -71,7 +71,7 @@ export function findRows(
     const start = at;
     at = json.endOfValue(at, end);
     if (key === 'meta' && at >= 0)
-      hasKind = namesRowKind(jsonIn(bytes.toString('utf8', start, at)));
+      hasKind = namesRowKind(tryParseJson(bytes.toString('utf8', start, at)));
   } while (at >= 0 && bytes[(at = json.skipSpace(at, end))] === Byte.COMMA);
   return undefined;
 }

@@ -1,5 +1,5 @@
-import { shown } from '../wording.js';
-import { brokenRow, describeFault, type Fault } from './failures.js';
+import { shown } from '../../wording.js';
+import { brokenRowError, describeBrokenRow, type BrokenRow } from '../failures.js';
 import { FAULTS_SHOWN, type ScanReport } from './scanner.js';
 
 export interface LogOptions {
@@ -12,7 +12,7 @@ export interface LogOptions {
 /** What went wrong in one pass, from reports that workers give out of order. */
 export class PassLog {
   #broken = 0;
-  #first: Fault[] = [];
+  #first: BrokenRow[] = [];
   #mayHaveKind = false;
   #otherKind: string | undefined;
 
@@ -36,8 +36,8 @@ export class PassLog {
 
   /** Fails with the first broken row so far, or warns of the first few. */
   settle(): void {
-    if (this.failed) throw brokenRow(this.#first[0]!);
-    for (const fault of this.#first) this.options.warn(`Skipped ${describeFault(fault)}`);
+    if (this.failed) throw brokenRowError(this.#first[0]!);
+    for (const fault of this.#first) this.options.warn(`Skipped ${describeBrokenRow(fault)}`);
   }
 
   /** Ends a pass that has read everything. */

@@ -19,10 +19,6 @@ export const BROKEN = -2;
 export const isSpace = (byte: number): boolean =>
   byte === 0x20 || byte === Byte.NEWLINE || byte === 0x0d || byte === 0x09;
 
-/** The same memory, with the methods of a `Buffer`. */
-export const asBuffer = (bytes: Uint8Array): Buffer =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-
 export const viewOf = (bytes: Uint8Array): DataView =>
   new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
@@ -47,12 +43,12 @@ export function nextInString(view: DataView, at: number, end: number): number {
 }
 
 /** Finds where values end by their brackets and quotes alone; `JSON.parse` checks the rest. */
-export class Brackets {
+export class Brackets<Bytes extends Uint8Array> {
   readonly #view: DataView;
   /** Line breaks in the value that was last measured. */
   newlines = 0;
 
-  constructor(readonly bytes: Buffer) {
+  constructor(readonly bytes: Bytes) {
     this.#view = viewOf(bytes);
   }
 

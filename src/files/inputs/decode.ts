@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { abandon, peek, type Chunks } from './chunks.js';
-import { brokenFile } from './failures.js';
+import { abandon, peek, type ByteStream } from './byte-stream.js';
+import { brokenFile } from '../failures.js';
 
-async function* gunzip(chunks: Chunks): AsyncGenerator<Buffer> {
+async function* gunzip(chunks: ByteStream): AsyncGenerator<Buffer> {
   const [{ createGunzip }, { pipeline }] = await Promise.all([
     import('node:zlib'),
     import('node:stream'),
@@ -14,7 +14,7 @@ async function* gunzip(chunks: Chunks): AsyncGenerator<Buffer> {
   yield* pipeline(copies, createGunzip({ chunkSize: 512 * 1024 }), () => {});
 }
 
-async function* fromUtf16(chunks: Chunks, encoding: string): AsyncGenerator<Buffer> {
+async function* fromUtf16(chunks: ByteStream, encoding: string): AsyncGenerator<Buffer> {
   const decoder = new TextDecoder(encoding, { ignoreBOM: true });
   for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
   yield Buffer.from(decoder.decode());
@@ -44,7 +44,7 @@ function mended(bytes: Buffer): Buffer {
   return Buffer.from(text);
 }
 
-async function* wellFormed(chunks: Chunks, onMend: () => void): AsyncGenerator<Buffer> {
+async function* wellFormed(chunks: ByteStream, onMend: () => void): AsyncGenerator<Buffer> {
   const checked = (bytes: Buffer): Buffer => {
     if (isUtf8(bytes)) return bytes;
     onMend();
@@ -76,9 +76,9 @@ const FOREIGN: readonly (readonly [start: string, advice: string])[] = [
 /** A file's text as well-formed UTF-8 without a byte-order mark, however it was saved. */
 export async function utf8Chunks(
   file: string,
-  stored: Chunks,
+  stored: ByteStream,
   warn: (message: string) => void,
-): Promise<Chunks> {
+): Promise<ByteStream> {
   const hasMark = (head: Buffer): boolean => head.length >= 4;
   let { head, all } = await peek(stored, hasMark);
   if (head[0] === 0x1f && head[1] === 0x8b) ({ head, all } = await peek(gunzip(all), hasMark));

@@ -1,22 +1,22 @@
 // Passes over JSON values without building them, and accepts only what `JSON.parse` does. Each function
 // takes the index at which something starts and gives the index past it, or `BROKEN`.
-import { BROKEN, Byte, isSpace, nextInString } from './json-bytes.js';
+import { BROKEN, Byte, isSpace, nextInString } from './bytes.js';
 
 /** One bit a level must fit a small integer. Deeper values are left to `JSON.parse`. */
 const DEEPEST = 30;
-const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
+const ESCAPES = new Set(new TextEncoder().encode('"\\/bfnrt'));
 const WORDS = ['true', 'false', 'null'];
 
 const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
 const isHex = (byte: number): boolean => isDigit(byte) || ((byte | 0x20) - 0x61) >>> 0 < 6;
 
-export function pastSpace(bytes: Buffer, at: number): number {
+export function pastSpace(bytes: Uint8Array, at: number): number {
   while (isSpace(bytes[at]!)) at++;
   return at;
 }
 
 /** The rest of a string, from something in it that is not its closing quote. */
-function pastEscapes(bytes: Buffer, view: DataView, at: number): number {
+function pastEscapes(bytes: Uint8Array, view: DataView, at: number): number {
   while (bytes[at] === Byte.BACKSLASH) {
     const length = bytes[at + 1] === 0x75 ? 6 : 2;
     if (length === 2 && !ESCAPES.has(bytes[at + 1]!)) return BROKEN;
@@ -26,14 +26,14 @@ function pastEscapes(bytes: Buffer, view: DataView, at: number): number {
   return bytes[at] === Byte.QUOTE ? at + 1 : BROKEN;
 }
 
-function pastDigits(bytes: Buffer, at: number): number {
+function pastDigits(bytes: Uint8Array, at: number): number {
   if (!isDigit(bytes[at]!)) return BROKEN;
   do at++;
   while (isDigit(bytes[at]!));
   return at;
 }
 
-function pastNumber(bytes: Buffer, at: number): number {
+function pastNumber(bytes: Uint8Array, at: number): number {
   if (bytes[at] === 0x2d) at++;
   at = bytes[at] === 0x30 ? at + 1 : pastDigits(bytes, at);
   if (at >= 0 && bytes[at] === 0x2e) at = pastDigits(bytes, at + 1);
@@ -41,14 +41,14 @@ function pastNumber(bytes: Buffer, at: number): number {
   return pastDigits(bytes, bytes[at + 1] === 0x2b || bytes[at + 1] === 0x2d ? at + 2 : at + 1);
 }
 
-function pastWord(bytes: Buffer, at: number): number {
+function pastWord(bytes: Uint8Array, at: number): number {
   const word = WORDS[bytes[at] === 0x74 ? 0 : bytes[at] === 0x66 ? 1 : 2]!;
   for (let i = 0; i < word.length; i++) if (bytes[at + i] !== word.charCodeAt(i)) return BROKEN;
   return at + word.length;
 }
 
 /** One loop with no recursion, so that its state stays in registers and it compiles quickly. */
-export function pastValue(bytes: Buffer, view: DataView, at: number, end: number): number {
+export function pastValue(bytes: Uint8Array, view: DataView, at: number, end: number): number {
   // A bit for each open bracket, innermost lowest, set for an object.
   let objects = 0;
   let depth = 0;

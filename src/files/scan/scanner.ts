@@ -1,10 +1,10 @@
-import { pathsRead, selectorOf, type Selection } from '../executors/stream/pass.js';
-import { isObject, type Json, type JsonObject } from '../value/json.js';
-import { parseJson } from '../value/parse-json.js';
-import { printPath, type Path } from '../value/path.js';
-import { memberAt } from '../value/values-at.js';
-import { shown } from '../wording.js';
-import type { Block, SpanList } from './block.js';
+import { pathsRead, selectorOf, type Selection } from '../../executors/stream/pass.js';
+import { isObject, type Json, type JsonObject } from '../../value/json.js';
+import { parseJson } from '../../value/parse-json.js';
+import { printPath, type Path } from '../../value/path.js';
+import { memberAt } from '../../value/values-at.js';
+import { shown } from '../../wording.js';
+import type { Block, SpanList } from '../formats/segment.js';
 import {
   findRows,
   isEmptyPage,
@@ -12,14 +12,14 @@ import {
   opensLikeError,
   RESPONSE_PATHS,
   whyNoRows,
-} from './envelope.js';
-import type { Fault } from './failures.js';
-import { asBuffer, Brackets, Byte } from './json-bytes.js';
-import { childrenOf, kindOfEnvelope, kindOfRow, type KindNames } from './kind-names.js';
+} from '../formats/envelope.js';
+import type { BrokenRow } from '../failures.js';
+import { Brackets, Byte } from '../../json/bytes.js';
+import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
 import { Prefilter } from './prefilter.js';
 import { Projection } from './projection.js';
 import { depthProblem, syntaxProblem, wrappingAdvice } from './row-checks.js';
-import { Splitter } from './splitter.js';
+import { Splitter } from '../formats/json-splitter.js';
 
 /** How to read rows, as data that can cross to a worker thread. */
 export interface ScanSettings {
@@ -39,7 +39,7 @@ export interface ScanReport {
   ruledOut: number;
   broken: number;
   /** The first few of them. */
-  readonly faults: Fault[];
+  readonly faults: BrokenRow[];
   warning: string | undefined;
   /** Whether it has a row of the selection's kind, and the kind of some other row. */
   hasKind: boolean;
@@ -97,7 +97,7 @@ export class Scanner {
 
   scan(block: Block): ScanReport {
     this.#block = block;
-    this.#bytes = asBuffer(block.bytes);
+    this.#bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
     this.#report = {
       ruledOut: 0,
       broken: 0,
@@ -208,7 +208,8 @@ export class Scanner {
         continue;
       }
       const kind = kindOfRow(row) ?? outerKind;
-      const children = wanted !== undefined && kind !== wanted && childrenOf(row, wanted, names);
+      const children =
+        wanted !== undefined && kind !== wanted && referencedRows(row, wanted, names);
       if (!children) this.#offer(row, at++, kind, undefined);
       else for (const child of children) this.#offer(child, at++, wanted, undefined);
     }

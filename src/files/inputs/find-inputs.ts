@@ -1,21 +1,12 @@
 import { fstatSync, type BigIntStats } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { invalid } from '../errors.js';
-import { shown } from '../wording.js';
-import type { Chunks } from './chunks.js';
-import { brokenFile, unreadable } from './failures.js';
-import { formatOfName } from './format.js';
-import type { FileInput } from './options.js';
-
-/** Something that can be read from its start any number of times. */
-export interface Input {
-  readonly name: string;
-  /** Unknown for a pipe. */
-  readonly size: number | undefined;
-  read(signal?: AbortSignal): Chunks;
-  close?(): Promise<void>;
-}
+import { invalid } from '../../errors.js';
+import { shown } from '../../wording.js';
+import type { Input } from './input.js';
+import { brokenFile, unreadable } from '../failures.js';
+import { formatOfName } from '../formats/table.js';
+import type { FileInput } from '../options.js';
 
 const FIRST_CHUNK = 64 * 1024;
 const CHUNK = 1024 * 1024;
