@@ -4,7 +4,8 @@ import type { Document, IndexDescription } from 'mongodb';
 import { Code, TrommelError } from '../../src/errors.js';
 import type { Path } from '../../src/value/path.js';
 import { checkFormat, notFound } from '../../src/storage/store-errors.js';
-import { catalogueOf, isRegistered, register } from './catalogue.js';
+import { register } from './catalogue.js';
+import { catalogueOf } from './collections.js';
 import type { Connection } from './connection.js';
 import { isFailure } from './failures.js';
 import { fieldOf, INDEXED_NAMESPACE, type Part } from './fields.js';
@@ -88,7 +89,7 @@ export class Layout {
     const index = (indexes: IndexDescription[]): Promise<unknown> =>
       this.#patiently(() => collection.createIndexes(indexes));
     if (sharded) await this.#patiently(() => prepareNotes(this.connection));
-    if (!(await isRegistered(session, name))) {
+    if (!(await session.isRegistered(name))) {
       // Private collections are small and read by key, and shards and indexes would only slow them.
       if (name.startsWith('_'))
         await this.#patiently(() => db.createCollection(collection.collectionName));

@@ -1,7 +1,7 @@
 import type { ClientSession, Collection, Document, Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
 import { closed } from '../../src/storage/store-errors.js';
-import { collectionOf, isRegistered } from './catalogue.js';
+import { catalogueOf, collectionOf } from './collections.js';
 import type { Connection } from './connection.js';
 import type { StoredDocument } from './documents.js';
 import { isFailure } from './failures.js';
@@ -64,6 +64,13 @@ export class Session {
     return collectionOf(this.connection, name);
   }
 
+  /** Whether the catalogue lists a collection, in the state that this session reads. */
+  async isRegistered(name: string): Promise<boolean> {
+    const _id = this.collection(name).collectionName;
+    const catalogue = catalogueOf(this.connection);
+    return (await this.read((options) => catalogue.findOne({ _id }, options))) !== null;
+  }
+
   /** The results of a pipeline, in batches that are not empty. */
   async *batches(name: string, pipeline: Document[]): AsyncGenerator<Document[]> {
     const options = { ...this.#readOptions(), allowDiskUse: true, batchSize: BATCH };
@@ -71,7 +78,7 @@ export class Session {
     try {
       while (await this.run(() => cursor.hasNext())) yield cursor.readBufferedDocuments();
     } catch (error) {
-      const younger = isFailure(error, 'noShardHistory') && !(await isRegistered(this, name));
+      const younger = isFailure(error, 'noShardHistory') && !(await this.isRegistered(name));
       // A collection that was made after the snapshot is empty in it.
       if (!younger) throw error;
     } finally {

@@ -9,7 +9,7 @@
 //   everywhere, and a snapshot waits on the noted keys before it is used.
 import { ObjectId, type Collection, type Document, type Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
-import { collectionOf } from './catalogue.js';
+import { collectionOf } from './collections.js';
 import type { Connection } from './connection.js';
 import { inCommands } from './documents.js';
 import { VERSION } from './fields.js';

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { INTERVALS, OPERATORS } from '../aggregate/grouping.js';
+import { LIST } from '../plan/list-parameters.js';
+import { flatParameters, withParameter, type Flag, type FlatParameter } from '../plan/parameter.js';
 import type { ListParameters } from '../plan/request.js';
 import { parseDuration } from '../value/duration.js';
 import { parseTime } from '../value/time.js';
@@ -39,7 +40,7 @@ function moment(text: string): Date {
 }
 
 /** Reads an enum value from its full name, or from its last word in either case. */
-function enumOf(prefix: string, words: Readonly<Record<string, string>>) {
+function enumOf({ prefix, words }: NonNullable<Flag['short']>) {
   return (text: string): string => {
     const word = text.toUpperCase().replace(prefix, '').toLowerCase();
     if (word === 'unspecified') return `${prefix}UNSPECIFIED`;
@@ -48,63 +49,43 @@ function enumOf(prefix: string, words: Readonly<Record<string, string>>) {
   };
 }
 
-const order = enumOf('SORT_ENTRY_ORDER_', {
-  ascending: 'asc',
-  descending: 'desc',
-  asc: 'asc',
-  desc: 'desc',
-});
-const interval = enumOf(
-  'GROUP_BY_TIME_INTERVAL_',
-  Object.fromEntries(INTERVALS.map((name) => [name, name])),
-);
-
 // A repeated flag adds to the earlier one: dropping a filter would silently widen the answer.
-const paths = (text: string, earlier?: string): string => (earlier ? `${earlier},${text}` : text);
+const commas = (text: string, earlier?: string): string => (earlier ? `${earlier},${text}` : text);
 const filters = (text: string, earlier?: string): string =>
   String(earlier ?? '').trim() && text.trim()
     ? `(${earlier}) and (${text})`
     : (earlier ?? '') + text;
 
-type Reading = ((text: string, earlier?: string) => unknown) | readonly string[];
-type Row = readonly [parameter: string, flag: string, help: string, reading?: Reading];
+const ROWS_HEADING = 'Rows:';
 
-// prettier-ignore
-const PARAMETERS: Readonly<Record<string, readonly Row[]>> = {
-  'Rows:': [
-    ['filter', '-f, --filter <filter>', 'keep the rows that match; repeat it to require several', filters],
-    ['traverse', '--traverse', 'include the namespaces below -n'],
-    ['ci_run_uuid', '--pr-uuid <id>', 'keep the rows of one pull-request scan'],
-    ['mask', '--field-mask <paths>', 'show only these paths', paths],
-    ['count', '--count', 'count the rows instead of listing them'],
-    ['sort.path', '--sort-path <paths>', 'sort by these paths, each with an optional asc or desc', paths],
-    ['sort.order', '--sort-order <order>', 'ascending or descending', order],
-    ['page_size', '--page-size <n>', 'rows on a page, 500 at most', wholeNumber],
-    ['page_token', '--page-token <n>', 'skip this many rows', wholeNumber],
-    ['page_id', '--page-id <uuid>', 'start after this row'],
-  ],
-  'Groups:': [
-    ['group.aggregation_paths', '--group-aggregation-paths <paths>', 'group by these paths', paths],
-    ['group.unwind', '--group-unwind', 'group by each element of a list'],
-    ['group.limit', '--group-limit <n>', 'keep the largest groups', wholeNumber],
-    ['group.show_aggregation_uuids', '--group-show-aggregation-uuids', "list each group's uuids"],
-    ['group.unique_count_paths', '--group-unique-count-paths <paths>', 'count distinct values', paths],
-    ['group.unique_value_paths', '--group-unique-value-paths <paths>', 'list distinct values', paths],
-    ['group.aggregation_value_field', '--group-aggregation-value-field <path>', 'total these numbers'],
-    ['group.aggregation_operator', '--group-aggregation-operator <op>', 'how to total them', OPERATORS],
-  ],
-  'Time buckets:': [
-    ['group_by_time.aggregation_paths', '--group-by-time-aggregation-paths <paths>', 'bucket by these times', paths],
-    ['group_by_time.interval', '--group-by-time-interval <interval>', INTERVALS.join(', '), interval],
-    ['group_by_time.group_size', '--group-by-time-group-size <n>', 'intervals in a bucket', wholeNumber],
-    ['group_by_time.start_time', '--group-by-time-start-time <time>', 'the first time counted'],
-    ['group_by_time.end_time', '--group-by-time-end-time <time>', 'the last; the default is now'],
-    ['group_by_time.mode', '--group-by-time-mode <mode>', 'sum is cumulative', ['count', 'sum']],
-    ['group_by_time.show_aggregation_uuids', '--group-by-time-show-aggregation-uuids', "list each bucket's uuids"],
-    ['group_by_time.aggregation_value_field', '--group-by-time-aggregation-value-field <path>', 'total these numbers'],
-    ['group_by_time.aggregation_operator', '--group-by-time-aggregation-operator <op>', 'how to total them', OPERATORS],
-  ],
-};
+type FlagParameter = FlatParameter & { readonly flag: Flag };
+
+const ALL_PARAMETERS = flatParameters(LIST, ROWS_HEADING);
+
+const headingRank = ({ heading }: FlatParameter): number =>
+  ALL_PARAMETERS.findIndex((other) => other.heading === heading);
+
+/** The list parameters that have a flag, in the order of the help. */
+const FLAG_PARAMETERS = ALL_PARAMETERS.filter(
+  (parameter): parameter is FlagParameter => parameter.flag !== undefined,
+).sort((a, b) => headingRank(a) - headingRank(b) || Number(!a.flag.first) - Number(!b.flag.first));
+
+function optionOf({ type, choices, heading, flag }: FlagParameter): Option {
+  const option = new Option(flag.usage, flag.help).helpGroup(heading!);
+  if (flag.short) return option.argParser(enumOf(flag.short));
+  if (choices) return option.choices(choices);
+  switch (type) {
+    case 'integer':
+      return option.argParser(wholeNumber);
+    case 'commas':
+      return option.argParser<string | undefined>(commas);
+    case 'filter':
+      return option.argParser<string | undefined>(filters);
+    case 'string':
+    case 'boolean':
+      return option;
+  }
+}
 
 export const filterOption = (): Option =>
   new Option('-f, --filter <filter>', 'look only at the rows that match').argParser<
@@ -132,18 +113,11 @@ export const outputOption = (types: readonly OutputType[] = OUTPUT_TYPES): Optio
 export function addListFlags(command: Command): Command {
   command.addOption(resourceOption()).addOption(namespaceOption());
   command.addOption(outputOption()).addOption(timeoutOption());
-  for (const [heading, rows] of Object.entries(PARAMETERS)) {
-    for (const [, flag, help, reading] of rows) {
-      const option = new Option(flag, help).helpGroup(heading);
-      if (typeof reading === 'function') option.argParser(reading as (text: string) => unknown);
-      else if (reading) option.choices(reading);
-      command.addOption(option);
-    }
-  }
-  return command.addOption(new Option('--list-all', 'list every page').helpGroup('Rows:'));
+  for (const parameter of FLAG_PARAMETERS) command.addOption(optionOf(parameter));
+  return command.addOption(new Option('--list-all', 'list every page').helpGroup(ROWS_HEADING));
 }
 
-/** The API ignores these without their paths, which at a prompt is only ever a slip. */
+/** The API ignores these parameters without their paths. On a command line that is a mistake. */
 function requirePaths(
   { sort, group, group_by_time: byTime }: ListParameters,
   all: ListParameters,
@@ -162,16 +136,16 @@ function requirePaths(
  * the same parameter in `saved`, except that both filters must hold.
  */
 export function listParameters(flags: object, saved: ListParameters = {}): ListParameters {
-  const parameters: Record<string, unknown> = { ...saved };
+  let parameters: Record<string, unknown> = { ...saved };
   const changed: Record<string, unknown> = {};
-  for (const [parameter, flag] of Object.values(PARAMETERS).flat()) {
-    const value = (flags as Record<string, unknown>)[new Option(flag).attributeName()];
+  for (const { type, orList, path, flag } of FLAG_PARAMETERS) {
+    const value = (flags as Record<string, unknown>)[new Option(flag.usage).attributeName()];
     if (value === undefined) continue;
-    const [name, member] = parameter.split('.') as [string, string?];
-    if (member) parameters[name] = { ...(parameters[name] as object), [member]: value };
-    else
-      parameters[name] = name === 'filter' ? filters(value as string, saved.filter ?? '') : value;
-    changed[name] = parameters[name];
+    parameters = withParameter(parameters, path, (earlier) => {
+      if (orList && Array.isArray(earlier)) return [...earlier, value];
+      return type === 'filter' ? filters(value as string, earlier as string | undefined) : value;
+    });
+    changed[path[0]!] = parameters[path[0]!];
   }
   requirePaths(changed, parameters);
   return parameters;

@@ -19,19 +19,10 @@ import {
   type PlanContext,
 } from './context.js';
 import type { Fields } from './fields.js';
+import { GROUP, GROUP_BY_TIME } from './list-parameters.js';
+import { namesOf } from './parameter.js';
 
-const SHARED = [
-  'aggregation_paths',
-  'show_aggregation_uuids',
-  'aggregation_value_field',
-  'aggregation_operator',
-] as const;
-const GROUP = [...SHARED, 'unique_count_paths', 'unique_value_paths', 'unwind', 'limit'] as const;
-const BY_TIME = [...SHARED, 'interval', 'group_size', 'start_time', 'end_time', 'mode'] as const;
-
-export const INTERVAL_NAMES = ['unspecified', ...INTERVALS].map(
-  (name) => `GROUP_BY_TIME_INTERVAL_${name.toUpperCase()}`,
-);
+type SharedName = keyof typeof GROUP & keyof typeof GROUP_BY_TIME;
 
 function namedPaths<Name extends string>(
   fields: Fields<Name>,
@@ -43,7 +34,7 @@ function namedPaths<Name extends string>(
 }
 
 function uniquesOf(
-  group: Fields<(typeof GROUP)[number]>,
+  group: Fields<keyof typeof GROUP>,
   kind: KindFacts,
   limits: Limits,
 ): UniquePath[] {
@@ -59,7 +50,7 @@ function uniquesOf(
   }));
 }
 
-function measuresOf(fields: Fields<(typeof SHARED)[number]>, uniques: UniquePath[]): Measures {
+function measuresOf(fields: Fields<SharedName>, uniques: UniquePath[]): Measures {
   const path = fields.path('aggregation_value_field');
   const operator = fields.oneOf('aggregation_operator', OPERATORS) ?? 'sum';
   const uuids = fields.flag('show_aggregation_uuids') ?? false;
@@ -67,7 +58,7 @@ function measuresOf(fields: Fields<(typeof SHARED)[number]>, uniques: UniquePath
 }
 
 function timeGrouping(
-  fields: Fields<(typeof BY_TIME)[number]>,
+  fields: Fields<keyof typeof GROUP_BY_TIME>,
   uniques: UniquePath[],
   { limits, now }: PlanContext,
 ): TimeGrouping {
@@ -75,7 +66,8 @@ function timeGrouping(
   if (size > limits.groupSize) {
     throw pastLimit(limits, 'groupSize', { field: fields.field('group_size') });
   }
-  const interval = INTERVAL_NAMES.indexOf(fields.oneOf('interval', INTERVAL_NAMES) ?? '');
+  const { choices } = GROUP_BY_TIME.interval;
+  const interval = choices.indexOf(fields.oneOf('interval', choices) ?? choices[0]!);
   return {
     by: 'time',
     paths: namedPaths(fields, 'aggregation_paths', limits).map(({ path }) => path),
@@ -83,7 +75,7 @@ function timeGrouping(
     size,
     start: fields.time('start_time') ?? { ms: FIRST_MS, ns: 0 },
     end: fields.time('end_time') ?? now,
-    cumulative: fields.oneOf('mode', ['count', 'sum']) === 'sum',
+    cumulative: fields.oneOf('mode', GROUP_BY_TIME.mode.choices) === 'sum',
     ...measuresOf(fields, uniques),
   };
 }
@@ -95,7 +87,7 @@ export function planGrouping(
   context: PlanContext,
 ): Grouping | undefined {
   if ((parameters.raw('group') ?? parameters.raw('group_by_time')) === undefined) return undefined;
-  const group = parameters.object('group', GROUP);
+  const group = parameters.object('group', namesOf(GROUP));
   const uniques = uniquesOf(group, kind, context.limits);
   const paths = namedPaths(group, 'aggregation_paths', context.limits);
   const byValue: ValueGrouping = {
@@ -105,7 +97,11 @@ export function planGrouping(
     limit: group.count('limit'),
     ...measuresOf(group, uniques),
   };
-  const byTime = timeGrouping(parameters.object('group_by_time', BY_TIME), uniques, context);
+  const byTime = timeGrouping(
+    parameters.object('group_by_time', namesOf(GROUP_BY_TIME)),
+    uniques,
+    context,
+  );
   if (byTime.paths.length === 0) return paths.length > 0 ? byValue : undefined;
   if (paths.length === 0) return byTime;
   const field = group.field('aggregation_paths');

@@ -8,34 +8,19 @@ import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
 import { declaredOrder, listItems, type KindFacts, type PlanContext } from './context.js';
 import { Fields } from './fields.js';
+import { LIST, SORT } from './list-parameters.js';
+import { namesOf } from './parameter.js';
 import { planGrouping } from './plan-grouping.js';
 import type { Page, Plan, ReferencePlan, SortTerm } from './plan.js';
 
 const DEFAULT_PAGE_SIZE = 100;
 export const MAX_PAGE_SIZE = 500;
 
-const PARAMETERS = [
-  'filter',
-  'mask',
-  'traverse',
-  'count',
-  'sort',
-  'page_size',
-  'page_token',
-  'page_id',
-  'disable_pagination',
-  'group',
-  'group_by_time',
-  'ci_run_uuid',
-  'action',
-] as const;
+const PARAMETERS = namesOf(LIST);
 const SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
 const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;
-export const SORT_ORDERS = ['UNSPECIFIED', 'ASC', 'DESC'].map(
-  (order) => `SORT_ENTRY_ORDER_${order}`,
-);
 
-type Parameters = Fields<(typeof PARAMETERS)[number]>;
+type ListFields = Fields<keyof typeof LIST>;
 type Spec = Fields<(typeof SPEC)[number]>;
 
 /** Where a list stands in its query. */
@@ -47,7 +32,7 @@ interface Nesting {
   readonly seen: { references: number; regexCost: number };
 }
 
-function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Nesting): Filter {
+function filterOf(parameters: ListFields, { limits }: PlanContext, { seen }: Nesting): Filter {
   const text = parameters.text('filter');
   let filter = EVERYTHING;
   try {
@@ -64,9 +49,9 @@ function filterOf(parameters: Parameters, { limits }: PlanContext, { seen }: Nes
   return text === undefined ? inRun : { kind: 'and', operands: [filter, inRun] };
 }
 
-function sortOf(parameters: Parameters, kind: KindFacts, { limits }: PlanContext): SortTerm[] {
-  const sort = parameters.object('sort', ['path', 'order']);
-  const usual = sort.oneOf('order', SORT_ORDERS)?.endsWith('DESC') ?? false;
+function sortOf(parameters: ListFields, kind: KindFacts, { limits }: PlanContext): SortTerm[] {
+  const sort = parameters.object('sort', namesOf(SORT));
+  const usual = sort.oneOf('order', SORT.order.choices)?.endsWith('DESC') ?? false;
   return listItems(sort, 'path', limits).map((item) => {
     const word = /\s(asc|desc)$/i.exec(item);
     const path = parsePath(item.slice(0, word?.index), sort.field('path'));
@@ -75,7 +60,7 @@ function sortOf(parameters: Parameters, kind: KindFacts, { limits }: PlanContext
   });
 }
 
-function maskOf(parameters: Parameters, { limits }: PlanContext): Plan['mask'] {
+function maskOf(parameters: ListFields, { limits }: PlanContext): Plan['mask'] {
   const text = parameters.text('mask');
   if (text === undefined) return undefined;
   const field = parameters.field('mask');
@@ -83,7 +68,7 @@ function maskOf(parameters: Parameters, { limits }: PlanContext): Plan['mask'] {
   return parseMask(text, field);
 }
 
-function pageOf(parameters: Parameters, sort: SortTerm[], usualSize: number): Page {
+function pageOf(parameters: ListFields, sort: SortTerm[], usualSize: number): Page {
   const size = parameters.count('page_size');
   const offset = parameters.count('page_token') ?? 0;
   const after = parameters.text('page_id');
@@ -98,7 +83,7 @@ function pageOf(parameters: Parameters, sort: SortTerm[], usualSize: number): Pa
 
 function listOf(
   name: string,
-  parameters: Parameters,
+  parameters: ListFields,
   context: PlanContext,
   place: Nesting,
   references: (traverse: boolean) => ReferencePlan[],

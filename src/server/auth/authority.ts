@@ -5,10 +5,16 @@ import type { JsonObject } from '../../value/json.js';
 import { tenantOf } from '../../value/namespace.js';
 import { Failures, type FailureLimit } from './failures.js';
 import { ADMIN, holds } from './grants.js';
-import { unauthenticated, type Credential, type Identity } from './identity.js';
+import {
+  identityOfPerson,
+  unauthenticated,
+  uuidFor,
+  type Credential,
+  type Identity,
+} from './identity.js';
 import { findKey, hashOf, isLive, matchesHash, type KeyPair, type KeyRecord } from './keys.js';
 import { recordSignIn, type Log, type SignInAttempt } from './logs.js';
-import { identityOfPerson, uuidFor, type Person } from './person.js';
+import type { Person } from './person.js';
 import { admissionsOf, grantsOfPerson, type Admissions } from './policies.js';
 import type { SignInHost } from './sign-in-host.js';
 import { loadSigningKey, type SigningPair } from './signing-key.js';

@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import { Code, TrommelError } from '../../errors.js';
 import type { Grant } from './grants.js';
-import type { Person } from './person.js';
+import { claimsOf, type Person } from './person.js';
 
 /** What a token stands for: an API key, by its public half, or a person who signed in. */
 export type Credential = { readonly key: string } | { readonly person: Person };
@@ -25,6 +26,27 @@ export interface Identity extends Principal {
   /** In milliseconds since 1970. */
   readonly expires?: number | undefined;
   readonly credential?: Credential | undefined;
+}
+
+/** A uuid-shaped name for someone who has no stored object. */
+export function uuidFor(...names: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(names)).digest('hex').slice(0, 24);
+}
+
+export function identityOfPerson(person: Person, grants: readonly Grant[]): Identity {
+  const name = person.email ?? person.subject;
+  return {
+    name,
+    source: person.method,
+    grants,
+    uuid: uuidFor(person.method, person.tenant, person.subject),
+    displayName: person.name ?? name,
+    email: person.email,
+    // Clients know single sign-on by this name.
+    authenticationSource: person.method === 'sso' ? 'browser-auth' : person.method,
+    claims: claimsOf(person),
+    credential: { person },
+  };
 }
 
 export function unauthenticated(reason: string, message: string): TrommelError {

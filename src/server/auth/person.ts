@@ -1,7 +1,3 @@
-import { createHash } from 'node:crypto';
-import type { Grant } from './grants.js';
-import type { Identity } from './identity.js';
-
 export type SignInMethod = 'google' | 'github' | 'gitlab' | 'email' | 'sso';
 
 /** What a sign-in has proved. A token carries it whole. */
@@ -30,25 +26,4 @@ export function claimsOf({ method, email, groups = [] }: Person): string[] {
     claims.push(`email=${address}`, `domain=${address.slice(address.lastIndexOf('@') + 1)}`);
   }
   return method === 'sso' ? claims.concat(groups.map((group) => `group=${group}`)) : claims;
-}
-
-/** A uuid-shaped name for someone who has no stored object. */
-export function uuidFor(...names: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(names)).digest('hex').slice(0, 24);
-}
-
-export function identityOfPerson(person: Person, grants: readonly Grant[]): Identity {
-  const name = person.email ?? person.subject;
-  return {
-    name,
-    source: person.method,
-    grants,
-    uuid: uuidFor(person.method, person.tenant, person.subject),
-    displayName: person.name ?? name,
-    email: person.email,
-    // Clients know single sign-on by this name.
-    authenticationSource: person.method === 'sso' ? 'browser-auth' : person.method,
-    claims: claimsOf(person),
-    credential: { person },
-  };
 }

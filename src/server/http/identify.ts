@@ -1,7 +1,6 @@
 import type { Authority } from '../auth/authority.js';
 import { isRole } from '../auth/grants.js';
-import { unauthenticated, type Identity, type Principal } from '../auth/identity.js';
-import { uuidFor } from '../auth/person.js';
+import { unauthenticated, uuidFor, type Identity, type Principal } from '../auth/identity.js';
 import { isNamespace, tenantOf } from '../../value/namespace.js';
 import type { Connection, HandlerOptions } from './options.js';
 

@@ -1,16 +1,18 @@
 // The OpenAPI 3.1 document, made from the route table and the schemas that validate writes.
 import { ROLES } from '../auth/grants.js';
 import type { Catalogue } from '../../kinds/kind.js';
+import type { Parameter } from '../../plan/parameter.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { VERSION } from '../../version.js';
+import { DELETE_PARAMETERS, GET_PARAMETERS, LIST_PARAMETERS } from './query-string.js';
 import {
-  DELETE_PARAMETERS,
-  GET_PARAMETERS,
-  LIST_PARAMETERS,
-  type Parameter,
-} from './query-string.js';
-import { objectSchema, schemaRef, type Operation, type Route, type Services } from './route.js';
-import { SIGN_IN_METHODS } from './service-routes.js';
+  objectSchema,
+  schemaRef,
+  SIGN_IN_METHODS,
+  type Operation,
+  type Route,
+  type Services,
+} from './route.js';
 
 const text = { type: 'string' };
 const flag = { type: 'boolean' };
@@ -28,21 +30,24 @@ const counted = objectSchema({ count: integer }, ['count']);
 const roles = listOf({ enum: [...ROLES] });
 
 const schemaOfParameter = ({ type, choices }: Parameter): JsonObject => ({
-  type: type === 'paths' ? 'string' : type,
+  type: type === 'boolean' || type === 'integer' ? type : 'string',
   ...(type === 'integer' && { format: 'int32', minimum: 0 }),
   ...(choices && { enum: [...choices] }),
 });
 
 /** The list parameters as a Query body nests them. */
 function nestedParameters(): JsonObject {
-  const properties: Record<string, JsonObject> = {};
-  for (const [name, parameter] of LIST_PARAMETERS) {
-    const [, outer, inner] = name.split('.') as [string, string, string?];
-    const schema = { ...schemaOfParameter(parameter), description: parameter.description };
-    if (inner === undefined) properties[outer] = schema;
-    else ((properties[outer] ??= objectSchema({})).properties as JsonObject)[inner] = schema;
+  const root = objectSchema({});
+  for (const parameter of LIST_PARAMETERS.values()) {
+    const { path, orList, description } = parameter;
+    let members = root.properties as Record<string, JsonObject>;
+    for (const name of path.slice(0, -1)) {
+      members = (members[name] ??= objectSchema({})).properties as typeof members;
+    }
+    const one = schemaOfParameter(parameter);
+    members[path.at(-1)!] = { ...(orList ? { anyOf: [one, listOf(one)] } : one), description };
   }
-  return objectSchema(properties);
+  return root;
 }
 
 function listResponse(item: JsonObject): JsonObject {

@@ -15,9 +15,8 @@ import { settingsOf, type Connection, type HandlerOptions } from './options.js';
 import { decodeQuery } from './query-string.js';
 import { readBody } from './read-body.js';
 import { errorReply, successReply, type Reply } from './reply.js';
-import type { Method, OpenCall, Operation } from './route.js';
+import { SIGN_IN_METHODS, type Method, type OpenCall, type Operation } from './route.js';
 import { createRouter, noRoute, type Match } from './router.js';
-import { SIGN_IN_METHODS } from './service-routes.js';
 
 export type Responder = (request: Request, connection: Connection) => Promise<Reply | Response>;
 

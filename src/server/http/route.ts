@@ -4,7 +4,7 @@ import type { WriterContext } from '../auth/writer.js';
 import type { Engine, NamespaceHandle, ReadOptions } from '../../engine/api.js';
 import type { JsonObject } from '../../value/json.js';
 import type { Answer } from './answer.js';
-import type { Parameters } from './query-string.js';
+import type { UrlParameters } from './query-string.js';
 
 /** What the routes are built on. There is no authority when the embedder checks callers. */
 export interface Services {
@@ -32,7 +32,7 @@ export interface Call extends OpenCall, WriterContext {
 interface Described {
   readonly id: string;
   readonly summary: string;
-  readonly parameters?: Parameters;
+  readonly parameters?: UrlParameters;
   /** The JSON Schemas of the request and the response. */
   readonly body?: JsonObject;
   readonly response: JsonObject;
@@ -56,6 +56,9 @@ export interface Route {
 }
 
 export const NAMESPACE_PATH = '/v1/namespaces/{namespace}';
+
+/** The segments after `/v1/auth/` that start a sign-in in a browser. */
+export const SIGN_IN_METHODS = ['google', 'github', 'gitlab', 'login', 'sso'];
 
 /** The request's namespace, as far as the caller reaches. */
 export const handleOf = ({ engine, namespace, caller }: Call): NamespaceHandle =>

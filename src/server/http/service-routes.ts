@@ -17,8 +17,6 @@ import {
 /** Anyone may send this body, so it gets little room. */
 const SIGN_IN_BYTES = 16 * 1024;
 
-export const SIGN_IN_METHODS = ['google', 'github', 'gitlab', 'login', 'sso'];
-
 async function signIn({ authority }: Services, call: OpenCall): Promise<Answer> {
   if (!authority) {
     const message = 'This server checks callers in its own way, and issues no tokens.';

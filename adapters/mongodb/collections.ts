@@ -1,0 +1,24 @@
+// The MongoDB collections of a store: `trommel`, which is its catalogue, and those that hold records.
+import { createHash } from 'node:crypto';
+import type { Collection } from 'mongodb';
+import type { Connection } from './connection.js';
+import type { StoredDocument } from './documents.js';
+
+const CATALOGUE = 'trommel';
+
+interface CatalogueEntry {
+  _id: string;
+  /** The JSON of a collection's name. */
+  name?: string;
+  version?: unknown;
+}
+
+export function catalogueOf({ db }: Connection): Collection<CatalogueEntry> {
+  return db.collection<CatalogueEntry>(CATALOGUE);
+}
+
+/** MongoDB limits the length and the characters of a name, so unusual ones go by their hash. */
+export function collectionOf({ db }: Connection, name: string): Collection<StoredDocument> {
+  const hash = (): string => createHash('sha256').update(JSON.stringify(name)).digest('hex');
+  return db.collection(`${CATALOGUE}.${/^[\w-]{1,63}$/.test(name) ? name : hash()}`);
+}
