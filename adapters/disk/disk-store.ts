@@ -8,7 +8,7 @@ import type { Settings } from './store-options.js';
 import type { Tables } from './tables.js';
 
 /** A store with every part of the contract that suits a disk. */
-export type DiskStore = Required<Omit<Store, 'executor' | 'consistent'>>;
+export type DiskStore = Required<Omit<Store, 'executor' | 'consistent' | 'setJoinKeys'>>;
 
 /** How long saving chunks keeps its caller. After that it goes on unwatched. */
 const SAVE_WAIT_MS = 50;

@@ -1,6 +1,7 @@
 import { Queue } from '../../src/queue.js';
 import type { Records, Store } from '../../src/storage/store.js';
 import { closed, missingPackage } from '../../src/storage/store-errors.js';
+import type { JoinKeysOf } from './layout.js';
 import type { OpenStore } from './open-store.js';
 import { settingsOf, type MongoOptions, type Settings } from './options.js';
 
@@ -9,12 +10,12 @@ export type { MongoOptions };
 /** A store with every part of the contract that suits a database server. */
 export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks' | 'takesJson'>>;
 
-async function connect(settings: Settings): Promise<OpenStore> {
+async function connect(settings: Settings, joinKeysOf: JoinKeysOf): Promise<OpenStore> {
   await import('mongodb').catch((cause: unknown) => {
     throw missingPackage('mongodb', cause);
   });
   const { openStore } = await import('./open-store.js');
-  return openStore(settings);
+  return openStore(settings, joinKeysOf);
 }
 
 /**
@@ -24,7 +25,8 @@ async function connect(settings: Settings): Promise<OpenStore> {
 export function mongodb(url: string | URL, options: MongoOptions = {}): MongoStore {
   const settings = settingsOf(url, options);
   let store: OpenStore | undefined;
-  // Opening and closing take turns, however their calls overlap.
+  let joinKeysOf: JoinKeysOf = () => [];
+  // Opening and closing run one at a time, however their calls overlap.
   const lifecycle = new Queue();
 
   function current(): OpenStore {
@@ -35,7 +37,7 @@ export function mongodb(url: string | URL, options: MongoOptions = {}): MongoSto
   return {
     open: () =>
       lifecycle.run(async () => {
-        store ??= await connect(settings);
+        store ??= await connect(settings, (collection) => joinKeysOf(collection));
       }),
 
     close: () =>
@@ -44,6 +46,10 @@ export function mongodb(url: string | URL, options: MongoOptions = {}): MongoSto
         store = undefined;
         await ending?.close();
       }),
+
+    setJoinKeys(given) {
+      joinKeysOf = given;
+    },
 
     get: async (collection, keys) => current().get(collection, keys),
     async *scan(collection) {

@@ -16,10 +16,6 @@ import { prepareNotes } from './snapshots.js';
 const FORMAT = 1;
 /** MongoDB 8.0 */
 const OLDEST_WIRE_VERSION = 25;
-const JOIN_KEYS: readonly Path[] = [
-  ['meta', 'parent_uuid'],
-  ['spec', 'project_uuid'],
-];
 const SET_UP_ATTEMPTS = 20;
 
 const unfit = (reason: string, message: string): TrommelError =>
@@ -67,11 +63,16 @@ function indexesOn(paths: readonly Path[], parts: readonly Part[]): IndexDescrip
   return [...new Set(fields)].filter((field) => field !== '_id').map(indexOn);
 }
 
+export type JoinKeysOf = (collection: string) => readonly Path[];
+
 /** Makes each collection ready before its first write. */
 export class Layout {
   readonly #ready = new Map<string, Promise<void>>();
 
-  constructor(readonly connection: Connection) {}
+  constructor(
+    readonly connection: Connection,
+    readonly joinKeysOf: JoinKeysOf,
+  ) {}
 
   prepare(name: string): Promise<void> {
     let ready = this.#ready.get(name);
@@ -86,26 +87,30 @@ export class Layout {
   async #setUp(session: Session, name: string): Promise<void> {
     const { db, client, sharded, settings } = this.connection;
     const collection = session.collection(name);
-    const index = (indexes: IndexDescription[]): Promise<unknown> =>
-      this.#patiently(() => collection.createIndexes(indexes));
-    if (sharded) await this.#patiently(() => prepareNotes(this.connection));
-    if (!(await session.isRegistered(name))) {
-      // Private collections are small and read by key, and shards and indexes would only slow them.
-      if (name.startsWith('_'))
-        await this.#patiently(() => db.createCollection(collection.collectionName));
+    const index = async (indexes: IndexDescription[]): Promise<void> => {
+      if (indexes.length > 0) await this.#retryWhileBusy(() => collection.createIndexes(indexes));
+    };
+    // Private collections are small and read by key, and shards and indexes would only slow them.
+    const isPrivate = name.startsWith('_');
+    const joinIndexes = isPrivate ? [] : indexesOn(this.joinKeysOf(name), ['scalars']);
+    if (sharded) await this.#retryWhileBusy(() => prepareNotes(this.connection));
+    // A collection may be older than one of its join keys. Making an index that exists does nothing.
+    if (await session.isRegistered(name)) await index(joinIndexes);
+    else {
+      if (isPrivate)
+        await this.#retryWhileBusy(() => db.createCollection(collection.collectionName));
       else {
         const shard: Document = { shardCollection: collection.namespace, key: { _id: 'hashed' } };
-        if (sharded) await this.#patiently(() => client.db('admin').command(shard));
-        await index([indexOn(INDEXED_NAMESPACE), ...indexesOn(JOIN_KEYS, ['scalars'])]);
+        if (sharded) await this.#retryWhileBusy(() => client.db('admin').command(shard));
+        await index([indexOn(INDEXED_NAMESPACE), ...joinIndexes]);
       }
       await register(session, name);
     }
-    const more = indexesOn(settings.indexes.get(name) ?? [], ['scalars', 'times', 'integers']);
-    if (more.length > 0) await index(more);
+    await index(indexesOn(settings.indexes.get(name) ?? [], ['scalars', 'times', 'integers']));
   }
 
   /** Each step may be repeated, and several servers may start on a new store at once. */
-  async #patiently(step: () => Promise<unknown>): Promise<unknown> {
+  async #retryWhileBusy(step: () => Promise<unknown>): Promise<unknown> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.connection.watch(step());

@@ -6,7 +6,7 @@ import { registeredNames } from './catalogue.js';
 import { commit } from './commit.js';
 import { Connection } from './connection.js';
 import { executorOf } from './executor.js';
-import { checkDeployment, openFormat, Layout } from './layout.js';
+import { checkDeployment, openFormat, Layout, type JoinKeysOf } from './layout.js';
 import type { Settings } from './options.js';
 import { recordsOf, type SessionRecords } from './records.js';
 import { Session, within } from './session.js';
@@ -19,10 +19,10 @@ export interface OpenStore extends SessionRecords {
   close(): Promise<void>;
 }
 
-export async function openStore(settings: Settings): Promise<OpenStore> {
+export async function openStore(settings: Settings, joinKeysOf: JoinKeysOf): Promise<OpenStore> {
   const connection = new Connection(settings);
   const snapshots = new Snapshots(connection);
-  const layout = new Layout(connection);
+  const layout = new Layout(connection, joinKeysOf);
   try {
     await connection.open();
     await checkDeployment(connection);

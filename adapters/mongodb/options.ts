@@ -26,7 +26,7 @@ export interface Settings {
 }
 
 const URL_PARTS = /^(mongodb(?:\+srv)?:\/\/)(?:[^/@]*@)?([^/?@]+)(?:\/([\w-]{0,63}))?(?:\?.*)?$/;
-/** A collection has at most 64 indexes. It starts with five, and a path takes three. */
+/** A collection has at most 64 indexes. It has three, up to four for join keys, and three a path. */
 const MOST_PATHS = 19;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

@@ -1,5 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { Code, TrommelError } from '../errors.js';
+import { createCatalogue } from '../kinds/catalogue.js';
+import { declareJoinKeys } from '../kinds/join-keys.js';
 import type { Records, Store } from '../storage/store.js';
 import { counted } from '../wording.js';
 import { messageOf, usage } from './failure.js';
@@ -37,6 +39,7 @@ export async function run(from: string, to: string): Promise<void> {
   const copied = await withStore(from, { readOnly: true }, (source) =>
     withStore(to, {}, async (target) => {
       await requireEmpty(target, 'The target');
+      declareJoinKeys(target, createCatalogue());
       return inOneState(source, (records) => copyRecords(records, target));
     }),
   );

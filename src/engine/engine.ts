@@ -1,5 +1,6 @@
 import { openDatabase } from '../executors/columns/database.js';
 import { createCatalogue } from '../kinds/catalogue.js';
+import { declareJoinKeys } from '../kinds/join-keys.js';
 import { resolveLimits } from '../limits.js';
 import { checkOptions, FLAG, FUNCTION, OBJECT, TEXT, type OptionRules } from '../options.js';
 import type { Store } from '../storage/store.js';
@@ -35,9 +36,11 @@ async function contextOf(options: EngineOptions, usual: () => Store): Promise<Co
   checkOptions(options, OPTIONS);
   const { storage: store = usual(), now } = options;
   const limits = resolveLimits(options.limits);
+  const kinds = createCatalogue(options.kinds, options.builtInKinds);
+  declareJoinKeys(store, kinds);
   return {
     limits,
-    kinds: createCatalogue(options.kinds, options.builtInKinds),
+    kinds,
     typePackage: options.typePackage || undefined,
     now: () => readClock(now),
     newUuid: uuidMaker(),

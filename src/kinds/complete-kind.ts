@@ -18,6 +18,7 @@ const MEMBERS = [
   'writeOnly',
   'singleton',
   'publicIn',
+  'joinKeys',
 ] as const;
 type Definition = Fields<(typeof MEMBERS)[number]>;
 
@@ -30,6 +31,9 @@ const SEGMENT = /^[A-Za-z0-9][A-Za-z0-9_-]*$/;
 /** The engine finds and scopes objects by these, so they cannot be kept out of an object. */
 const NEVER_HIDDEN = /^(?:uuid|tenant_meta|propagate)(?:\.|$)|^meta$/;
 
+/** The store contract promises no more, since a database limits the indexes of a collection. */
+const MAX_JOIN_KEYS = 4;
+
 const isTexts = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 
@@ -41,7 +45,7 @@ function plural(name: string): string {
 const dashed = (name: string): string =>
   name.replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})|_/g, '$1$2-').toLowerCase();
 
-function pathsOf(given: Definition, name: 'listPaths' | 'writeOnly'): string[] {
+function pathsOf(given: Definition, name: 'listPaths' | 'writeOnly' | 'joinKeys'): string[] {
   const paths = given.raw(name) ?? [];
   if (!isTexts(paths)) throw given.wrong(name, 'a list of paths');
   for (const path of paths) parsePath(path, given.field(name));
@@ -54,6 +58,13 @@ function writeOnlyOf(given: Definition): string[] {
   if (needed === undefined) return paths;
   const message = `${shown(needed)} cannot be write-only: the engine reads it.`;
   throw invalid('INVALID_KIND', message, { field: given.field('writeOnly') });
+}
+
+function joinKeysOf(given: Definition): Kind['joinKeys'] {
+  if (given.raw('joinKeys') === undefined) return undefined;
+  const paths = pathsOf(given, 'joinKeys');
+  if (paths.length <= MAX_JOIN_KEYS) return paths;
+  throw given.wrong('joinKeys', `a list of at most ${MAX_JOIN_KEYS} paths`);
 }
 
 function schemaOf(given: Definition): Kind['schema'] {
@@ -111,5 +122,6 @@ export function completeKind(definition: KindDefinition, at: string): Kind {
     writeOnly: writeOnlyOf(given),
     singleton: given.text('singleton'),
     publicIn: given.text('publicIn'),
+    joinKeys: joinKeysOf(given),
   });
 }

@@ -20,6 +20,11 @@ export interface Kind extends KindFacts {
   readonly singleton?: string | undefined;
   /** A namespace in which every caller may read the kind. */
   readonly publicIn?: string | undefined;
+  /**
+   * The paths that references usually connect to, which a store may index. The default is
+   * `meta.parent_uuid` and `spec.project_uuid`.
+   */
+  readonly joinKeys?: readonly string[] | undefined;
 }
 
 /** A kind as an embedder gives it: only the name is needed. */

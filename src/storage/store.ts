@@ -2,6 +2,7 @@
 // kinds, filters or callers. Arguments are checked above this seam.
 import type { Executor } from '../plan/executor.js';
 import type { JsonObject } from '../value/json.js';
+import type { Path } from '../value/path.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -63,6 +64,11 @@ export interface Store extends Records {
   readonly executor?: Executor;
   /** For a store with an `executor` and no `snapshot`: reads of one state, for a whole copy. */
   consistent?<T>(read: (records: Records) => Promise<T>): Promise<T>;
+  /**
+   * For a store that keeps indexes of its own: says which paths of each collection are join keys, at
+   * most four. It is called before the first commit, whether or not the store is open. No answer may depend on it.
+   */
+  setJoinKeys?(joinKeysOf: (collection: string) => readonly Path[]): void;
 }
 
 /**

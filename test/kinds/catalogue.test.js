@@ -154,6 +154,8 @@ describe("kinds of one's own", () => {
     [[{ kind: 'A', writeOnly: 'spec.a' }], 'a list of paths'],
     [[{ kind: 'A', writeOnly: ['tenant_meta.namespace'] }], 'cannot be write-only'],
     [[{ kind: 'A', listPaths: ['a b'] }], 'is not a path'],
+    [[{ kind: 'A', joinKeys: ['a b'] }], 'is not a path'],
+    [[{ kind: 'A', joinKeys: [...'abcde'] }], 'at most 4 paths'],
     [[{ kind: 'A', orders: { a: 'b' } }], 'kinds[0].orders'],
     [[{ kind: 'A', operations: ['read'] }], 'kinds[0].operations'],
     [[{ kind: 'A', schema: 'object' }], 'kinds[0].schema'],

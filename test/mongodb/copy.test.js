@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { answer, output, SAMPLE, scratch, trommel } from '../cli/run.js';
 import { KINDS, things } from './awkward.js';
 import { startReplicaSet } from './cluster.js';
-import { describeOn, openStore } from './support.js';
+import { describeOn, indexedFields, openStore, USUAL_INDEXES } from './support.js';
 
 const file = scratch();
 
@@ -43,6 +43,8 @@ describeOn('trommel copy', startReplicaSet, (servers) => {
     const copied = `Copied ${original.size.toLocaleString('en-US')} records.\n`;
     expect(await output(['copy', source, url])).toBe(copied);
     expect(await textsIn(await openStore(url))).toEqual(original);
+    for (const kind of ['Finding', 'Thing'])
+      expect(await indexedFields(url, kind)).toEqual(USUAL_INDEXES);
     expect(await output(['copy', url, back])).toBe(copied);
     expect(await textsInFile(back)).toEqual(original);
 

@@ -4,7 +4,7 @@ import { Code } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort, startReplicaSet, startStandalone } from './cluster.js';
-import { describeOn, openEngine, openStore } from './support.js';
+import { describeOn, indexedFields, openEngine, openStore, USUAL_INDEXES } from './support.js';
 
 const URL = 'mongodb://127.0.0.1:1/unused';
 const put = (key, value) => ({ collection: 'Thing', key, value });
@@ -202,8 +202,21 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     const paths = Array.from({ length: 20 }, (_, n) => `k${n}`);
     const url = servers.freshUrl();
     expect(() => mongodb(url, { indexes: { Thing: paths } })).toThrow('at most 19 paths');
-    await openStore(url, { indexes: { Thing: paths.slice(1) } });
+    await openEngine(url, { indexes: { Thing: paths.slice(1) } });
     expect(await databaseAt(url).collection('trommel.Thing').indexes()).toHaveLength(4 + 3 * 19);
+  });
+
+  test("a kind's join keys are indexed, and indexes that exist are kept", async () => {
+    const url = servers.freshUrl();
+    const load = async (kind, kinds) =>
+      (await openEngine(url, {}, { kinds })).load(kind, [{ uuid: 'a' }]);
+    await load('Finding');
+    expect(await indexedFields(url, 'Finding')).toEqual(USUAL_INDEXES);
+    await load('Book', [{ kind: 'Book', joinKeys: ['spec.author'] }]);
+    const book = await indexedFields(url, 'Book');
+    expect(book).toEqual([...USUAL_INDEXES.slice(0, 2), expect.stringContaining('author')]);
+    await load('Book', [{ kind: 'Book' }]);
+    expect(await indexedFields(url, 'Book')).toEqual([...book, ...USUAL_INDEXES.slice(2)]);
   });
 
   test('a read that outlives the store is refused', async () => {

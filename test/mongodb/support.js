@@ -1,6 +1,7 @@
+import { MongoClient } from 'mongodb';
 import { createEngine } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
-import { afterAll, beforeAll, describe, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { missing } from './cluster.js';
 
 /** A busy machine must not look like a database that is gone. */
@@ -35,6 +36,21 @@ export async function openStore(url, options) {
   onTestFinished(() => store.close());
   return store;
 }
+
+/** The first field of each index of a kind, in the order in which they were made. */
+export async function indexedFields(url, kind) {
+  const client = new MongoClient(url);
+  const indexes = client.db().collection(`trommel.${kind}`).indexes();
+  return (await indexes.finally(() => client.close())).map(({ key }) => Object.keys(key)[0]);
+}
+
+/** What `indexedFields` gives on a replica set, for a kind with the default join keys. */
+export const USUAL_INDEXES = [
+  '_id',
+  expect.any(String),
+  expect.stringContaining('parent_uuid'),
+  expect.stringContaining('project_uuid'),
+];
 
 /** An engine, which is closed after the test. */
 export async function openEngine(url, options, engineOptions) {
