@@ -1,6 +1,6 @@
 import type { Write } from '../../src/storage/store.js';
 import { BitmapEdits } from './live-versions.js';
-import { escaped, type Writer } from './tables.js';
+import { escaped, type TableWriter } from './tables.js';
 
 /** The collection that lists the others by name. A collection's number is its entry's version. */
 export const REGISTRY = 0;
@@ -8,7 +8,7 @@ export const REGISTRY = 0;
 /** The log keeps the removals among this many of the latest writes. */
 const REMEMBERED = 100_000;
 
-class Transaction {
+class BatchWriter {
   #commit: number;
   readonly #forgotten: number;
   readonly #collections = new Map<string, BitmapEdits>();
@@ -16,7 +16,7 @@ class Transaction {
   #changed = false;
   #logged = false;
 
-  constructor(private readonly writer: Writer) {
+  constructor(private readonly writer: TableWriter) {
     ({ commit: this.#commit, forgotten: this.#forgotten } = writer.head());
   }
 
@@ -88,8 +88,11 @@ class Transaction {
 }
 
 /** Applies batches in order. Says of each whether its conditions held. */
-export function applyBatches(writer: Writer, batches: readonly (readonly Write[])[]): boolean[] {
-  const transaction = new Transaction(writer);
+export function applyBatches(
+  writer: TableWriter,
+  batches: readonly (readonly Write[])[],
+): boolean[] {
+  const transaction = new BatchWriter(writer);
   const stored = batches.map((batch) => transaction.apply(batch));
   transaction.finish();
   return stored;

@@ -2,21 +2,21 @@ import type { Changes, Snapshot, StoredRecord } from '../../src/storage/store.js
 import type { JsonObject } from '../../src/value/json.js';
 import { REGISTRY } from './apply-batches.js';
 import { liveVersions } from './live-versions.js';
-import { damaged, guarded, released } from '../../src/storage/store-errors.js';
-import { escaped, unescaped, type Head, type Tables, type View } from './tables.js';
+import { damaged, withStoreErrors, released } from '../../src/storage/store-errors.js';
+import { escaped, unescaped, type Head, type Tables, type TableView } from './tables.js';
 
 const BATCH = 512;
 
-interface State extends Head {
-  readonly view: View;
+interface SharedView extends Head {
+  readonly view: TableView;
   users: number;
 }
 
 const lost = (version: number): Error => damaged(`it lacks the record of version ${version}`);
 
 /** Hands out snapshots. Those of one state share a view, as each view takes a connection or a reader slot. */
-export class Snapshots {
-  readonly #states = new Map<number, State>();
+export class SnapshotPool {
+  readonly #states = new Map<number, SharedView>();
   /** A collection keeps its number for good. */
   readonly numbers = new Map<string, number>();
 
@@ -24,7 +24,7 @@ export class Snapshots {
 
   take(): DiskSnapshot {
     const view = this.tables.view();
-    let state: State | undefined;
+    let state: SharedView | undefined;
     try {
       const { commit, forgotten } = view.head();
       state = this.#states.get(commit);
@@ -36,7 +36,7 @@ export class Snapshots {
     return new DiskSnapshot(this, state);
   }
 
-  leave(state: State): void {
+  leave(state: SharedView): void {
     if (state.users === 0 || --state.users > 0) return;
     this.#states.delete(state.commit);
     state.view.release();
@@ -53,10 +53,10 @@ export class Snapshots {
 export class DiskSnapshot implements Snapshot {
   readonly id: string;
   readonly commit: number;
-  readonly #owner: Snapshots;
-  #state: State | undefined;
+  readonly #owner: SnapshotPool;
+  #state: SharedView | undefined;
 
-  constructor(owner: Snapshots, state: State) {
+  constructor(owner: SnapshotPool, state: SharedView) {
     this.id = owner.tables.id;
     this.commit = state.commit;
     this.#owner = owner;
@@ -64,7 +64,7 @@ export class DiskSnapshot implements Snapshot {
   }
 
   get(collection: string, keys: readonly string[]): (StoredRecord | undefined)[] {
-    return guarded(() => {
+    return withStoreErrors(() => {
       const number = this.#number(collection);
       return keys.map((key) => {
         const version = number && this.#view.find(number, escaped(key));
@@ -77,12 +77,12 @@ export class DiskSnapshot implements Snapshot {
     const versions = this.versions(collection);
     for (let at = 0; at < versions.length; at += BATCH) {
       const batch = versions.slice(at, at + BATCH);
-      yield guarded(() => batch.map((version) => this.#record(version)));
+      yield withStoreErrors(() => batch.map((version) => this.#record(version)));
     }
   }
 
   collections(): string[] {
-    return guarded(() =>
+    return withStoreErrors(() =>
       liveVersions(this.#view, REGISTRY, 0)
         .filter((number) => this.#view.blocks(number, 0).length > 0)
         .map((number) => this.#record(number).key),
@@ -90,14 +90,14 @@ export class DiskSnapshot implements Snapshot {
   }
 
   versions(collection: string): number[] {
-    return guarded(() => {
+    return withStoreErrors(() => {
       const number = this.#number(collection);
       return number ? liveVersions(this.#view, number, 0) : [];
     });
   }
 
   read(_collection: string, versions: ArrayLike<number>): JsonObject[] {
-    return guarded(() =>
+    return withStoreErrors(() =>
       this.#view.texts(versions).map((json, index) => {
         if (json === undefined) throw lost(versions[index]!);
         return JSON.parse(json) as JsonObject;
@@ -106,7 +106,7 @@ export class DiskSnapshot implements Snapshot {
   }
 
   changes(collection: string, since: number): Changes | undefined {
-    return guarded(() => {
+    return withStoreErrors(() => {
       const view = this.#view;
       if (since < this.#state!.forgotten || since > this.commit) return undefined;
       const number = this.#number(collection);
@@ -122,7 +122,7 @@ export class DiskSnapshot implements Snapshot {
   }
 
   /** A released view may already show another state, or in LMDB point at freed memory. */
-  get #view(): View {
+  get #view(): TableView {
     if (!this.#state?.users) throw released();
     return this.#state.view;
   }

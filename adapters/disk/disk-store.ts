@@ -1,10 +1,10 @@
 import { Queue } from '../../src/queue.js';
 import type { Store } from '../../src/storage/store.js';
 import { CommitQueue } from './commit-queue.js';
-import { Snapshots, type DiskSnapshot } from './disk-snapshot.js';
+import { SnapshotPool, type DiskSnapshot } from './disk-snapshot.js';
 import { columnName, saveChunks } from './saved-columns.js';
-import { closed, guarded, readOnly, storeFailure } from '../../src/storage/store-errors.js';
-import type { Settings } from './store-options.js';
+import { closed, withStoreErrors, readOnly, storeFailure } from '../../src/storage/store-errors.js';
+import type { DiskSettings } from './store-options.js';
 import type { Tables } from './tables.js';
 
 /** A store with every part of the contract that suits a disk. */
@@ -13,19 +13,19 @@ export type DiskStore = Required<Omit<Store, 'executor' | 'consistent' | 'setJoi
 /** How long saving chunks keeps its caller. After that it goes on unwatched. */
 const SAVE_WAIT_MS = 50;
 
-interface Session {
+interface OpenDiskStore {
   readonly tables: Tables;
-  readonly snapshots: Snapshots;
+  readonly snapshots: SnapshotPool;
   readonly commits: CommitQueue;
   readonly saves: Set<Promise<void>>;
 }
 
-function begin(tables: Tables): Session {
-  const snapshots = new Snapshots(tables);
+function begin(tables: Tables): OpenDiskStore {
+  const snapshots = new SnapshotPool(tables);
   return { tables, snapshots, commits: new CommitQueue(tables), saves: new Set() };
 }
 
-async function end({ tables, snapshots, commits, saves }: Session): Promise<void> {
+async function end({ tables, snapshots, commits, saves }: OpenDiskStore): Promise<void> {
   snapshots.releaseAll();
   await commits.drained();
   await Promise.allSettled(saves);
@@ -39,10 +39,10 @@ async function waitBriefly(work: Promise<void>): Promise<void> {
 }
 
 export function diskStore(
-  settings: Settings,
-  openTables: (settings: Settings) => Promise<Tables>,
+  settings: DiskSettings,
+  openTables: (settings: DiskSettings) => Promise<Tables>,
 ): DiskStore {
-  let session: Session | undefined;
+  let session: OpenDiskStore | undefined;
   const lifecycle = new Queue();
 
   /** Opening and closing take turns, however their calls overlap. */
@@ -52,12 +52,12 @@ export function diskStore(
     });
   }
 
-  function current(): Session {
+  function current(): OpenDiskStore {
     if (!session) throw closed();
     return session;
   }
 
-  const snapshot = (): DiskSnapshot => guarded(() => current().snapshots.take());
+  const snapshot = (): DiskSnapshot => withStoreErrors(() => current().snapshots.take());
 
   function latest<T>(read: (snapshot: DiskSnapshot) => T): T {
     const state = snapshot();
@@ -106,7 +106,7 @@ export function diskStore(
 
     chunks: {
       get: (collection, column, index) =>
-        guarded(() => {
+        withStoreErrors(() => {
           const view = current().tables.view();
           try {
             return view.chunk(columnName(collection, column), index);

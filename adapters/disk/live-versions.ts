@@ -1,5 +1,5 @@
 // Which versions each collection holds, as bitmaps: listing 200,000 takes 49 reads, not 200,000.
-import type { Reader, Writer } from './tables.js';
+import type { TableReader, TableWriter } from './tables.js';
 
 /** Versions in a bitmap. It is part of the format. */
 const BLOCK = 4096;
@@ -16,7 +16,7 @@ function collect(bitmap: Uint8Array, base: number, after: number, versions: numb
 }
 
 /** The versions in a collection that are greater than `after`, ascending. */
-export function liveVersions(reader: Reader, collection: number, after: number): number[] {
+export function liveVersions(reader: TableReader, collection: number, after: number): number[] {
   const versions: number[] = [];
   for (const block of reader.blocks(collection, blockOf(after + 1))) {
     collect(reader.bitmap(collection, block)!, block * BLOCK, after, versions);
@@ -29,7 +29,7 @@ export class BitmapEdits {
   readonly #bitmaps = new Map<number, Uint8Array>();
 
   constructor(
-    private readonly writer: Writer,
+    private readonly writer: TableWriter,
     readonly collection: number,
   ) {}
 

@@ -1,4 +1,4 @@
-import type { Reader, Writer } from './tables.js';
+import type { TableReader, TableWriter } from './tables.js';
 
 /** Callers choose paths, so without a bound queries alone could fill the disk. */
 const MOST_COLUMNS = 512;
@@ -10,13 +10,13 @@ const LIST = 'columns';
 export const columnName = (collection: string, column: string): string =>
   JSON.stringify([collection, column]);
 
-function savedColumns(reader: Reader): string[] {
+function savedColumns(reader: TableReader): string[] {
   const list = reader.chunk(LIST, 0);
   return list ? Buffer.from(list).toString().split('\n').filter(Boolean) : [];
 }
 
 export function saveChunks(
-  writer: Writer,
+  writer: TableWriter,
   column: string,
   chunks: ReadonlyMap<number, Uint8Array | null>,
 ): void {

@@ -14,7 +14,7 @@ export interface StoreOptions {
   readonly flush?: boolean | undefined;
 }
 
-export interface Settings {
+export interface DiskSettings {
   /** Absolute, so that a later change of directory does not move the store. */
   readonly path: string;
   readonly create: boolean;
@@ -32,7 +32,7 @@ function checkedPath(given: string | URL): string {
   return resolve(path);
 }
 
-export function resolveSettings(path: string | URL, options: StoreOptions): Settings {
+export function resolveSettings(path: string | URL, options: StoreOptions): DiskSettings {
   checkOptions(options, { create: FLAG, readOnly: FLAG, flush: FLAG });
   const { create = true, readOnly = false, flush = true } = options;
   return { path: checkedPath(path), create: create && !readOnly, readOnly, flush };

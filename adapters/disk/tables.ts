@@ -11,7 +11,7 @@ export interface Head {
   readonly forgotten: number;
 }
 
-export interface Reader {
+export interface TableReader {
   head(): Head;
   /** The version of the record under a key. */
   find(collection: number, key: string): number | undefined;
@@ -28,11 +28,11 @@ export interface Reader {
 }
 
 /** One state of the tables. */
-export interface View extends Reader {
+export interface TableView extends TableReader {
   release(): void;
 }
 
-export interface Writer extends Reader {
+export interface TableWriter extends TableReader {
   setHead(head: Head): void;
   /** Adds a record with the highest version yet. Gives `false`, and adds nothing, if the key is taken. */
   insert(collection: number, key: string, version: number, json: string): boolean;
@@ -50,11 +50,11 @@ export interface Tables {
   readonly id: string;
   readonly readOnly: boolean;
   /** The latest state that any process has committed. */
-  view(): View;
+  view(): TableView;
   /** Runs `work` in a transaction, which is undone if it throws. Waits for other writers. */
-  write<T>(work: (writer: Writer) => T): Promise<T>;
+  write<T>(work: (writer: TableWriter) => T): Promise<T>;
   /** The same for a cache: it need not be flushed, and may give up if another writer is busy. */
-  writeCache(work: (writer: Writer) => void): Promise<void>;
+  writeCache(work: (writer: TableWriter) => void): Promise<void>;
   /** Called once, with no view or write outstanding. */
   close(): void | Promise<void>;
 }

@@ -2,8 +2,8 @@
 // file of our own says what the folder is, and is checked first.
 import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkFormat, notAStore, notFound } from '../../src/storage/store-errors.js';
-import type { Settings } from '../disk/store-options.js';
+import { checkFormat, notAStore, storeNotFound } from '../../src/storage/store-errors.js';
+import type { DiskSettings } from '../disk/store-options.js';
 import { FORMAT } from '../disk/tables.js';
 
 const MARKER = 'trommel.json';
@@ -31,7 +31,7 @@ function formatOf(path: string): unknown {
 }
 
 /** Makes sure that the folder is a store of a known format, marking a new one if that is allowed. */
-export function checkFolder({ path, create }: Settings): void {
+export function checkFolder({ path, create }: DiskSettings): void {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found && !found.isDirectory()) {
     throw notAStore(path, 'it is a file, and an LMDB store is a folder');
@@ -40,5 +40,5 @@ export function checkFolder({ path, create }: Settings): void {
   if (names.includes(MARKER)) checkFormat(path, formatOf(path), FORMAT);
   else if (names.length > 0) throw notAStore(path, `it holds other files, and no ${MARKER}`);
   else if (create) mark(path);
-  else throw notFound(path);
+  else throw storeNotFound(path);
 }

@@ -4,7 +4,7 @@
 /** Records come last, so that a new one is appended and pages fill up. */
 export const Table = { HEAD: 1, KEYS: 2, BITMAPS: 3, REMOVALS: 4, CHUNKS: 5, RECORDS: 6 } as const;
 
-export type Key = [table: number, ...parts: (number | string)[]];
+export type LmdbKey = [table: number, ...parts: (number | string)[]];
 
 /** Above every version, block and index. */
 export const END = 2 ** 48 - 1;
@@ -22,7 +22,7 @@ function digest(text: string): string {
 }
 
 export const keyEncoder = {
-  writeKey(key: Key, target: Buffer, start: number): number {
+  writeKey(key: LmdbKey, target: Buffer, start: number): number {
     let at = start;
     // lmdb asks for the end of a range even where there is none.
     if (!Array.isArray(key)) return at;

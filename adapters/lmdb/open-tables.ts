@@ -2,16 +2,16 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as Library from 'lmdb';
-import { damaged, missingPackage, notFound } from '../../src/storage/store-errors.js';
-import { mayWrite, type Settings } from '../disk/store-options.js';
+import { damaged, missingPackage, storeNotFound } from '../../src/storage/store-errors.js';
+import { mayWrite, type DiskSettings } from '../disk/store-options.js';
 import type { Tables } from '../disk/tables.js';
-import { Access, type Database } from './access.js';
+import { TableAccess, type LmdbDatabase } from './table-access.js';
 import { checkFolder } from './folder.js';
 import { keyEncoder } from './keys.js';
 import { Writes } from './writes.js';
 
 interface Environment {
-  readonly database: Database;
+  readonly database: LmdbDatabase;
   readonly writable: boolean;
   readonly writes: Writes;
   users: number;
@@ -56,18 +56,18 @@ function connect(library: typeof Library, path: string): Environment {
     pageSize: 8192,
     maxReaders: 2048,
   } as const;
-  const database = library.open(options as Library.RootDatabaseOptionsWithPath) as Database;
+  const database = library.open(options as Library.RootDatabaseOptionsWithPath) as LmdbDatabase;
   return { database, writable, writes: new Writes(database), users: 0 };
 }
 
-function viewOf(database: Database): Access {
+function viewOf(database: LmdbDatabase): TableAccess {
   // lmdb keeps a read transaction until the next timer, which would hide another process's commit.
   database.resetReadTxn();
-  return new Access(database, database.useReadTransaction());
+  return new TableAccess(database, database.useReadTransaction());
 }
 
 /** Reading a mapped page that the file lacks would end the process with a signal. */
-function checkLength(database: Database, path: string): void {
+function checkLength(database: LmdbDatabase, path: string): void {
   type Count = 'pageSize' | 'treeBranchPageCount' | 'treeLeafPageCount' | 'overflowPages';
   const stats = database.getStats() as Record<Count, number>;
   // A sound file may end before its last page, if that is free, but not before as many as are in use.
@@ -78,7 +78,7 @@ function checkLength(database: Database, path: string): void {
 
 async function idOf(
   { database, writes }: Environment,
-  { path, create }: Settings,
+  { path, create }: DiskSettings,
 ): Promise<string> {
   const view = viewOf(database);
   let id: string | undefined;
@@ -88,15 +88,15 @@ async function idOf(
     view.release();
   }
   if (id) return id;
-  if (!create) throw notFound(path);
+  if (!create) throw storeNotFound(path);
   return writes.run((writer) => writer.id() ?? writer.initialise(), true);
 }
 
-export async function openTables(settings: Settings): Promise<Tables> {
+export async function openTables(settings: DiskSettings): Promise<Tables> {
   const library = loadLibrary();
   checkFolder(settings);
   const known = dataFileOf(settings.path);
-  if (!known && !settings.create) throw notFound(settings.path);
+  if (!known && !settings.create) throw storeNotFound(settings.path);
   const environment = (known && environments.get(known)) || connect(library, settings.path);
   const file = known ?? dataFileOf(settings.path)!;
   environments.set(file, environment);

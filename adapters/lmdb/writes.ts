@@ -1,12 +1,12 @@
 import { Queue } from '../../src/queue.js';
-import { Access, type Database } from './access.js';
-import { Table, type Key } from './keys.js';
+import { TableAccess, type LmdbDatabase } from './table-access.js';
+import { Table, type LmdbKey } from './keys.js';
 
 /** lmdb's flags for a transaction that can be undone and commits at once, and for skipping its flush. */
 const WHOLE = 0b11;
 const NO_FLUSH = 0x10000;
 
-const NEVER_STORED: Key = [Table.HEAD, 'none'];
+const NEVER_STORED: LmdbKey = [Table.HEAD, 'none'];
 
 /**
  * The write transactions of one environment, one at a time.
@@ -17,15 +17,15 @@ const NEVER_STORED: Key = [Table.HEAD, 'none'];
 export class Writes {
   readonly #queue = new Queue();
 
-  constructor(private readonly database: Database) {}
+  constructor(private readonly database: LmdbDatabase) {}
 
-  run<T>(work: (writer: Access) => T, flush: boolean): Promise<T> {
+  run<T>(work: (writer: TableAccess) => T, flush: boolean): Promise<T> {
     const { database } = this;
     return this.#queue.run(async () => {
       // Removing nothing makes lmdb's thread do the waiting, if another process has the lock.
       await database.remove(NEVER_STORED);
       const flags = flush ? WHOLE : WHOLE | NO_FLUSH;
-      return database.transactionSync(() => work(new Access(database)), flags);
+      return database.transactionSync(() => work(new TableAccess(database)), flags);
     });
   }
 }

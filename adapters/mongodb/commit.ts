@@ -18,7 +18,7 @@ const LIFETIME_MS = 60_000;
 /** Longer than `LIFETIME_MS`, so that a transaction left by a dead process is outlasted. */
 const CONTEND_MS = 90_000;
 /** Documents are built this many at a time, which bounds their memory and the length of a turn. */
-const RUN = 512;
+const BULK_SIZE = 512;
 
 /** Random, since a counter would make every write in the cluster wait for one document. */
 const newVersion = (): number => randomInt(1, 2 ** 48) * 32 + randomInt(32);
@@ -51,7 +51,7 @@ async function applyOne(
   return always || changed === 1;
 }
 
-type Operation = AnyBulkWriteOperation<StoredDocument>;
+type BulkOperation = AnyBulkWriteOperation<StoredDocument>;
 
 /**
  * Applies one collection's writes inside a transaction. Each key that it reads it also writes, so a
@@ -65,14 +65,14 @@ async function applyMany(session: Session, name: string, writes: Write[]): Promi
   if (!writes.every(allowed)) return false;
 
   const version = newVersion();
-  const putOf = ({ key, value }: Write): Operation[] => {
+  const putOf = ({ key, value }: Write): BulkOperation[] => {
     const _id = storedText(key);
     const document = value && documentOf(key, version, value);
     // A missing key that is to stay missing is inserted and deleted, which claims it.
     if (!stored.has(_id)) return [{ insertOne: { document: document ?? { _id } } }];
     return document ? [{ replaceOne: { filter: { _id }, replacement: document } }] : [];
   };
-  const deleteOf = ({ key }: Write): Operation[] => [
+  const deleteOf = ({ key }: Write): BulkOperation[] => [
     { deleteOne: { filter: { _id: storedText(key) } } },
   ];
   await send(session, name, writes, putOf);
@@ -90,20 +90,20 @@ async function send(
   session: Session,
   name: string,
   writes: Write[],
-  operationsOf: (write: Write) => Operation[],
+  operationsOf: (write: Write) => BulkOperation[],
 ): Promise<void> {
-  const build = async (at: number): Promise<Operation[]> => {
+  const build = async (at: number): Promise<BulkOperation[]> => {
     await nextTurn();
-    return writes.slice(at, at + RUN).flatMap(operationsOf);
+    return writes.slice(at, at + BULK_SIZE).flatMap(operationsOf);
   };
   // In order, a router would send each stretch of keys for one shard separately.
-  const write = async (operations: Operation[]): Promise<unknown> =>
+  const write = async (operations: BulkOperation[]): Promise<unknown> =>
     operations.length > 0 &&
     session.run((own) =>
       session.collection(name).bulkWrite(operations, { session: own, ordered: false }),
     );
-  let ready: Operation[] = [];
-  for (let at = 0; at < writes.length; at += RUN)
+  let ready: BulkOperation[] = [];
+  for (let at = 0; at < writes.length; at += BULK_SIZE)
     [, ready] = await Promise.all([write(ready), build(at)]);
   await write(ready);
 }

@@ -2,7 +2,7 @@ import { MongoClient, type ClientSession, type Db } from 'mongodb';
 import { wrongOption } from '../../src/errors.js';
 import { closed } from '../../src/storage/store-errors.js';
 import { failureOf, unreachable } from './failures.js';
-import type { Settings } from './options.js';
+import type { MongoSettings } from './options.js';
 
 /** A write is acknowledged once it is in the journal of a majority, whatever the URL says. */
 export const DURABLE = { w: 'majority', journal: true } as const;
@@ -10,7 +10,7 @@ export const DURABLE = { w: 'majority', journal: true } as const;
 /** How long an operation runs before, and between, checks that the database is still there. */
 const CHECK_EVERY_MS = 500;
 
-function clientOf({ url, unavailableAfterMs }: Settings): MongoClient {
+function clientOf({ url, unavailableAfterMs }: MongoSettings): MongoClient {
   try {
     return new MongoClient(url, {
       serverSelectionTimeoutMS: unavailableAfterMs,
@@ -23,7 +23,7 @@ function clientOf({ url, unavailableAfterMs }: Settings): MongoClient {
 }
 
 /** The link to the database. It tells a slow operation from one that will never be answered. */
-export class Connection {
+export class MongoConnection {
   readonly client: MongoClient;
   readonly db: Db;
   /** Whether the URL leads to routers of a sharded cluster. */
@@ -35,7 +35,7 @@ export class Connection {
   readonly #unfinished = new Set<Promise<unknown>>();
   #check: Promise<void> | undefined;
 
-  constructor(readonly settings: Settings) {
+  constructor(readonly settings: MongoSettings) {
     this.client = clientOf(settings);
     this.#spare = clientOf(settings);
     this.db = this.client.db(settings.database, { writeConcern: DURABLE });

@@ -2,20 +2,20 @@ import { Queue } from '../../src/queue.js';
 import type { Records, Store } from '../../src/storage/store.js';
 import { closed, missingPackage } from '../../src/storage/store-errors.js';
 import type { JoinKeysOf } from './layout.js';
-import type { OpenStore } from './open-store.js';
-import { settingsOf, type MongoOptions, type Settings } from './options.js';
+import type { OpenMongoStore } from './open-store.js';
+import { settingsOf, type MongoOptions, type MongoSettings } from './options.js';
 
 export type { MongoOptions };
 
 /** A store with every part of the contract that suits a database server. */
 export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks' | 'takesJson'>>;
 
-async function connect(settings: Settings, joinKeysOf: JoinKeysOf): Promise<OpenStore> {
+async function connect(settings: MongoSettings, joinKeysOf: JoinKeysOf): Promise<OpenMongoStore> {
   await import('mongodb').catch((cause: unknown) => {
     throw missingPackage('mongodb', cause);
   });
-  const { openStore } = await import('./open-store.js');
-  return openStore(settings, joinKeysOf);
+  const { openMongoStore } = await import('./open-store.js');
+  return openMongoStore(settings, joinKeysOf);
 }
 
 /**
@@ -24,12 +24,12 @@ async function connect(settings: Settings, joinKeysOf: JoinKeysOf): Promise<Open
  */
 export function mongodb(url: string | URL, options: MongoOptions = {}): MongoStore {
   const settings = settingsOf(url, options);
-  let store: OpenStore | undefined;
+  let store: OpenMongoStore | undefined;
   let joinKeysOf: JoinKeysOf = () => [];
   // Opening and closing run one at a time, however their calls overlap.
   const lifecycle = new Queue();
 
-  function current(): OpenStore {
+  function current(): OpenMongoStore {
     if (!store) throw closed();
     return store;
   }

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Document, IndexDescription } from 'mongodb';
 import { Code, TrommelError } from '../../src/errors.js';
 import type { Path } from '../../src/value/path.js';
-import { checkFormat, notFound } from '../../src/storage/store-errors.js';
+import { checkFormat, storeNotFound } from '../../src/storage/store-errors.js';
 import { register } from './catalogue.js';
 import { catalogueOf } from './collections.js';
-import type { Connection } from './connection.js';
+import type { MongoConnection } from './connection.js';
 import { isFailure } from './failures.js';
 import { fieldOf, INDEXED_NAMESPACE, type Part } from './fields.js';
 import { Session, within } from './session.js';
@@ -22,7 +22,7 @@ const unfit = (reason: string, message: string): TrommelError =>
   new TrommelError(Code.FAILED_PRECONDITION, reason, message);
 
 /** Refuses a deployment that cannot keep the store's promises, and notes whether it is sharded. */
-export async function checkDeployment(connection: Connection): Promise<void> {
+export async function checkDeployment(connection: MongoConnection): Promise<void> {
   const { place } = connection.settings;
   const hello = await connection.watch(connection.db.command({ hello: 1 }));
   connection.sharded = hello.msg === 'isdbgrid';
@@ -38,13 +38,13 @@ export async function checkDeployment(connection: Connection): Promise<void> {
 }
 
 /** Checks the store's format, and makes the store first if it is missing and that is allowed. */
-export async function openFormat(connection: Connection): Promise<void> {
+export async function openFormat(connection: MongoConnection): Promise<void> {
   const { place, create } = connection.settings;
   const catalogue = catalogueOf(connection);
   const id = { _id: 'format' };
   let found = await connection.watch(catalogue.findOne(id));
   if (!found) {
-    if (!create) throw notFound(place);
+    if (!create) throw storeNotFound(place);
     const fresh = { $setOnInsert: { version: FORMAT } };
     const options = { upsert: true, returnDocument: 'after' } as const;
     found = await connection.watch(catalogue.findOneAndUpdate(id, fresh, options));
@@ -70,7 +70,7 @@ export class Layout {
   readonly #ready = new Map<string, Promise<void>>();
 
   constructor(
-    readonly connection: Connection,
+    readonly connection: MongoConnection,
     readonly joinKeysOf: JoinKeysOf,
   ) {}
 

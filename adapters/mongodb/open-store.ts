@@ -4,23 +4,26 @@ import type { Records, Write } from '../../src/storage/store.js';
 import { readOnly } from '../../src/storage/store-errors.js';
 import { registeredNames } from './catalogue.js';
 import { commit } from './commit.js';
-import { Connection } from './connection.js';
+import { MongoConnection } from './connection.js';
 import { executorOf } from './executor.js';
 import { checkDeployment, openFormat, Layout, type JoinKeysOf } from './layout.js';
-import type { Settings } from './options.js';
+import type { MongoSettings } from './options.js';
 import { recordsOf, type SessionRecords } from './records.js';
 import { Session, within } from './session.js';
 import { Snapshots } from './snapshots.js';
 
-export interface OpenStore extends SessionRecords {
+export interface OpenMongoStore extends SessionRecords {
   readonly executor: Required<Executor>;
   commit(writes: readonly Write[]): Promise<boolean>;
   consistent<T>(read: (records: Records) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
-export async function openStore(settings: Settings, joinKeysOf: JoinKeysOf): Promise<OpenStore> {
-  const connection = new Connection(settings);
+export async function openMongoStore(
+  settings: MongoSettings,
+  joinKeysOf: JoinKeysOf,
+): Promise<OpenMongoStore> {
+  const connection = new MongoConnection(settings);
   const snapshots = new Snapshots(connection);
   const layout = new Layout(connection, joinKeysOf);
   try {

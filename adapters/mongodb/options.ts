@@ -14,7 +14,7 @@ export interface MongoOptions {
   readonly unavailableAfterMs?: number | undefined;
 }
 
-export interface Settings {
+export interface MongoSettings {
   readonly url: string;
   readonly database: string;
   /** The hosts and the database, without credentials, for messages. */
@@ -40,7 +40,7 @@ const OPTIONS: OptionRules<MongoOptions> = {
   indexes: [isObject, 'an object'],
 };
 
-function indexesOf(given: Readonly<Record<string, unknown>>): Settings['indexes'] {
+function indexesOf(given: Readonly<Record<string, unknown>>): MongoSettings['indexes'] {
   return new Map(
     Object.entries(given).map(([kind, paths]) => {
       const field = `indexes.${kind}`;
@@ -53,7 +53,7 @@ function indexesOf(given: Readonly<Record<string, unknown>>): Settings['indexes'
   );
 }
 
-export function settingsOf(given: string | URL, options: MongoOptions): Settings {
+export function settingsOf(given: string | URL, options: MongoOptions): MongoSettings {
   const url = String(given);
   const [, scheme, hosts, named] = URL_PARTS.exec(url) ?? [];
   if (!scheme) {

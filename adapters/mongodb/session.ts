@@ -2,14 +2,14 @@ import type { ClientSession, Collection, Document, Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
 import { closed } from '../../src/storage/store-errors.js';
 import { catalogueOf, collectionOf } from './collections.js';
-import type { Connection } from './connection.js';
+import type { MongoConnection } from './connection.js';
 import type { StoredDocument } from './documents.js';
 import { isFailure } from './failures.js';
 
 /** Large enough that a page needs one round trip, and small enough to parse in one turn. */
 const BATCH = 1024;
 
-interface ReadOptions {
+interface DriverReadOptions {
   readonly session: ClientSession;
   readonly signal: AbortSignal;
   readonly readConcern?: 'snapshot' | 'majority';
@@ -24,7 +24,7 @@ export class Session {
 
   /** With a `snapshot`, every read sees the state at that time, or the one that the first read saw. */
   constructor(
-    readonly connection: Connection,
+    readonly connection: MongoConnection,
     readonly snapshot: Timestamp | boolean = false,
     readonly signal?: AbortSignal,
   ) {
@@ -50,11 +50,11 @@ export class Session {
     }
   }
 
-  read<T>(operation: (options: ReadOptions) => Promise<T>): Promise<T> {
+  read<T>(operation: (options: DriverReadOptions) => Promise<T>): Promise<T> {
     return this.run(() => operation(this.#readOptions()));
   }
 
-  #readOptions(): ReadOptions {
+  #readOptions(): DriverReadOptions {
     const options = { session: this.#session, signal: this.#abandon.signal };
     if (this.#session.inTransaction()) return options;
     return { ...options, readConcern: this.snapshot ? 'snapshot' : 'majority' };

@@ -10,7 +10,7 @@
 import { ObjectId, type Collection, type Document, type Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
 import { collectionOf } from './collections.js';
-import type { Connection } from './connection.js';
+import type { MongoConnection } from './connection.js';
 import { inCommands } from './documents.js';
 import { VERSION } from './fields.js';
 import { Session } from './session.js';
@@ -29,9 +29,9 @@ const ONE_BATCH = { batchSize: 1_000_000, projection: { _id: 1 } };
 /** A writer that dies leaves its notes behind, long after MongoDB has finished its transaction. */
 const NOTE_SECONDS = 3600;
 
-const notesOf = ({ db }: Connection): Collection<Note> => db.collection('trommel_commits');
+const notesOf = ({ db }: MongoConnection): Collection<Note> => db.collection('trommel_commits');
 
-export function prepareNotes(connection: Connection): Promise<unknown> {
+export function prepareNotes(connection: MongoConnection): Promise<unknown> {
   return notesOf(connection).createIndex({ at: 1 }, { expireAfterSeconds: NOTE_SECONDS });
 }
 
@@ -73,7 +73,7 @@ export class Snapshots {
   /** The latest time that is known to be settled. An idle cluster stays at one time. */
   #settled: Timestamp | undefined;
 
-  constructor(readonly connection: Connection) {}
+  constructor(readonly connection: MongoConnection) {}
 
   /** Opens a session on the latest state of some collections. */
   async open(names: readonly string[], signal?: AbortSignal): Promise<Session> {

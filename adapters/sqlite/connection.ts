@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { damaged } from '../../src/storage/store-errors.js';
-import type { Head, Writer } from '../disk/tables.js';
+import type { Head, TableWriter } from '../disk/tables.js';
 
 export const SCHEMA = `
   CREATE TABLE head (id TEXT NOT NULL, last INTEGER NOT NULL, forgotten INTEGER NOT NULL);
@@ -23,7 +23,7 @@ function isRun(versions: ArrayLike<number>): boolean {
 }
 
 /** The tables, through one connection. */
-export class Connection implements Writer {
+export class SqliteConnection implements TableWriter {
   readonly #statements = new Map<string, Statement>();
 
   constructor(readonly database: Database) {}

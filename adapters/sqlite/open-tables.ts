@@ -5,10 +5,10 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Library from 'better-sqlite3';
 import { busy, checkFormat, codeOf, missingPackage } from '../../src/storage/store-errors.js';
-import { notAStore, notFound } from '../../src/storage/store-errors.js';
-import type { Settings } from '../disk/store-options.js';
+import { notAStore, storeNotFound } from '../../src/storage/store-errors.js';
+import type { DiskSettings } from '../disk/store-options.js';
 import { FORMAT, type Tables } from '../disk/tables.js';
-import { Connection, SCHEMA } from './connection.js';
+import { SqliteConnection, SCHEMA } from './connection.js';
 import { hasLog, mayWriteBeside, Readers } from './readers.js';
 
 /** "Trml", in the file's header. */
@@ -45,7 +45,7 @@ async function whenUnlocked<T>(attempt: () => T, patience = WRITE_WAIT_MS): Prom
   }
 }
 
-function transact<T>(writer: Connection, work: (writer: Connection) => T): T {
+function transact<T>(writer: SqliteConnection, work: (writer: SqliteConnection) => T): T {
   writer.run('BEGIN IMMEDIATE');
   try {
     const result = work(writer);
@@ -58,7 +58,7 @@ function transact<T>(writer: Connection, work: (writer: Connection) => T): T {
 }
 
 /** The store's id, or nothing if the database is still empty. Refuses any other file. */
-function identify(connection: Connection, path: string): string | undefined {
+function identify(connection: SqliteConnection, path: string): string | undefined {
   let application: number | undefined;
   try {
     application = connection.one('PRAGMA application_id');
@@ -91,7 +91,7 @@ function checkBeforeTouching(Database: typeof Library, path: string): void {
   if (!hasLog(path) && !existsSync(`${path}-journal`)) return;
   const database = new Database(path, { readonly: true, timeout: 0 });
   try {
-    database.transaction(() => identify(new Connection(database), path))();
+    database.transaction(() => identify(new SqliteConnection(database), path))();
   } catch (error) {
     if (codeOf(error) !== 'SQLITE_READONLY_ROLLBACK') throw error;
     if (!mayRollBack(path)) throw notAStore(path, "it is another program's database");
@@ -100,7 +100,7 @@ function checkBeforeTouching(Database: typeof Library, path: string): void {
   }
 }
 
-function initialise(writer: Connection, path: string): string {
+function initialise(writer: SqliteConnection, path: string): string {
   writer.database.pragma(`page_size = ${PAGE_BYTES}`);
   writer.database.pragma('journal_mode = WAL');
   return transact(writer, () => {
@@ -116,35 +116,35 @@ function initialise(writer: Connection, path: string): string {
 }
 
 /** The real path of the file, which is made, empty, if that is allowed. */
-function locate({ path, create }: Settings): string {
+function locate({ path, create }: DiskSettings): string {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) throw notAStore(path, 'it is a folder, and a SQLite store is a file');
   if (found && !found.isFile()) throw notAStore(path, 'it is not a plain file');
   // SQLite takes a file of one byte for an empty one.
   if (found?.size === 1) throw notAStore(path, 'it is not a SQLite file');
   if (!found) {
-    if (!create) throw notFound(path);
+    if (!create) throw storeNotFound(path);
     mkdirSync(dirname(path), { recursive: true });
     closeSync(openSync(path, 'a', 0o644));
   }
   return realpathSync(path);
 }
 
-export async function openTables(settings: Settings): Promise<Tables> {
+export async function openTables(settings: DiskSettings): Promise<Tables> {
   const Database = loadLibrary();
   const path = locate(settings);
   const readOnly = settings.readOnly || !mayWriteBeside(path);
   const synchronous = settings.flush ? 'FULL' : 'NORMAL';
   const readers = new Readers(Database, path);
-  let connection: Connection | undefined;
+  let connection: SqliteConnection | undefined;
 
-  function writer(): Connection {
-    connection ??= new Connection(new Database(path, { fileMustExist: true, timeout: 0 }));
+  function writer(): SqliteConnection {
+    connection ??= new SqliteConnection(new Database(path, { fileMustExist: true, timeout: 0 }));
     return connection;
   }
 
   let level: string | undefined;
-  function writeAt<T>(wanted: string, work: (writer: Connection) => T): T {
+  function writeAt<T>(wanted: string, work: (writer: SqliteConnection) => T): T {
     const { database } = writer();
     if (level === undefined) {
       // On macOS a plain fsync stops at the drive's cache.

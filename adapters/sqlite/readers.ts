@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import type Library from 'better-sqlite3';
 import { replaced } from '../../src/storage/store-errors.js';
 import { mayWrite } from '../disk/store-options.js';
-import type { View } from '../disk/tables.js';
-import { Connection } from './connection.js';
+import type { TableView } from '../disk/tables.js';
+import { SqliteConnection } from './connection.js';
 
 /** Connections kept for the next view. More are opened only while several states are being read. */
 const MOST_IDLE = 4;
@@ -14,7 +14,7 @@ const MOST_IDLE = 4;
 /** A store locks readers out only briefly, while another process recovers or removes its log. */
 const READ_WAIT_MS = 5000;
 
-class Reader extends Connection implements View {
+class ReadConnection extends SqliteConnection implements TableView {
   constructor(
     database: Library.Database,
     readonly release: () => void,
@@ -60,7 +60,7 @@ export class Readers {
   /** The id of the store, once it is known. */
   #id: string | undefined;
   readonly #writable: boolean;
-  #idle: Reader[] = [];
+  #idle: ReadConnection[] = [];
   #copy: { folder: string; file: string; stamp: string } | undefined;
 
   constructor(
@@ -77,7 +77,7 @@ export class Readers {
   }
 
   /** The state is fixed by the view's first read. */
-  view(): Reader {
+  view(): ReadConnection {
     if ((!this.#writable && this.#idle.length === 0) || this.#copy) this.#chooseFile();
     const reader = this.#idle.pop() ?? this.#connect();
     reader.run('BEGIN');
@@ -100,13 +100,13 @@ export class Readers {
     }
   }
 
-  #connect(): Reader {
+  #connect(): ReadConnection {
     const copy = this.#copy;
     const timeout = this.#id ? READ_WAIT_MS : 0;
     // Only a connection that may write removes the log when it is the last to close.
     const options = { fileMustExist: true, readonly: !this.#writable, timeout };
     const database = new this.Database(copy?.file ?? this.path, options);
-    const reader: Reader = new Reader(database, () => {
+    const reader: ReadConnection = new ReadConnection(database, () => {
       reader.rollBack();
       if (copy === this.#copy && this.#idle.length < MOST_IDLE) this.#idle.push(reader);
       else database.close();

@@ -10,7 +10,7 @@ import { startProgress } from './output/progress.js';
 import { printable, write } from './output/streams.js';
 import { collectionsOf, inOneState, requireEmpty, withStore } from './whole-store.js';
 
-function placeOf(url: string): string {
+function realLocation(url: string): string {
   const { type, location } = parseStoreUrl(url);
   return type !== 'mongodb' && existsSync(location) ? realpathSync(location) : location;
 }
@@ -35,7 +35,8 @@ async function copyRecords(source: Records, target: Store): Promise<number> {
 }
 
 export async function run(from: string, to: string): Promise<void> {
-  if (placeOf(from) === placeOf(to)) throw usage('The source and the target are the same store.');
+  if (realLocation(from) === realLocation(to))
+    throw usage('The source and the target are the same store.');
   const copied = await withStore(from, { readOnly: true }, (source) =>
     withStore(to, {}, async (target) => {
       await requireEmpty(target, 'The target');

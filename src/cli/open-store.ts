@@ -1,7 +1,7 @@
 import type { Store } from '../storage/store.js';
 import { usage } from './failure.js';
 
-export interface StoreOptions {
+export interface OpenOptions {
   /** `false` refuses a store that does not exist yet. */
   readonly create?: boolean;
   readonly readOnly?: boolean;
@@ -26,7 +26,7 @@ export function parseStoreUrl(url: string): StoreAddress {
 }
 
 /** The store at a URL, not yet open. A command that only reads passes `create: false`. */
-export async function openStore(url: string, options: StoreOptions = {}): Promise<Store> {
+export async function storeAt(url: string, options: OpenOptions = {}): Promise<Store> {
   const { type, location } = parseStoreUrl(url);
   switch (type) {
     case 'sqlite':

@@ -21,17 +21,17 @@ export interface Source {
   explainQuery(spec: QuerySpec): Promise<Explanation>;
 }
 
-type Work = (source: Source) => Promise<void>;
+type SourceTask = (source: Source) => Promise<void>;
 
 async function withStoreSource(
   url: string,
   flags: SourceFlags,
   signal: AbortSignal | undefined,
-  work: Work,
+  work: SourceTask,
 ) {
-  const { openEngine } = await import('./open-engine.js');
+  const { openEngineAt } = await import('./open-engine.js');
   // Not read-only: the columns that this command builds are saved for the next.
-  const engine = await openEngine(url, flags, { create: false });
+  const engine = await openEngineAt(url, flags, { create: false });
   try {
     const { namespace, resource } = flags;
     const reads = namespace === undefined ? engine.everywhere() : engine.namespace(namespace);
@@ -60,7 +60,7 @@ async function withStoreSource(
 export async function withSource(
   paths: readonly string[],
   flags: SourceFlags,
-  work: Work,
+  work: SourceTask,
 ): Promise<void> {
   const signal = timeoutSignal(flags);
   if ((flags.db === undefined) === (paths.length === 0)) {

@@ -2,14 +2,14 @@
 import { Code, TrommelError } from '../errors.js';
 import { attempt } from '../storage/guarded.js';
 import type { Records, Store } from '../storage/store.js';
-import { openStore, type StoreOptions } from './open-store.js';
+import { storeAt, type OpenOptions } from './open-store.js';
 
 export async function withStore<T>(
   url: string,
-  options: StoreOptions,
+  options: OpenOptions,
   work: (store: Store) => Promise<T>,
 ): Promise<T> {
-  const store = await openStore(url, options);
+  const store = await storeAt(url, options);
   await attempt(() => store.open?.());
   try {
     return await work(store);

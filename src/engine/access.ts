@@ -8,7 +8,7 @@ import { ancestorsOf, inRange, type NamespaceRange } from '../value/namespace.js
 import type { CallerOptions, Reach } from './api.js';
 import { checkNamespace } from './names.js';
 
-interface Grant extends NamespaceRange {
+interface CheckedReach extends NamespaceRange {
   readonly kinds: readonly string[] | undefined;
   readonly readOnly: boolean;
 }
@@ -16,7 +16,7 @@ interface Grant extends NamespaceRange {
 const REACH = ['namespace', 'descendants', 'kinds', 'readOnly'] as const;
 
 // Checked strictly: a mistyped `readOnly` or `kinds` would otherwise grant more than was meant.
-function grantOf(reach: unknown, at: number): Grant {
+function checkReach(reach: unknown, at: number): CheckedReach {
   const given = new Fields(reach, REACH, `caller.reach[${at}]`, false);
   // An empty text or `null` is not absent here, since absent means every kind.
   const kinds: unknown = (reach as Reach | undefined)?.kinds;
@@ -57,13 +57,13 @@ export class Access {
     if (reach !== undefined && !Array.isArray(reach)) {
       throw invalid('INVALID_PARAMETER', 'caller.reach must be a list.', { field: 'caller.reach' });
     }
-    return new Access(`${name}@${source}`, reach?.map(grantOf));
+    return new Access(`${name}@${source}`, reach?.map(checkReach));
   }
 
   private constructor(
     /** What `created_by` and `updated_by` record. */
     readonly author: string | undefined,
-    private readonly grants: readonly Grant[] | undefined,
+    private readonly grants: readonly CheckedReach[] | undefined,
   ) {}
 
   get limited(): boolean {
@@ -89,7 +89,7 @@ export class Access {
 
   /** Refuses a caller who may not write every kind in `namespace` and everywhere below it. */
   checkSubtree(namespace: string): void {
-    const whole = (grant: Grant): boolean =>
+    const whole = (grant: CheckedReach): boolean =>
       grant.descendants && !grant.kinds && !grant.readOnly && inRange(namespace, grant);
     if (this.grants?.some(whole) ?? true) return;
     throw denied(`write everything in and below "${namespace}"`);

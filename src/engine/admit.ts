@@ -1,5 +1,5 @@
 import { invalid } from '../errors.js';
-import { inBatch, invalidObject, MOST_FAULTS, type Fault } from '../kinds/violations.js';
+import { inBatch, invalidObject, MOST_FAULTS, type FieldFault } from '../kinds/violations.js';
 import { pastLimit, type Limits } from '../limits.js';
 import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
@@ -36,7 +36,7 @@ export class Admission {
   /** The containers being copied, outermost first, and the key at which each stands. */
   readonly #open: object[] = [];
   readonly #keys: (string | number)[] = [];
-  readonly #faults: Fault[] = [];
+  readonly #faults: FieldFault[] = [];
   /** Whether the object is copied, mended in place because it was parsed here, or only read. */
   #mode: Mode = 'copy';
 
@@ -60,10 +60,9 @@ export class Admission {
     return this.#sized(object);
   }
 
-  /** An object, or the JSON text of one. If `fleeting`, only its top level is the caller's to keep. */
-  row(row: unknown, fleeting = false): JsonObject {
-    if (typeof row !== 'string')
-      return fleeting ? { ...this.#take(row, 'read') } : this.object(row);
+  /** An object, or the JSON text of one. If `shallow`, only its top level is the caller's to keep. */
+  row(row: unknown, shallow = false): JsonObject {
+    if (typeof row !== 'string') return shallow ? { ...this.#take(row, 'read') } : this.object(row);
     let parsed: Json;
     try {
       parsed = parseJson(row.charCodeAt(0) === 0xfeff ? row.slice(1) : row);
@@ -137,7 +136,7 @@ export class Admission {
   }
 
   #refuse(depth: number, description: string): null {
-    this.#faults.push({ place: this.#keys.slice(1, depth + 1), description });
+    this.#faults.push({ path: this.#keys.slice(1, depth + 1), description });
     if (this.#faults.length >= MOST_FAULTS) throw invalidObject(this.#faults.splice(0));
     return null;
   }

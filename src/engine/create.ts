@@ -1,7 +1,7 @@
 import { Code, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { validatorOf } from '../kinds/validate.js';
-import { inBatch, invalidObject, type Fault } from '../kinds/violations.js';
+import { inBatch, invalidObject, type FieldFault } from '../kinds/violations.js';
 import type { Pace } from '../pace.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { admit } from './admit.js';
@@ -10,12 +10,18 @@ import type { Context } from './context.js';
 import { isLog } from './delete.js';
 import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
-import { claim, claimOf, isNamespaceKind, namespaceNamedBy, occupy } from './namespaces.js';
+import {
+  claim,
+  claimOf,
+  isNamespaceKind,
+  namespaceNamedBy,
+  markNamespaceUsed,
+} from './namespaces.js';
 import { stampCreated } from './stamp.js';
 import { putObject } from './write-only.js';
 
 /** Who writes which kind, and where. */
-export interface Writer {
+export interface WriteTarget {
   readonly context: Context;
   readonly writeSet: WriteSet;
   readonly kind: Kind;
@@ -32,39 +38,42 @@ const exists = (message: string): TrommelError =>
   new TrommelError(Code.ALREADY_EXISTS, 'ALREADY_EXISTS', message);
 
 /** The uuid of the namespace's one object of a singleton kind, if it has one. */
-export async function singletonOf(writer: Writer): Promise<string | undefined> {
+export async function singletonOf(writer: WriteTarget): Promise<string | undefined> {
   const { context, writeSet, kind, namespace } = writer;
   await writeSet.watch(SINGLETONS, `${kind.kind}/${namespace}`);
   return firstIn(context, writeSet, kind.kind, { namespace, descendants: false });
 }
 
 /** A body may leave its namespace out, but not name another than the one addressed. */
-export function tenantFaults(body: JsonObject, namespace: string): Fault[] {
+export function tenantFaults(body: JsonObject, namespace: string): FieldFault[] {
   const tenant = body.tenant_meta ?? {};
-  if (!isObject(tenant)) return [{ place: ['tenant_meta'], description: 'must be an object' }];
+  if (!isObject(tenant)) return [{ path: ['tenant_meta'], description: 'must be an object' }];
   if ((tenant.namespace ?? '') === '' || tenant.namespace === namespace) return [];
   const description = `must be "${namespace}", the namespace addressed`;
-  return [{ place: ['tenant_meta', 'namespace'], description }];
+  return [{ path: ['tenant_meta', 'namespace'], description }];
 }
 
 /** Gives a new Namespace its full name, and finds what is wrong with a namespace's name. */
-function nameNamespace({ context, kind, namespace }: Writer, object: JsonObject): Fault[] {
+function nameNamespace(
+  { context, kind, namespace }: WriteTarget,
+  object: JsonObject,
+): FieldFault[] {
   const name = isObject(object.meta) ? object.meta.name : undefined;
   if (!isNamespaceKind(context, kind.kind) || typeof name !== 'string' || name === '') return [];
-  const place = ['meta', 'name'];
+  const path = ['meta', 'name'];
   if (kind.kind === 'Tenant' && namespaceNamedBy(context, kind.kind, object) === undefined) {
-    return [{ place, description: 'must be the root namespace that the tenant is in' }];
+    return [{ path, description: 'must be the root namespace that the tenant is in' }];
   }
   if (kind.kind !== 'Namespace') return [];
   const full_name = `${namespace}.${name}`;
   const spec = object.spec ?? {};
   if (isObject(spec)) object.spec = { ...spec, full_name };
   if (!name.includes('.') && isUsableNamespace(full_name)) return [];
-  return [{ place, description: 'must be one short segment of letters, digits, _ and -' }];
+  return [{ path, description: 'must be one short segment of letters, digits, _ and -' }];
 }
 
 /** Writes an object that has been checked, unless it takes a place that another has. */
-export async function insert(writer: Writer, object: Created): Promise<JsonObject> {
+export async function insert(writer: WriteTarget, object: Created): Promise<JsonObject> {
   const { context, writeSet, kind, namespace } = writer;
   // What the engine added counts towards the limits too.
   admit(object, context.limits);
@@ -79,13 +88,13 @@ export async function insert(writer: Writer, object: Created): Promise<JsonObjec
     if (await claimOf(writeSet, named)) throw exists(`The namespace "${named}" exists already.`);
     await claim(writeSet, named, object.uuid, object.uuid);
   }
-  if (!isLog(kind)) await occupy(context, writeSet, namespace);
+  if (!isLog(kind)) await markNamespaceUsed(context, writeSet, namespace);
   writeSet.expectAbsent(kind.kind, object.uuid);
   return putObject(writeSet, kind, object);
 }
 
 /** Checks a body and writes it as a new object. Gives the object as it will be stored. */
-export async function createObject(writer: Writer, body: JsonObject): Promise<JsonObject> {
+export async function createObject(writer: WriteTarget, body: JsonObject): Promise<JsonObject> {
   const { context, kind, namespace, author } = writer;
   const validate = await validatorOf(kind);
   const object = stampCreated(context, kind.kind, namespace, body, author);
@@ -96,7 +105,7 @@ export async function createObject(writer: Writer, body: JsonObject): Promise<Js
 }
 
 export async function createObjects(
-  writer: Writer,
+  writer: WriteTarget,
   bodies: JsonObject[],
   pace: Pace,
 ): Promise<JsonObject[]> {

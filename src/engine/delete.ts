@@ -61,7 +61,7 @@ async function deleteNamespace(
             const object = await writeSet.get(kind.kind, uuid);
             if (object && inside(object)) erase(writeSet, kind, uuid);
           }
-        } else await writeSet.sweep(kind.kind, uuids, inside);
+        } else await writeSet.deleteMany(kind.kind, uuids, inside);
       }
     } else if ((await firstIn(context, writeSet, kind.kind, range)) !== undefined) {
       throw notEmpty(name, kind);

@@ -13,8 +13,8 @@ import { load } from './load.js';
 import { checkKey, checkNamespace, privateCollection } from './names.js';
 import { objects } from './objects.js';
 import { reads } from './reads.js';
-import { attempt } from './transaction.js';
-import { Transactor, type Run } from './transactor.js';
+import { attemptTransaction } from './transaction.js';
+import { Transactor, type RunTransaction } from './transactor.js';
 import { uuidMaker } from './uuid.js';
 import { readWhole } from './write-only.js';
 
@@ -58,7 +58,7 @@ export async function openEngine(
   const context = await contextOf(options ?? {}, usual);
   const { database, kinds, limits, now } = context;
   const transactor = new Transactor(database);
-  const run: Run = async (work) => {
+  const run: RunTransaction = async (work) => {
     checkOpen(context);
     return transactor.run(work);
   };
@@ -80,7 +80,7 @@ export async function openEngine(
     },
     everywhere: (options) => reads(context, Access.of(options), undefined),
     load: (kind, rows, options) => load(context, run, kind, rows, options),
-    transaction: (work) => run((writeSet) => attempt(context, writeSet, work)),
+    transaction: (work) => run((writeSet) => attemptTransaction(context, writeSet, work)),
 
     private: {
       async get(collection, key) {

@@ -1,12 +1,12 @@
 /** How long one holder may keep others waiting. Past it they go on, and conditions decide. */
 const LEASE_MS = 1000;
 
-interface Turn {
+interface LockRequest {
   readonly started: Promise<void>;
   readonly ended: Promise<void>;
 }
 
-async function after({ started, ended }: Turn): Promise<void> {
+async function after({ started, ended }: LockRequest): Promise<void> {
   await started;
   let timer: ReturnType<typeof setTimeout> | undefined;
   await Promise.race([ended, new Promise((resolve) => (timer = setTimeout(resolve, LEASE_MS)))]);
@@ -18,19 +18,19 @@ async function after({ started, ended }: Turn): Promise<void> {
  * spoil each other's attempts. It only saves retries: correctness rests on the store's conditions.
  */
 export class KeyLocks {
-  readonly #last = new Map<string, Turn>();
+  readonly #last = new Map<string, LockRequest>();
 
   /** Joins the queue for `key`. */
   take(key: string): { started: Promise<void>; end(): void } {
     const before = this.#last.get(key);
     let release!: () => void;
     const ended = new Promise<void>((resolve) => (release = resolve));
-    const turn = { started: before ? after(before) : Promise.resolve(), ended };
-    this.#last.set(key, turn);
+    const request = { started: before ? after(before) : Promise.resolve(), ended };
+    this.#last.set(key, request);
     const end = (): void => {
-      if (this.#last.get(key) === turn) this.#last.delete(key);
+      if (this.#last.get(key) === request) this.#last.delete(key);
       release();
     };
-    return { started: turn.started, end };
+    return { started: request.started, end };
   }
 }

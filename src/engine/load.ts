@@ -10,8 +10,8 @@ import { abortable } from './call-options.js';
 import type { Context } from './context.js';
 import type { WriteSet } from './write-set.js';
 import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
-import { adopt, isNamespaceKind, occupy } from './namespaces.js';
-import type { Run } from './transactor.js';
+import { adoptNamespaceRecord, isNamespaceKind, markNamespaceUsed } from './namespaces.js';
+import type { RunTransaction } from './transactor.js';
 import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
 
 /** Few enough that a batch is garbage before it leaves the young generation of the heap. */
@@ -23,7 +23,7 @@ const STRIDE = 64;
 const isAbsent = (value: unknown): boolean => value === undefined || value === null || value === '';
 
 /** The rows of one commit. */
-class Batch {
+class LoadBatch {
   /** Whole objects or, for a store that keeps text, each uuid with its object's. */
   readonly rows: (JsonObject | [uuid: string, json: string])[] = [];
   readonly namespaces = new Set<string>();
@@ -60,7 +60,7 @@ async function write(
   context: Context,
   writeSet: WriteSet,
   kind: Kind,
-  batch: Batch,
+  batch: LoadBatch,
 ): Promise<void> {
   const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
   for (const row of batch.rows) {
@@ -68,14 +68,14 @@ async function write(
       writeSet.putJson(kind.kind, ...row);
       continue;
     }
-    if (named) await adopt(context, writeSet, kind.kind, row);
+    if (named) await adoptNamespaceRecord(context, writeSet, kind.kind, row);
     if (secretive) {
       // An export holds no write-only values, so loading it again must not erase them.
       const kept = (await secretsOf(writeSet, kind, row.uuid as string)).filter(hasFixedPlace);
       putObject(writeSet, kind, withSecrets(row, kept));
     } else writeSet.put(kind.kind, row.uuid as string, row);
   }
-  for (const namespace of batch.namespaces) await occupy(context, writeSet, namespace);
+  for (const namespace of batch.namespaces) await markNamespaceUsed(context, writeSet, namespace);
 }
 
 /** The failure of a load: its cause, where it struck, and how many rows were stored before. */
@@ -104,7 +104,7 @@ function checkIterable(rows: unknown): void {
 /** Stores exported rows as they are, a batch to a commit. Gives how many were stored. */
 export async function load(
   context: Context,
-  run: Run,
+  run: RunTransaction,
   name: string,
   rows: Iterable<unknown> | AsyncIterable<unknown>,
   options: LoadOptions | undefined,
@@ -121,7 +121,7 @@ export async function load(
   // Writing a row's text at once isolates it from the caller as a copy would, for less.
   const plain = !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0;
   const asJson = plain && context.database.takesJson;
-  let batch = new Batch();
+  let batch = new LoadBatch();
   let stored = 0;
   let taken = 0;
   let committing: Promise<void> | undefined;
@@ -139,7 +139,7 @@ export async function load(
     return ++taken % STRIDE === 0 || batch.full;
   }
 
-  async function commit(sent: Batch): Promise<void> {
+  async function commit(sent: LoadBatch): Promise<void> {
     try {
       await run((writeSet) => write(context, writeSet, kind, sent));
     } catch (error) {
@@ -156,7 +156,7 @@ export async function load(
     committing = commit(batch);
     // Its failure is reported where it is next awaited.
     committing.catch(() => undefined);
-    batch = new Batch();
+    batch = new LoadBatch();
   }
 
   async function pause(): Promise<void> {

@@ -74,14 +74,18 @@ function makeRecord(context: Context, writeSet: WriteSet, name: string): string 
 }
 
 /** Notes that the write set puts an object in `name`, and makes the records that this needs. */
-export async function occupy(context: Context, writeSet: WriteSet, name: string): Promise<void> {
+export async function markNamespaceUsed(
+  context: Context,
+  writeSet: WriteSet,
+  name: string,
+): Promise<void> {
   if (!keepsRecords(context)) return;
   const known = ((await writeSet.peek(CLAIMS, name)) ?? (await claimOf(writeSet, name))) as
     Claim | undefined;
   if (known) writeSet.expectAbsent(ENDS, known.life);
   else {
     const parent = ancestorsOf(name).at(-1);
-    if (parent !== undefined) await occupy(context, writeSet, parent);
+    if (parent !== undefined) await markNamespaceUsed(context, writeSet, parent);
     const uuid = makeRecord(context, writeSet, name);
     writeSet.put(CLAIMS, name, { uuid, life: uuid });
   }
@@ -89,7 +93,7 @@ export async function occupy(context: Context, writeSet: WriteSet, name: string)
 }
 
 /** Lets a loaded Namespace or Tenant row stand for its namespace. Call it before storing the row. */
-export async function adopt(
+export async function adoptNamespaceRecord(
   context: Context,
   writeSet: WriteSet,
   kind: string,

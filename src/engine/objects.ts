@@ -12,17 +12,17 @@ import { admit, admitAll } from './admit.js';
 import type { Objects } from './api.js';
 import { abortable, readOptions } from './call-options.js';
 import { kindFor, type Context } from './context.js';
-import { createObject, createObjects, type Writer } from './create.js';
+import { createObject, createObjects, type WriteTarget } from './create.js';
 import { deleteObject } from './delete.js';
 import type { WriteSet } from './write-set.js';
 import { checkKey } from './names.js';
 import { namespaceNamedBy } from './namespaces.js';
-import type { Run } from './transactor.js';
+import type { RunTransaction } from './transactor.js';
 import { changeOf, updateObject, updateSingleton } from './update.js';
 
 /** How single objects are read and written: on their own, or within a transaction. */
 export interface Channel {
-  readonly run: Run;
+  readonly run: RunTransaction;
   read(collection: string, key: string): Promise<JsonObject | undefined>;
 }
 
@@ -53,7 +53,7 @@ export function objects(
     return found;
   }
 
-  const writer = (writeSet: WriteSet, kind: Kind): Writer => {
+  const writer = (writeSet: WriteSet, kind: Kind): WriteTarget => {
     return { context, writeSet, kind, namespace, author: access.author };
   };
 

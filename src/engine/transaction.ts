@@ -9,9 +9,9 @@ import { createObject } from './create.js';
 import { deleteObject } from './delete.js';
 import type { WriteSet } from './write-set.js';
 import { checkKey, checkNamespace, privateCollection } from './names.js';
-import { occupy } from './namespaces.js';
+import { markNamespaceUsed } from './namespaces.js';
 import { objects } from './objects.js';
-import type { Run } from './transactor.js';
+import type { RunTransaction } from './transactor.js';
 
 /** Runs a transaction's calls one after another, in the order made, each whole or not at all. */
 class Steps {
@@ -20,7 +20,7 @@ class Steps {
 
   constructor(private readonly writeSet: WriteSet) {}
 
-  readonly run: Run = (work) => {
+  readonly run: RunTransaction = (work) => {
     if (this.#ended) {
       const message =
         'The transaction has ended. Use it only inside the function that was given it.';
@@ -35,7 +35,7 @@ class Steps {
   }
 }
 
-function transactionOf(context: Context, run: Run): Transaction {
+function transactionOf(context: Context, run: RunTransaction): Transaction {
   const { kinds, limits } = context;
   const read = (collection: string, key: string): Promise<JsonObject | undefined> =>
     run((writeSet) => writeSet.get(collection, key));
@@ -79,14 +79,14 @@ function transactionOf(context: Context, run: Run): Transaction {
 
       async ensureNamespace(name) {
         checkNamespace(name);
-        await run((writeSet) => occupy(context, writeSet, name));
+        await run((writeSet) => markNamespaceUsed(context, writeSet, name));
       },
     },
   };
 }
 
 /** One attempt at an embedder's transaction. */
-export async function attempt<T>(
+export async function attemptTransaction<T>(
   context: Context,
   writeSet: WriteSet,
   work: (transaction: Transaction) => Promise<T>,

@@ -4,11 +4,11 @@ import { WriteSet } from './write-set.js';
 import { KeyLocks } from './key-locks.js';
 
 /** Runs some work on a write set, whose writes are stored when the transaction ends. */
-export type Run = <T>(work: (writeSet: WriteSet) => Promise<T>) => Promise<T>;
+export type RunTransaction = <T>(work: (writeSet: WriteSet) => Promise<T>) => Promise<T>;
 
 /** A transaction gives up only after both this many attempts and this long. */
-const LEAST_ATTEMPTS = 10;
-const PATIENCE_MS = 20_000;
+const MIN_ATTEMPTS = 10;
+const RETRY_FOR_MS = 20_000;
 const LONGEST_PAUSE_MS = 50;
 
 /** A random pause, so that rivals fall out of step. */
@@ -20,14 +20,14 @@ function backOff(attempt: number): Promise<void> {
 /** Runs optimistic transactions: each is tried until its conditions hold when it commits. */
 export class Transactor {
   readonly #database: Database;
-  readonly #turns = new KeyLocks();
+  readonly #locks = new KeyLocks();
   readonly #running = new Set<Promise<unknown>>();
 
   constructor(database: Database) {
     this.#database = database;
   }
 
-  readonly run: Run = async (work) => {
+  readonly run: RunTransaction = async (work) => {
     const result = this.#retry(work);
     this.#running.add(result);
     try {
@@ -47,8 +47,8 @@ export class Transactor {
     for (let attempt = 1; ; attempt++) {
       const outcome = await this.#attempt(work);
       if (outcome) return outcome.result;
-      giveUpAt ??= performance.now() + PATIENCE_MS;
-      if (attempt >= LEAST_ATTEMPTS && performance.now() > giveUpAt) {
+      giveUpAt ??= performance.now() + RETRY_FOR_MS;
+      if (attempt >= MIN_ATTEMPTS && performance.now() > giveUpAt) {
         const message = `Other writes changed what this one read, ${attempt} times running. Try again.`;
         throw new TrommelError(Code.ABORTED, 'WRITE_CONFLICT', message);
       }
@@ -57,7 +57,7 @@ export class Transactor {
   }
 
   async #attempt<T>(work: (writeSet: WriteSet) => Promise<T>): Promise<{ result: T } | undefined> {
-    const writeSet = new WriteSet(this.#database, this.#turns);
+    const writeSet = new WriteSet(this.#database, this.#locks);
     try {
       let result: T;
       try {

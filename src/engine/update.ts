@@ -1,7 +1,7 @@
 import { invalid } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { validatorOf, type Validator } from '../kinds/validate.js';
-import { invalidObject, type Fault, type Place } from '../kinds/violations.js';
+import { invalidObject, type FieldFault, type FieldPath } from '../kinds/violations.js';
 import { schemaHasList } from '../kinds/whole-schema.js';
 import { pastLimit, type Limits } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
@@ -18,14 +18,14 @@ import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { memberAt } from '../value/values-at.js';
 import { admit } from './admit.js';
-import { insert, singletonOf, tenantFaults, type Writer } from './create.js';
+import { insert, singletonOf, tenantFaults, type WriteTarget } from './create.js';
 import { checkKey } from './names.js';
 import { isNamespaceKind } from './namespaces.js';
 import { ENGINE_PATHS, stampCreated, stampUpdated } from './stamp.js';
 import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
 
 /** A checked request to update one object. */
-export interface Change {
+export interface CheckedUpdate {
   /** Absent for the one object of a singleton kind. */
   readonly uuid: string | undefined;
   readonly body: JsonObject;
@@ -54,7 +54,12 @@ function pathsHeld(kind: Kind, body: JsonObject): Path[] {
   return paths.filter((path) => !isEngineSet(kind, path));
 }
 
-export function changeOf(kind: Kind, body: JsonObject, options: unknown, limits: Limits): Change {
+export function changeOf(
+  kind: Kind,
+  body: JsonObject,
+  options: unknown,
+  limits: Limits,
+): CheckedUpdate {
   const given = new Fields(options, ['update_mask', 'force'], '', false);
   const listed = parseMask(given.text('update_mask') ?? '', 'update_mask');
   const mask = listed && distinct(listed);
@@ -67,7 +72,7 @@ export function changeOf(kind: Kind, body: JsonObject, options: unknown, limits:
   }
   const named = (body.uuid ?? '') !== '';
   if (!named && kind.singleton === undefined) {
-    throw invalidObject([{ place: ['uuid'], description: 'is required: it names what to update' }]);
+    throw invalidObject([{ path: ['uuid'], description: 'is required: it names what to update' }]);
   }
   return {
     uuid: named ? checkKey(body.uuid) : undefined,
@@ -85,7 +90,7 @@ function differ(a: JsonObject, b: JsonObject, path: Path): boolean {
 }
 
 /** The changed object. Fields that the engine sets stay, even in a section that was replaced. */
-function applied(kind: Kind, before: JsonObject, { body, paths }: Change): JsonObject {
+function applied(kind: Kind, before: JsonObject, { body, paths }: CheckedUpdate): JsonObject {
   let after = applyMask(before, body, paths);
   for (const path of enginePathsOf(kind)) {
     const section = memberAt(after, path.slice(0, -1));
@@ -99,23 +104,23 @@ function applied(kind: Kind, before: JsonObject, { body, paths }: Change): JsonO
 }
 
 /** A place, and each that holds it. */
-const prefixesOf = <Key>(place: readonly Key[]): Key[][] =>
-  place.map((_, last) => place.slice(0, last + 1));
+const prefixesOf = <Key>(path: readonly Key[]): Key[][] =>
+  path.map((_, last) => path.slice(0, last + 1));
 
 const distinct = (paths: Path[]): Path[] => [
   ...new Map(paths.map((path) => [printPath(path), path])).values(),
 ];
 
-function among(places: readonly Place[]): (place: Place) => boolean {
-  const known = new Set(places.map((place) => JSON.stringify(place)));
-  return (place) => known.has(JSON.stringify(place));
+function among(paths: readonly FieldPath[]): (path: FieldPath) => boolean {
+  const known = new Set(paths.map((path) => JSON.stringify(path)));
+  return (path) => known.has(JSON.stringify(path));
 }
 
 /** A masked path whose parent in the body is no object would silently clear the field. */
-function parentFaults({ body, paths }: Change): Fault[] {
+function parentFaults({ body, paths }: CheckedUpdate): FieldFault[] {
   const parents = paths.flatMap((path) => prefixesOf(path.slice(0, -1)));
   const wrong = parents.filter((parent) => typeof (memberAt(body, parent) ?? {}) !== 'object');
-  return distinct(wrong).map((place) => ({ place, description: 'must be an object' }));
+  return distinct(wrong).map((path) => ({ path, description: 'must be an object' }));
 }
 
 /** The faults that an update brings. A loaded row may have had others all along. */
@@ -123,21 +128,21 @@ function newFaults(
   validate: Validator,
   before: JsonObject,
   after: JsonObject,
-  change: Change,
-): Fault[] {
+  change: CheckedUpdate,
+): FieldFault[] {
   const faults = validate(after, change.force);
   if (faults.length === 0) return faults;
   const changed = change.paths.filter((path) => differ(before, after, path));
   const isChanged = among(changed);
   const holdsChange = among(changed.flatMap(prefixesOf));
-  const wasWrong = among(validate(before, change.force).map(({ place }) => place));
-  return faults.filter(({ place }) => {
-    const outwards = prefixesOf(place);
-    return holdsChange(place) || outwards.some(isChanged) || !outwards.some(wasWrong);
+  const wasWrong = among(validate(before, change.force).map(({ path }) => path));
+  return faults.filter(({ path }) => {
+    const outwards = prefixesOf(path);
+    return holdsChange(path) || outwards.some(isChanged) || !outwards.some(wasWrong);
   });
 }
 
-function refuseRename(kind: Kind, before: JsonObject, { body, paths }: Change): void {
+function refuseRename(kind: Kind, before: JsonObject, { body, paths }: CheckedUpdate): void {
   const asked = applyMask(before, body, paths);
   // A replaced `spec` that leaves the full name out keeps it.
   const named =
@@ -148,16 +153,20 @@ function refuseRename(kind: Kind, before: JsonObject, { body, paths }: Change): 
 }
 
 /** Refuses a change for the faults of its result, and for those of its body. */
-function refuseFaults({ namespace }: Writer, change: Change, found: Fault[]): void {
+function refuseFaults(
+  { namespace }: WriteTarget,
+  change: CheckedUpdate,
+  found: FieldFault[],
+): void {
   const own = change.masked ? parentFaults(change) : tenantFaults(change.body, namespace);
   if (own.length + found.length > 0) throw invalidObject(own.concat(found));
 }
 
 /** Changes an object that the write set has read. Gives it as it will be stored. */
 export async function updateObject(
-  writer: Writer,
+  writer: WriteTarget,
   stored: JsonObject,
-  change: Change,
+  change: CheckedUpdate,
 ): Promise<JsonObject> {
   const { context, writeSet, kind, author } = writer;
   const secrets = await secretsOf(writeSet, kind, stored.uuid as string);
@@ -177,7 +186,10 @@ export async function updateObject(
 }
 
 /** Changes the namespace's one object of a singleton kind, which is created first if need be. */
-export async function updateSingleton(writer: Writer, change: Change): Promise<JsonObject> {
+export async function updateSingleton(
+  writer: WriteTarget,
+  change: CheckedUpdate,
+): Promise<JsonObject> {
   const { context, writeSet, kind, namespace, author } = writer;
   const uuid = await singletonOf(writer);
   const stored = uuid === undefined ? undefined : await writeSet.get(kind.kind, uuid);

@@ -8,11 +8,11 @@ interface PendingRecord extends Write {
   /** Whether the transaction wrote it, or only read it. */
   readonly written: boolean;
   /** Whether it is a delete that may go ahead of the last commit. */
-  readonly swept?: boolean;
+  readonly bulk?: boolean;
 }
 
 /** A write whose object is held as text. */
-class JsonEntry implements PendingRecord {
+class JsonRecord implements PendingRecord {
   readonly written = true;
 
   constructor(
@@ -26,20 +26,20 @@ class JsonEntry implements PendingRecord {
   }
 }
 
-/** The most swept records that go in one commit. */
-const SWEEP = 20_000;
+/** The most bulk records that go in one commit. */
+const BULK_DELETE_SIZE = 20_000;
 
 /** One attempt at a transaction: what it has read, and what it will write. */
 export class WriteSet {
   readonly #database: Database;
-  readonly #turns: KeyLocks;
+  readonly #locks: KeyLocks;
   readonly #entries = new Map<string, Map<string, PendingRecord>>();
   #undo: (() => void)[] | undefined;
-  #turn: ReturnType<KeyLocks['take']> | undefined;
+  #lock: ReturnType<KeyLocks['take']> | undefined;
 
-  constructor(database: Database, turns: KeyLocks) {
+  constructor(database: Database, locks: KeyLocks) {
     this.#database = database;
-    this.#turns = turns;
+    this.#locks = locks;
   }
 
   #of(collection: string): Map<string, PendingRecord> {
@@ -60,7 +60,7 @@ export class WriteSet {
     const entries = this.#of(collection);
     if (entries.get(key)?.expect !== undefined) return;
     // One turn only: a transaction that held one while it waited for another could deadlock.
-    await (this.#turn ??= this.#turns.take(`${collection}/${key}`)).started;
+    await (this.#lock ??= this.#locks.take(`${collection}/${key}`)).started;
     const [record] = await this.#database.get(collection, [key]);
     const read = { collection, key, value: record?.value ?? null, written: false };
     entries.set(key, { ...(entries.get(key) ?? read), expect: record?.version ?? 'absent' });
@@ -82,7 +82,7 @@ export class WriteSet {
 
   /** For a load into a store that `takesJson`: writes a record that this write set does not read. */
   putJson(collection: string, key: string, json: string): void {
-    this.#of(collection).set(key, new JsonEntry(collection, key, json));
+    this.#of(collection).set(key, new JsonRecord(collection, key, json));
   }
 
   /** Takes back the writes of `work` if it fails, since the transaction may catch that and go on. */
@@ -106,22 +106,22 @@ export class WriteSet {
   }
 
   /**
-   * Deletes some of very many records, if they are still `doomed` and stay unchanged. Past `SWEEP`
+   * Deletes some of very many records, if they are still `stillMatches` and stay unchanged. Past `BULK_DELETE_SIZE`
    * of them, they go ahead of the last commit.
    */
-  async sweep(
+  async deleteMany(
     collection: string,
     keys: readonly string[],
-    doomed: (value: JsonObject) => boolean,
+    stillMatches: (value: JsonObject) => boolean,
   ): Promise<void> {
     const entries = this.#of(collection);
     const records = await this.#database.get(collection, keys);
     for (const [at, key] of keys.entries()) {
       const record = records[at];
       if (entries.has(key)) this.put(collection, key, null);
-      else if (record && doomed(record.value)) {
+      else if (record && stillMatches(record.value)) {
         this.put(collection, key, null);
-        entries.set(key, { ...entries.get(key)!, expect: record.version, swept: true });
+        entries.set(key, { ...entries.get(key)!, expect: record.version, bulk: true });
       }
     }
   }
@@ -132,11 +132,11 @@ export class WriteSet {
     return new Map(entries.map(({ key, value }) => [key, value]));
   }
 
-  /** Whether everything that was read is still as it was, swept records aside. */
+  /** Whether everything that was read is still as it was, bulk records aside. */
   async isCurrent(): Promise<boolean> {
     for (const [collection, entries] of this.#entries) {
       const read = [...entries.values()].filter(
-        ({ expect, swept }) => expect !== undefined && !swept,
+        ({ expect, bulk }) => expect !== undefined && !bulk,
       );
       if (read.length === 0) continue;
       const keys = read.map(({ key }) => key);
@@ -153,19 +153,19 @@ export class WriteSet {
     const writes: PendingRecord[] = [];
     for (const entries of this.#entries.values()) for (const e of entries.values()) writes.push(e);
     if (!writes.some(({ written }) => written)) return this.isCurrent();
-    const swept = writes.filter((entry) => entry.swept);
-    if (swept.length <= SWEEP) return this.#database.commit(writes);
+    const bulk = writes.filter((entry) => entry.bulk);
+    if (bulk.length <= BULK_DELETE_SIZE) return this.#database.commit(writes);
     if (!(await this.isCurrent())) return false;
     const pace = new Pace();
-    for (let at = 0; at < swept.length; at += SWEEP) {
-      if (!(await this.#database.commit(swept.slice(at, at + SWEEP)))) return false;
+    for (let at = 0; at < bulk.length; at += BULK_DELETE_SIZE) {
+      if (!(await this.#database.commit(bulk.slice(at, at + BULK_DELETE_SIZE)))) return false;
       await pace.rest();
     }
-    return this.#database.commit(writes.filter((entry) => !entry.swept));
+    return this.#database.commit(writes.filter((entry) => !entry.bulk));
   }
 
   /** Lets the next transaction that waits for the same record start. */
   end(): void {
-    this.#turn?.end();
+    this.#lock?.end();
   }
 }

@@ -6,7 +6,7 @@ import { MAX_BYTES, schema, type Infer, type Schema } from './schema.js';
 const { any, boolean, known, list, map, number, object, string, time } = schema;
 
 /** An interface as a plain type, which alone counts as JSON. */
-type Fields<T> = T extends JsonObject ? T : { [K in keyof T]: Fields<T[K]> };
+type PlainType<T> = T extends JsonObject ? T : { [K in keyof T]: PlainType<T[K]> };
 
 const NOT_EMPTY = { minLength: 1 };
 const READ_ONLY = { readOnly: true };
@@ -35,7 +35,7 @@ const meta = object(
     upsert_time: time(READ_ONLY),
     created_by: string(READ_ONLY),
     updated_by: string(READ_ONLY),
-    references: map(any() as Schema<Fields<QueryResponse>>, READ_ONLY),
+    references: map(any() as Schema<PlainType<QueryResponse>>, READ_ONLY),
   },
   ['name'],
 );

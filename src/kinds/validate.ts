@@ -6,11 +6,11 @@ import { timeMs } from '../value/time.js';
 import { isBuiltIn } from './catalogue.js';
 import type { Kind } from './kind.js';
 import { MAX_BYTES } from './schema.js';
-import type { Fault, Place } from './violations.js';
+import type { FieldFault, FieldPath } from './violations.js';
 import { envelopeSchema, ownSchema } from './whole-schema.js';
 
 /** Finds an object's wrong fields. With `force`, only those that break the envelope's rules. */
-export type Validator = (object: JsonObject, force: boolean) => Fault[];
+export type Validator = (object: JsonObject, force: boolean) => FieldFault[];
 
 const TYPE_WORDS: Record<string, string> = {
   string: 'text',
@@ -45,7 +45,7 @@ async function loadAjv(): Promise<Ajv> {
   });
 }
 
-function placeOf(object: JsonObject, pointer: string): Place {
+function fieldPathOf(object: JsonObject, pointer: string): FieldPath {
   let value: Json | undefined = object;
   const steps = pointer.split('/').slice(1);
   return steps.map((step) => {
@@ -77,14 +77,14 @@ function describe({ keyword, params, message, propertyName }: ErrorObject): stri
   return `must be ${words.join(' or ') || 'null'}`;
 }
 
-function faultsOf(object: JsonObject, errors: readonly ErrorObject[]): Fault[] {
-  const faults = new Map<string, Fault>();
+function faultsOf(object: JsonObject, errors: readonly ErrorObject[]): FieldFault[] {
+  const faults = new Map<string, FieldFault>();
   for (const error of errors) {
     if (ECHOES.includes(error.keyword)) continue;
     const key =
       error.params.missingProperty ?? error.params.additionalProperty ?? error.propertyName;
-    const place = [...placeOf(object, error.instancePath), ...(key === undefined ? [] : [key])];
-    const fault = { place, description: describe(error) };
+    const path = [...fieldPathOf(object, error.instancePath), ...(key === undefined ? [] : [key])];
+    const fault = { path, description: describe(error) };
     faults.set(JSON.stringify(fault), fault);
   }
   return [...faults.values()];

@@ -2,11 +2,11 @@ import { invalid, TrommelError } from '../errors.js';
 import { printPath } from '../value/path.js';
 
 /** Keys and list indexes that lead to one value. */
-export type Place = readonly (string | number)[];
+export type FieldPath = readonly (string | number)[];
 
 /** One wrong field. */
-export interface Fault {
-  readonly place: Place;
+export interface FieldFault {
+  readonly path: FieldPath;
   /** Completes a sentence that starts with the field, and never quotes its value. */
   readonly description: string;
 }
@@ -15,17 +15,17 @@ export interface Fault {
 export const MOST_FAULTS = 1000;
 const MOST_IN_MESSAGE = 25;
 
-function printPlace(place: Place): string {
+function printFieldPath(path: FieldPath): string {
   const step = (key: string | number, at: number): string =>
     typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${printPath([key])}`;
-  return place.map(step).join('');
+  return path.map(step).join('');
 }
 
 /** The refusal of an object, naming each of its wrong fields. */
-export function invalidObject(faults: readonly Fault[]): TrommelError {
+export function invalidObject(faults: readonly FieldFault[]): TrommelError {
   const violations = faults
     .slice(0, MOST_FAULTS)
-    .map(({ place, description }) => ({ field: printPlace(place), description }));
+    .map(({ path, description }) => ({ field: printFieldPath(path), description }));
   const parts = violations
     .slice(0, MOST_IN_MESSAGE)
     .map(({ field, description }) => `${field || 'The object'} ${description}`);

@@ -85,21 +85,21 @@ function listOf(
   name: string,
   parameters: ListFields,
   context: PlanContext,
-  place: Nesting,
+  nesting: Nesting,
   references: (traverse: boolean) => ReferencePlan[],
 ): Plan {
   const kind = context.kind(name);
-  const traverse = parameters.flag('traverse') ?? place.traverse;
+  const traverse = parameters.flag('traverse') ?? nesting.traverse;
   const count = parameters.flag('count') ?? false;
   const grouping = planGrouping(parameters, kind, context);
-  const usualSize = context.unpaged && place.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
+  const usualSize = context.unpaged && nesting.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
   const page = pageOf(parameters, sortOf(parameters, kind, context), usualSize);
   parameters.text('action');
   return {
     kind: kind.kind,
     type: `type.googleapis.com/${context.typePackage ?? 'trommel.v1'}.${kind.listType}`,
     scope: context.scope(kind.kind, traverse),
-    filter: filterOf(parameters, context, place),
+    filter: filterOf(parameters, context, nesting),
     now: context.now,
     count,
     grouping,
@@ -109,21 +109,21 @@ function listOf(
   };
 }
 
-function referencesOf(spec: Spec, context: PlanContext, place: Nesting): ReferencePlan[] {
+function referencesOf(spec: Spec, context: PlanContext, nesting: Nesting): ReferencePlan[] {
   const given = spec.raw('references') ?? [];
   if (!Array.isArray(given)) throw spec.wrong('references', 'a list');
   const { limits, lenient = false } = context;
   const field = spec.field('references');
-  place.seen.references += given.length;
-  if (place.seen.references > limits.references) throw pastLimit(limits, 'references', { field });
-  if (given.length > 0 && place.depth > limits.referenceDepth) {
+  nesting.seen.references += given.length;
+  if (nesting.seen.references > limits.references) throw pastLimit(limits, 'references', { field });
+  if (given.length > 0 && nesting.depth > limits.referenceDepth) {
     throw pastLimit(limits, 'referenceDepth', { field });
   }
   const keys = new Set<string>();
   return Array.from(given, (item, index) => {
     const reference = new Fields(item, REFERENCE, `${field}[${index}]`, lenient);
     const child = reference.object('query_spec', SPEC);
-    const plan = specOf(child, context, place);
+    const plan = specOf(child, context, nesting);
     const key = child.text('return_as') ?? plan.kind;
     if (keys.has(key)) {
       const message = `Two references would go under ${shown(key)}. Give one a return_as of its own.`;
@@ -140,12 +140,12 @@ function referencesOf(spec: Spec, context: PlanContext, place: Nesting): Referen
   });
 }
 
-function specOf(spec: Spec, context: PlanContext, place: Nesting): Plan {
+function specOf(spec: Spec, context: PlanContext, nesting: Nesting): Plan {
   const kind = spec.text('kind');
   if (kind === undefined) throw spec.wrong('kind', 'the name of a kind');
   spec.text('return_as');
-  return listOf(kind, spec.object('list_parameters', PARAMETERS), context, place, (traverse) =>
-    referencesOf(spec, context, { ...place, depth: place.depth + 1, traverse }),
+  return listOf(kind, spec.object('list_parameters', PARAMETERS), context, nesting, (traverse) =>
+    referencesOf(spec, context, { ...nesting, depth: nesting.depth + 1, traverse }),
   );
 }
 

@@ -6,7 +6,7 @@ export const codeOf = (error: unknown): unknown => (error as { code?: unknown } 
 const unfit = (reason: string, message: string, cause?: unknown): TrommelError =>
   new TrommelError(Code.FAILED_PRECONDITION, reason, message, { cause });
 
-export const notFound = (path: string): TrommelError =>
+export const storeNotFound = (path: string): TrommelError =>
   new TrommelError(Code.NOT_FOUND, 'STORE_NOT_FOUND', `There is no store at ${path}.`);
 
 export const notAStore = (path: string, why: string): TrommelError =>
@@ -66,7 +66,7 @@ export function storeFailure(cause: unknown, path?: string): TrommelError {
 }
 
 /** Runs a read, so that whatever it throws is a `TrommelError`. */
-export function guarded<T>(read: () => T): T {
+export function withStoreErrors<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {

@@ -14,7 +14,7 @@ import { outputTypeOf, printObject, type PrintOptions } from '../output/print.js
 import { startProgress } from '../output/progress.js';
 import { note } from '../output/streams.js';
 import { printReport, rounded, type FilterReport, type Result } from './report.js';
-import { eachSubject, type Counter, type Rows, type Subject } from './subjects.js';
+import { eachSubject, type Counter, type RowsByUuid, type Subject } from './subjects.js';
 import { timed, type Spread } from './timing.js';
 
 export interface BenchFlags extends FileFlags, PrintOptions {
@@ -33,7 +33,7 @@ const spreadOf = ({ median, p95 }: Spread): Spread => ({
 });
 
 /** The rows as a store would keep them, so that every subject counts the same ones. */
-async function readRows(paths: string[], flags: BenchFlags): Promise<Rows> {
+async function readRows(paths: string[], flags: BenchFlags): Promise<RowsByUuid> {
   const rows = new Map<string, JsonObject>();
   let read = 0;
   const add = (row: JsonObject): void => {

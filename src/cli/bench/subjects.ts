@@ -17,7 +17,7 @@ import { note } from '../output/streams.js';
 import { requireEmpty, withStore } from '../whole-store.js';
 
 /** Rows by key. */
-export type Rows = ReadonlyMap<string, JsonObject>;
+export type RowsByUuid = ReadonlyMap<string, JsonObject>;
 
 export interface Counter {
   /** Decides every row anew: nothing keeps an answer, only columns. */
@@ -70,12 +70,17 @@ async function putAll(store: Store, entries: readonly [string, JsonObject | null
   }
 }
 
-async function visitStore(name: string, store: Store, rows: Rows, visit: Visit): Promise<void> {
+async function visitStore(
+  name: string,
+  store: Store,
+  rows: RowsByUuid,
+  visit: Visit,
+): Promise<void> {
   await putAll(store, [...rows]);
   await visit(onStore(name, store));
 }
 
-async function visitEmbedded(name: string, rows: Rows, visit: Visit): Promise<void> {
+async function visitEmbedded(name: string, rows: RowsByUuid, visit: Visit): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'trommel-bench-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   const interrupted = (signal: NodeJS.Signals): void => {
@@ -95,7 +100,7 @@ async function visitEmbedded(name: string, rows: Rows, visit: Visit): Promise<vo
   }
 }
 
-function visitMongodb(url: string, rows: Rows, visit: Visit): Promise<void> {
+function visitMongodb(url: string, rows: RowsByUuid, visit: Visit): Promise<void> {
   return withStore(url, {}, async (store) => {
     await requireEmpty(store, 'The MongoDB database');
     const deletions = [...rows.keys()].map((key): [string, null] => [key, null]);
@@ -105,7 +110,7 @@ function visitMongodb(url: string, rows: Rows, visit: Visit): Promise<void> {
 
 /** Visits the row predicate and each installed store, one at a time, and leaves nothing behind. */
 export async function eachSubject(
-  rows: Rows,
+  rows: RowsByUuid,
   mongodb: string | undefined,
   visit: Visit,
 ): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Json } from '../../value/json.js';
-import type { Batches, Cells } from './flatten.js';
+import type { OutputBatches, Cells } from './flatten.js';
 import { Spool } from './spool.js';
 import { write } from './streams.js';
 
@@ -16,7 +16,7 @@ function cellOf(value: Json): string {
 }
 
 /** The header names every column of every row, so the rows wait in a spool until the last is seen. */
-export async function printCsv(batches: Batches<Cells>): Promise<void> {
+export async function printCsv(batches: OutputBatches<Cells>): Promise<void> {
   const columns = new Map<string, number>();
   const place = (cells: Cells): string[] => {
     const row = new Array<string>(columns.size).fill('');

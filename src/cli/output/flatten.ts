@@ -4,15 +4,15 @@ import { printPath } from '../../value/path.js';
 /** One row of a table or CSV file: its values by column name. */
 export type Cells = Map<string, Json>;
 
-export type Batches<T> = AsyncIterable<readonly T[]> | Iterable<readonly T[]>;
+export type OutputBatches<T> = AsyncIterable<readonly T[]> | Iterable<readonly T[]>;
 
 /** Names the paths below one object, each once however many rows have it. */
-interface Names {
+interface ColumnNames {
   readonly name: string;
-  readonly below: Map<string, Names>;
+  readonly below: Map<string, ColumnNames>;
 }
 
-function addCells(cells: Cells, object: JsonObject, parent: Names): Cells {
+function addCells(cells: Cells, object: JsonObject, parent: ColumnNames): Cells {
   for (const key of Object.keys(object)) {
     let names = parent.below.get(key);
     if (!names) {
@@ -28,12 +28,12 @@ function addCells(cells: Cells, object: JsonObject, parent: Names): Cells {
 
 /** Gives a function that spreads an object over columns named by dotted paths. Lists stay whole. */
 export function flattener(): (object: JsonObject) => Cells {
-  const root: Names = { name: '', below: new Map() };
+  const root: ColumnNames = { name: '', below: new Map() };
   return (object) => addCells(new Map(), object, root);
 }
 
 export async function* mapBatches<T, U>(
-  batches: Batches<T>,
+  batches: OutputBatches<T>,
   change: (item: T) => U,
 ): AsyncGenerator<U[]> {
   for await (const batch of batches) yield batch.map(change);

@@ -3,7 +3,7 @@ import type { Json } from '../../value/json.js';
 import type { Cells } from './flatten.js';
 
 /** A group's key: a value for each path, or the start of a time bucket. */
-type Key = { key: string; value: Json }[] | string;
+type ParsedGroupKey = { key: string; value: Json }[] | string;
 
 export function isBucket(key: string): boolean {
   return key.startsWith('"');
@@ -11,7 +11,7 @@ export function isBucket(key: string): boolean {
 
 /** The values that name a group, by path. A time bucket has one, `time`. */
 export function keyCells(key: string): Cells {
-  const parsed = JSON.parse(key) as Key;
+  const parsed = JSON.parse(key) as ParsedGroupKey;
   if (typeof parsed === 'string') return new Map([['time', parsed]]);
   return new Map(parsed.map((entry) => [entry.key, entry.value]));
 }

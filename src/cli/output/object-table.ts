@@ -4,7 +4,7 @@ import type { ListResponse } from '../../plan/response.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { printPath, scanPath, splitList } from '../../value/path.js';
 import { counted } from '../../wording.js';
-import { flattener, mapBatches, type Batches, type Cells } from './flatten.js';
+import { flattener, mapBatches, type OutputBatches, type Cells } from './flatten.js';
 import { groupCells, isBucket, keyCells } from './group-rows.js';
 import { note, outputWidth, write } from './streams.js';
 import {
@@ -15,8 +15,8 @@ import {
   rowOf,
   shrink,
   spanOf,
-  textOf,
-  type Column,
+  cellText,
+  type TableColumn,
 } from './table.js';
 
 /** The first rows settle the columns, so that the rest can stream. */
@@ -25,7 +25,7 @@ const SAMPLE = 1000;
 const READABLE = { chosen: 24, asked: 10 };
 const USUAL_ORDER = ['spec.level', 'spec', 'meta.description', 'meta'];
 
-const keyText = (key: string): string => textOf([...keyCells(key).values()]);
+const keyText = (key: string): string => cellText([...keyCells(key).values()]);
 
 /** A reference in a few cells: its count, its groups, or the values of its objects side by side. */
 function referenceCells(name: string, response: ListResponse, cellsOf: CellsOf): Cells {
@@ -69,7 +69,7 @@ function objectCells(names: Set<string>): CellsOf {
 }
 
 /** The index of the first path that holds a column, or one past the last. */
-function placeIn(paths: readonly string[], { name }: Column): number {
+function placeIn(paths: readonly string[], { name }: TableColumn): number {
   const index = paths.findIndex((path) => name === path || name.startsWith(`${path}.`));
   return index < 0 ? paths.length : index;
 }
@@ -77,7 +77,7 @@ function placeIn(paths: readonly string[], { name }: Column): number {
 const isUuid = (name: string): boolean => /(^|\.)uuid$/.test(name);
 
 /** The first columns that fit in `room`, if text may be cut to `least`. */
-function fitting(columns: readonly Column[], least: number, room: number): Column[] {
+function fitting(columns: readonly TableColumn[], least: number, room: number): TableColumn[] {
   if (room === Infinity) return [...columns];
   const widths = columns.slice(0, room).map((column) => leastWidth(column, least));
   while (widths.length > 1 && spanOf(widths) > room) widths.pop();
@@ -90,7 +90,7 @@ function askedFor(
   paths: readonly string[],
   references: readonly string[],
   room: number,
-): Column[] {
+): TableColumn[] {
   const order = [...paths, ...references];
   const found = measure(rows);
   // A path that the first rows lack may still come in later ones.
@@ -107,19 +107,22 @@ function mostTelling(
   rows: readonly Cells[],
   references: readonly string[],
   room: number,
-): Column[] {
+): TableColumn[] {
   const first = ['uuid', 'meta.name', ...references];
   const order = [...first, ...USUAL_ORDER];
   const all = measure(rows).sort((a, b) => placeIn(order, a) - placeIn(order, b));
-  const tells = (column: Column): boolean =>
+  const tells = (column: TableColumn): boolean =>
     placeIn(first, column) < first.length ||
-    rows.some((row) => textOf(row.get(column.name)) !== textOf(rows[0]!.get(column.name)));
+    rows.some((row) => cellText(row.get(column.name)) !== cellText(rows[0]!.get(column.name)));
   const shown = fitting([...new Set([...all.filter(tells), ...all])], READABLE.chosen, room);
   return all.filter((column) => shown.includes(column));
 }
 
 /** Gathers the first batches into one of at least `size` items. */
-async function* withSample<T>(batches: Batches<T>, size: number): AsyncGenerator<readonly T[]> {
+async function* withSample<T>(
+  batches: OutputBatches<T>,
+  size: number,
+): AsyncGenerator<readonly T[]> {
   let sample: readonly T[] | undefined = [];
   for await (const batch of batches) {
     if (!sample) yield batch;
@@ -131,7 +134,10 @@ async function* withSample<T>(batches: Batches<T>, size: number): AsyncGenerator
   if (sample?.length) yield sample;
 }
 
-export async function printObjectTable(batches: Batches<JsonObject>, mask = ''): Promise<void> {
+export async function printObjectTable(
+  batches: OutputBatches<JsonObject>,
+  mask = '',
+): Promise<void> {
   const room = outputWidth();
   const items = splitList(mask);
   const masked = items.length > 0 && !items.includes('*');
@@ -139,7 +145,7 @@ export async function printObjectTable(batches: Batches<JsonObject>, mask = ''):
   const paths = items.map((item) => printPath(scanPath(item, 0)?.value ?? [item]));
   const references = new Set<string>();
   const names = new Set<string>();
-  let columns: Column[] | undefined;
+  let columns: TableColumn[] | undefined;
   for await (const rows of withSample(mapBatches(batches, objectCells(references)), SAMPLE)) {
     if (!columns) {
       columns = masked

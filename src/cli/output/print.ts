@@ -4,7 +4,7 @@ import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
 import { counted, figure } from '../../wording.js';
 import type { OutputType } from '../list-flags.js';
-import { flattener, mapBatches, type Batches, type Cells } from './flatten.js';
+import { flattener, mapBatches, type OutputBatches, type Cells } from './flatten.js';
 import { groupCells } from './group-rows.js';
 import { note, write } from './streams.js';
 
@@ -39,7 +39,10 @@ const ENVELOPES = {
 } as const;
 
 /** Writes the text of one list response that holds every batch. */
-async function printEnvelope(batches: Batches<JsonObject>, type: 'json' | 'yaml'): Promise<void> {
+async function printEnvelope(
+  batches: OutputBatches<JsonObject>,
+  type: 'json' | 'yaml',
+): Promise<void> {
   const serialise = await serialiser(type);
   const textOf = (objects: readonly JsonObject[]) => serialise({ list: { objects, response: {} } });
   const [head, between, tail] = ENVELOPES[type];
@@ -54,7 +57,7 @@ async function printEnvelope(batches: Batches<JsonObject>, type: 'json' | 'yaml'
 
 /** Prints any number of objects as one list, holding only a batch at a time. */
 export async function printRows(
-  batches: Batches<JsonObject>,
+  batches: OutputBatches<JsonObject>,
   options: PrintOptions,
 ): Promise<void> {
   const type = outputTypeOf(options);

@@ -4,7 +4,7 @@ import type { Cells } from './flatten.js';
 import { outputWidth, printable, write } from './streams.js';
 import { cut, widthOf } from './text-width.js';
 
-export interface Column {
+export interface TableColumn {
   readonly name: string;
   /** Numbers line up on the right, and are never cut. */
   readonly numeric: boolean;
@@ -18,14 +18,14 @@ const BAR = { least: 10, most: 40 };
 const ROWS_A_WRITE = 1000;
 
 /** A value as a cell shows it. */
-export function textOf(value: Json | undefined): string {
+export function cellText(value: Json | undefined): string {
   if (value === undefined || value === null) return '';
-  if (Array.isArray(value) && value.length > 0) return value.map(textOf).join(', ');
+  if (Array.isArray(value) && value.length > 0) return value.map(cellText).join(', ');
   return printable(typeof value === 'object' ? JSON.stringify(value) : String(value));
 }
 
 /** A path says most at its end, so a heading loses its first keys first. */
-function heading({ name, width }: Column): string {
+function heading({ name, width }: TableColumn): string {
   const keys = printable(name).split('.');
   let text = keys.join('.');
   while (keys.length > 1 && widthOf(text) > width) {
@@ -36,14 +36,14 @@ function heading({ name, width }: Column): string {
 }
 
 /** A column for each name in the rows, in the order first seen, as wide as it would like. */
-export function measure(rows: readonly Cells[]): Column[] {
+export function measure(rows: readonly Cells[]): TableColumn[] {
   const found = new Map<string, { numeric: boolean; needs: number }>();
   for (const row of rows) {
     for (const [name, value] of row) {
       const { numeric, needs } = found.get(name) ?? { numeric: true, needs: 1 };
       found.set(name, {
         numeric: numeric && (typeof value === 'number' || value === null),
-        needs: Math.max(needs, widthOf(textOf(value))),
+        needs: Math.max(needs, widthOf(cellText(value))),
       });
     }
   }
@@ -57,14 +57,14 @@ export function spanOf(widths: readonly number[]): number {
 }
 
 /** The width below which a column is not worth showing, if `text` columns are enough for text. */
-export function leastWidth(column: Column, text: number): number {
+export function leastWidth(column: TableColumn, text: number): number {
   const lastKey = widthOf(column.name.slice(column.name.lastIndexOf('.') + 1)) + 1;
   const whole = Math.min(column.width, Math.max(column.needs, Math.min(lastKey, text)));
   return column.numeric ? whole : Math.min(whole, text);
 }
 
 /** Narrows the widest columns until all fit in `room`: first at the cost of headings, then of text. */
-export function shrink(columns: readonly Column[], room: number): void {
+export function shrink(columns: readonly TableColumn[], room: number): void {
   let excess = spanOf(columns.map((column) => column.width)) - room;
   for (const text of [Infinity, 2]) {
     const floors = new Map(columns.map((column) => [column, leastWidth(column, text)]));
@@ -76,7 +76,7 @@ export function shrink(columns: readonly Column[], room: number): void {
   }
 }
 
-function lineOf(columns: readonly Column[], texts: readonly string[]): string {
+function lineOf(columns: readonly TableColumn[], texts: readonly string[]): string {
   const cells = columns.map(({ numeric, width }, index) => {
     const padding = ' '.repeat(Math.max(0, width - widthOf(texts[index]!)));
     return numeric ? padding + texts[index]! : texts[index]! + padding;
@@ -84,17 +84,22 @@ function lineOf(columns: readonly Column[], texts: readonly string[]): string {
   return cells.join(GAP);
 }
 
-export function headerOf(columns: readonly Column[]): string {
+export function headerOf(columns: readonly TableColumn[]): string {
   const rule = columns.map(({ width }) => '─'.repeat(width));
   return `${lineOf(columns, columns.map(heading)).trimEnd()}\n${rule.join(GAP)}\n`;
 }
 
 /** Without a limit to the `room`, nothing is cut. */
-export function rowOf(columns: readonly Column[], row: Cells, room: number, after = ''): string {
+export function rowOf(
+  columns: readonly TableColumn[],
+  row: Cells,
+  room: number,
+  after = '',
+): string {
   const texts = columns.map(({ name, width }) => {
     const value = row.get(name);
     const whole = room === Infinity || typeof value === 'number';
-    return whole ? textOf(value) : cut(textOf(value), width);
+    return whole ? cellText(value) : cut(cellText(value), width);
   });
   return `${(lineOf(columns, texts) + GAP + after).trimEnd()}\n`;
 }
@@ -125,8 +130,8 @@ export async function printTable(
   for (const [index, row] of rows.entries()) {
     const drawn = sizes && barWidth > 0 ? bar(sizes[index]! / largest, barWidth) : '';
     const { name, width } = columns[0]!;
-    if (named && widthOf(textOf(row.get(name))) > width) {
-      text += `${textOf(row.get(name))}\n${rowOf(columns, new Map(row).set(name, null), room)}`;
+    if (named && widthOf(cellText(row.get(name))) > width) {
+      text += `${cellText(row.get(name))}\n${rowOf(columns, new Map(row).set(name, null), room)}`;
     } else text += rowOf(columns, row, room, drawn);
     if (index % ROWS_A_WRITE < ROWS_A_WRITE - 1) continue;
     await write(text);

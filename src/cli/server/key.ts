@@ -1,6 +1,6 @@
 import type { Role } from '../../server/auth/grants.js';
 import { createKey } from '../../server/auth/keys.js';
-import { openEngine } from '../open-engine.js';
+import { openEngineAt } from '../open-engine.js';
 import { printObject, type PrintOptions } from '../output/print.js';
 import { note } from '../output/streams.js';
 
@@ -16,7 +16,7 @@ interface KeyFlags extends PrintOptions {
 export async function run(flags: KeyFlags): Promise<void> {
   const { db, namespace, role, name = role, days, propagate } = flags;
   const roles = [`SYSTEM_ROLE_${role.toUpperCase().replace('-', '_')}` as Role];
-  const engine = await openEngine(db, {}, {});
+  const engine = await openEngineAt(db, {}, {});
   try {
     const key = await createKey(engine, { namespace, name, roles, days, propagate });
     // A table would cut the secret short on a narrow terminal.

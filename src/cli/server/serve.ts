@@ -18,7 +18,7 @@ import { readDocuments, readKinds } from '../documents.js';
 import { messageOf, usage } from '../failure.js';
 import type { FileFlags } from '../file-flags.js';
 import { loadFiles } from '../load-files.js';
-import { openEngine } from '../open-engine.js';
+import { openEngineAt } from '../open-engine.js';
 import { note, write } from '../output/streams.js';
 
 /** How long requests under way may take to finish, once the server is told to stop. */
@@ -149,7 +149,7 @@ export async function run(paths: string[], flags: ServeFlags): Promise<void> {
     (engine ??=
       flags.db === undefined
         ? await createEngine({ kinds: await readKinds(flags.kinds) })
-        : await openEngine(flags.db, flags, {}));
+        : await openEngineAt(flags.db, flags, {}));
   try {
     if (paths.length > 0) {
       const loaded = Object.entries(await loadFiles(open, paths, flags));

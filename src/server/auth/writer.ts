@@ -24,7 +24,7 @@ export interface WriterContext {
 }
 
 /** Makes a change in a transaction, and gives the objects that it stored or deleted. */
-type Change = (objects: Objects, transaction: Transaction) => Promise<JsonObject[]>;
+type Mutation = (objects: Objects, transaction: Transaction) => Promise<JsonObject[]>;
 
 /** A provider can claim any address in its tenant, so only that tenant's admin may choose one. */
 function checkProviderWriter({ identity, namespace }: WriterContext, removing: boolean): void {
@@ -65,7 +65,7 @@ function store(
   context: WriterContext,
   operation: AuditedWrite['operation'],
   kind: string,
-  change: Change,
+  change: Mutation,
 ): Promise<JsonObject[]> {
   const { engine, identity, caller, namespace, remoteAddress, signal } = context;
   const removing = operation === 'DELETE';
@@ -130,7 +130,7 @@ export async function deleteAs(
   uuid: string,
   force: boolean,
 ): Promise<void> {
-  const change: Change = async (objects, transaction) => {
+  const change: Mutation = async (objects, transaction) => {
     if (kind === 'APIKey') await revokeKey(context, transaction, await objects.get(kind, uuid));
     if (kind === 'AuthorizationPolicy') await checkStoredPolicy(context, objects, uuid);
     if (kind === 'Namespace' && force) await clearNamespace(context, objects, transaction, uuid);

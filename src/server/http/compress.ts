@@ -2,7 +2,7 @@ import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { throwIfAborted } from '../../errors.js';
 import type { Pace } from '../../pace.js';
-import { bytesOf, type Chunk } from './answer.js';
+import { joinChunks, type Chunk } from './response-body.js';
 
 /** In order of preference. gzip always wins, since clients list encodings that they cannot decode. */
 const ENCODINGS = ['gzip', 'br', 'zstd', 'deflate'] as const;
@@ -58,7 +58,7 @@ export async function compress(
   pace: Pace,
 ): Promise<Chunk[]> {
   const stream = COMPRESSORS[encoding]?.();
-  if (!stream) return zstdInWasm(bytesOf(chunks), pace);
+  if (!stream) return zstdInWasm(joinChunks(chunks), pace);
   for (const chunk of chunks) if (chunk.length > 0) stream.write(chunk);
   const compressed: Chunk[] = [];
   for await (const chunk of stream.end()) {

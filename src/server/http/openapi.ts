@@ -9,7 +9,7 @@ import {
   objectSchema,
   schemaRef,
   SIGN_IN_METHODS,
-  type Operation,
+  type Endpoint,
   type Route,
   type Services,
 } from './route.js';
@@ -190,7 +190,7 @@ function sharedParameters(): JsonObject {
 const parameterRef = (name: string): JsonObject => ({ $ref: `#/components/parameters/${name}` });
 const FAILURE = { $ref: '#/components/responses/Error' };
 
-function operationOf(operation: Operation, tag: string): JsonObject {
+function operationOf(operation: Endpoint, tag: string): JsonObject {
   const { id, summary, parameters, body, response, open } = operation;
   return {
     operationId: id,

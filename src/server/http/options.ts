@@ -42,7 +42,7 @@ export interface HandlerOptions {
 }
 
 /** The options that have defaults, filled in. */
-export interface Settings {
+export interface HandlerSettings {
   readonly basePath: string;
   readonly keyDays: KeyDays;
   readonly failedSignIns: FailureLimit;
@@ -74,7 +74,7 @@ const logErrors: Log = (entry) => {
 };
 
 /** A log that fails must not turn a stored write into a failed request. */
-const guarded =
+const ignoringFailures =
   (log: Log): Log =>
   (entry) => {
     try {
@@ -84,7 +84,7 @@ const guarded =
     }
   };
 
-export function settingsOf(options: HandlerOptions): Settings {
+export function settingsOf(options: HandlerOptions): HandlerSettings {
   checkOptionNames(options, NAMES);
   const unused = (['adminKey', 'signingKey', 'signIn'] as const).find((name) => options[name]);
   if (options.authenticate && unused) {
@@ -110,6 +110,6 @@ export function settingsOf(options: HandlerOptions): Settings {
     },
     logRetentionDays: atLeast(1, options.logRetentionDays ?? Infinity, 'logRetentionDays'),
     maxBodyBytes: atLeast(1, options.maxBodyBytes ?? 32 * 1024 * 1024, 'maxBodyBytes'),
-    log: guarded(options.log ?? logErrors),
+    log: ignoringFailures(options.log ?? logErrors),
   };
 }

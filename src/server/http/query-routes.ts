@@ -3,14 +3,14 @@ import { invalid } from '../../errors.js';
 import type { Catalogue } from '../../kinds/kind.js';
 import type { QuerySpec } from '../../plan/request.js';
 import { isObject, member, type Json, type JsonObject } from '../../value/json.js';
-import { listAnswer, nestedAnswer, objectAnswer, type Answer } from './answer.js';
+import { listBody, nestedBody, objectBody, type ResponseBody } from './response-body.js';
 import { findListed } from './resource-routes.js';
 import {
   handleOf,
   NAMESPACE_PATH,
   schemaRef,
   type Call,
-  type Operation,
+  type Endpoint,
   type Route,
 } from './route.js';
 
@@ -22,14 +22,14 @@ function specIn(query: Json | undefined, at = ''): QuerySpec {
   throw invalid('INVALID_PARAMETER', `${field} must be an object that names a kind.`, { field });
 }
 
-async function respond(call: Call, query: Json | undefined, at?: string): Promise<Answer> {
+async function respond(call: Call, query: Json | undefined, at?: string): Promise<ResponseBody> {
   const spec = specIn(query, at);
-  const response = listAnswer(await handleOf(call).query(spec, call.read), spec);
+  const response = listBody(await handleOf(call).query(spec, call.read), spec);
   const echo = { ...(query as JsonObject), tenant_meta: { namespace: call.namespace } };
-  return nestedAnswer(echo, ['spec', 'query_response'], response);
+  return nestedBody(echo, ['spec', 'query_response'], response);
 }
 
-const query: Operation = {
+const query: Endpoint = {
   id: 'query',
   summary: 'Lists a kind, with the objects that each result refers to',
   body: schemaRef('api.Query'),
@@ -37,25 +37,25 @@ const query: Operation = {
   run: async (call) => respond(call, await call.body()),
 };
 
-const explain: Operation = {
+const explain: Endpoint = {
   id: 'explainQuery',
   summary: "Gives a query's plan, what each condition matches, and hints",
   body: schemaRef('api.Query'),
   response: { type: 'object' },
   async run(call) {
     const spec = specIn(await call.body());
-    return objectAnswer(await handleOf(call).explainQuery(spec, call.read));
+    return objectBody(await handleOf(call).explainQuery(spec, call.read));
   },
 };
 
-const evaluate: Operation = {
+const evaluate: Endpoint = {
   id: 'evaluateSavedQuery',
   summary: 'Runs a saved query, and gives it with the response inside',
   response: schemaRef('SavedQuery'),
   async run(call) {
     const saved = await findListed(handleOf(call), 'SavedQuery', call.uuid, call);
     const answer = await respond(call, member(saved.spec, 'query'), 'spec.query.');
-    return nestedAnswer(saved, ['spec', 'query'], answer);
+    return nestedBody(saved, ['spec', 'query'], answer);
   },
 };
 

@@ -1,6 +1,6 @@
 import type { TrommelError } from '../../errors.js';
 import { Pace } from '../../pace.js';
-import { bytesOf, chunksOf, type Answer, type Chunk } from './answer.js';
+import { joinChunks, chunksOf, type ResponseBody, type Chunk } from './response-body.js';
 import { chooseEncoding, compress } from './compress.js';
 import { errorBody, statusOf } from './error-body.js';
 
@@ -23,7 +23,7 @@ function jsonReply(status: number, body: readonly Chunk[]): Reply {
 
 /** Encodes an answer as the request's headers ask. */
 export async function successReply(
-  answer: Answer,
+  answer: ResponseBody,
   { headers }: Request,
   signal: AbortSignal | undefined,
 ): Promise<Reply> {
@@ -44,5 +44,8 @@ export function errorReply(error: TrommelError): Reply {
 }
 
 export function responseOf({ status, headers, body }: Reply, method: string): Response {
-  return new Response(method === 'HEAD' ? null : (bytesOf(body) as BodyInit), { status, headers });
+  return new Response(method === 'HEAD' ? null : (joinChunks(body) as BodyInit), {
+    status,
+    headers,
+  });
 }

@@ -8,7 +8,13 @@ import { isObject, type JsonObject } from '../../value/json.js';
 import { namespaceOf } from '../../value/namespace.js';
 import { quote } from '../../value/path.js';
 import { shown } from '../../wording.js';
-import { listAnswer, nestedAnswer, objectAnswer, objectsAnswer, type Answer } from './answer.js';
+import {
+  listBody,
+  nestedBody,
+  objectBody,
+  objectsBody,
+  type ResponseBody,
+} from './response-body.js';
 import { DELETE_PARAMETERS, GET_PARAMETERS, LIST_PARAMETERS } from './query-string.js';
 import {
   handleOf,
@@ -16,11 +22,11 @@ import {
   objectSchema,
   schemaRef,
   type Call,
-  type Operation,
+  type Endpoint,
   type Route,
 } from './route.js';
 
-type Runs = Partial<Record<Verb, (call: Call) => Promise<Answer>>>;
+type Runs = Partial<Record<Verb, (call: Call) => Promise<ResponseBody>>>;
 
 /** An object by its uuid, among all that a list would show: propagated ones too. */
 export async function findListed(
@@ -39,24 +45,24 @@ export async function findListed(
   throw new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', `There is no ${kind} ${shown(uuid)}.`);
 }
 
-async function update(call: Call, kind: string, body: JsonObject): Promise<Answer> {
+async function update(call: Call, kind: string, body: JsonObject): Promise<ResponseBody> {
   const fields = new Fields(body, ['object', 'request'], '', true);
   const object = fields.raw('object');
   if (!isObject(object)) throw fields.wrong('object', 'the object with the fields to change');
   const request = fields.object('request', ['update_mask', 'force']);
   const options = { update_mask: request.text('update_mask'), force: request.flag('force') };
-  return objectAnswer(await updateAs(call, kind, object, options));
+  return objectBody(await updateAs(call, kind, object, options));
 }
 
 const usualRuns = (kind: string): Runs => ({
-  list: async (call) => listAnswer(await handleOf(call).list(kind, call.parameters, call.read)),
+  list: async (call) => listBody(await handleOf(call).list(kind, call.parameters, call.read)),
   get: async (call) =>
-    objectAnswer(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
-  create: async (call) => objectAnswer(await createAs(call, kind, await call.body())),
+    objectBody(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
+  create: async (call) => objectBody(await createAs(call, kind, await call.body())),
   update: async (call) => update(call, kind, await call.body()),
   async delete(call) {
     await deleteAs(call, kind, call.uuid, call.parameters.force === true);
-    return objectAnswer({});
+    return objectBody({});
   },
 });
 
@@ -72,7 +78,7 @@ function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs
     update: { body: updateBody, response, writes: true },
     delete: { parameters: DELETE_PARAMETERS, response: objectSchema({}), writes: true },
   };
-  const to = (verb: Verb): Operation | undefined => {
+  const to = (verb: Verb): Endpoint | undefined => {
     const run = runs[verb];
     if (!run || !operations.includes(verb)) return undefined;
     const id = `${verb}${path.startsWith(NAMESPACE_PATH) ? '' : 'Own'}${kind}`;
@@ -88,9 +94,9 @@ const everywhere = ({ engine, caller }: Call): Reads => engine.everywhere({ call
 
 const TENANT_RUNS: Runs = {
   async list(call) {
-    return listAnswer(await everywhere(call).list('Tenant', call.parameters, call.read));
+    return listBody(await everywhere(call).list('Tenant', call.parameters, call.read));
   },
-  get: async (call) => objectAnswer(await findListed(everywhere(call), 'Tenant', call.uuid, call)),
+  get: async (call) => objectBody(await findListed(everywhere(call), 'Tenant', call.uuid, call)),
   async update(call) {
     const body = await call.body();
     const object = new Fields(body.object, ['uuid'], 'object', true);
@@ -101,7 +107,7 @@ const TENANT_RUNS: Runs = {
   },
 };
 
-async function createNotifications(call: Call): Promise<Answer> {
+async function createNotifications(call: Call): Promise<ResponseBody> {
   const body = await call.body();
   const bodies = isObject(body.spec) ? body.spec.notifications : undefined;
   if (!Array.isArray(bodies) || !bodies.every(isObject)) {
@@ -110,7 +116,7 @@ async function createNotifications(call: Call): Promise<Answer> {
   }
   const stored = await createNotificationsAs(call, bodies);
   const echo = { ...body, tenant_meta: { namespace: call.namespace } };
-  return nestedAnswer(echo, ['spec', 'notifications'], objectsAnswer(stored));
+  return nestedBody(echo, ['spec', 'notifications'], objectsBody(stored));
 }
 
 function batchRoute(): Route {

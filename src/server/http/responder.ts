@@ -7,7 +7,7 @@ import type { SignInRoutes } from '../auth/sign-in-host.js';
 import type { Engine } from '../../engine/api.js';
 import { Code, TrommelError } from '../../errors.js';
 import { shown } from '../../wording.js';
-import type { Answer } from './answer.js';
+import type { ResponseBody } from './response-body.js';
 import { withDeadline } from './deadline.js';
 import { statusOf } from './error-body.js';
 import { byHook, byToken } from './identify.js';
@@ -15,7 +15,7 @@ import { settingsOf, type Connection, type HandlerOptions } from './options.js';
 import { decodeQuery } from './query-string.js';
 import { readBody } from './read-body.js';
 import { errorReply, successReply, type Reply } from './reply.js';
-import { SIGN_IN_METHODS, type Method, type OpenCall, type Operation } from './route.js';
+import { SIGN_IN_METHODS, type HttpMethod, type OpenCall, type Endpoint } from './route.js';
 import { createRouter, noRoute, type Match } from './router.js';
 
 export type Responder = (request: Request, connection: Connection) => Promise<Reply | Response>;
@@ -72,10 +72,10 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
 
   async function run(
     exchange: Exchange,
-    operation: Operation,
+    operation: Endpoint,
     { namespace, uuid }: Match,
     signal: AbortSignal,
-  ): Promise<Answer> {
+  ): Promise<ResponseBody> {
     const { request, path, query, remoteAddress } = exchange;
     const decode = (): OpenCall => ({
       path,
@@ -124,7 +124,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     const match = find(path);
     const { methods } = match.route;
     const method = request.method === 'HEAD' ? 'GET' : request.method;
-    const operation = Object.hasOwn(methods, method) ? methods[method as Method] : undefined;
+    const operation = Object.hasOwn(methods, method) ? methods[method as HttpMethod] : undefined;
     if (!operation) {
       const open = Object.values(methods).some((other) => other?.open);
       if (!open) await identify(request, { remoteAddress }, match.namespace);

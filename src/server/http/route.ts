@@ -3,7 +3,7 @@ import type { Authority } from '../auth/authority.js';
 import type { WriterContext } from '../auth/writer.js';
 import type { Engine, NamespaceHandle, ReadOptions } from '../../engine/api.js';
 import type { JsonObject } from '../../value/json.js';
-import type { Answer } from './answer.js';
+import type { ResponseBody } from './response-body.js';
 import type { UrlParameters } from './query-string.js';
 
 /** What the routes are built on. There is no authority when the embedder checks callers. */
@@ -40,19 +40,19 @@ interface Described {
   readonly writes?: boolean;
 }
 
-export type Operation = Described &
+export type Endpoint = Described &
   (
-    | { readonly open: true; run(call: OpenCall): Promise<Answer> | Answer }
-    | { readonly open?: false; run(call: Call): Promise<Answer> | Answer }
+    | { readonly open: true; run(call: OpenCall): Promise<ResponseBody> | ResponseBody }
+    | { readonly open?: false; run(call: Call): Promise<ResponseBody> | ResponseBody }
   );
 
-export type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+export type HttpMethod = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
 export interface Route {
   /** With `{namespace}` and `{uuid}` in place of those segments. */
   readonly path: string;
   readonly tag: string;
-  readonly methods: Readonly<Partial<Record<Method, Operation | undefined>>>;
+  readonly methods: Readonly<Partial<Record<HttpMethod, Endpoint | undefined>>>;
 }
 
 export const NAMESPACE_PATH = '/v1/namespaces/{namespace}';

@@ -3,13 +3,13 @@ import { tenantsOf } from '../auth/grants.js';
 import { userOf } from '../auth/issue-key.js';
 import { Code, invalid, TrommelError } from '../../errors.js';
 import { COMMIT, VERSION } from '../../version.js';
-import { fixedAnswer, objectAnswer, type Answer } from './answer.js';
+import { fixedBody, objectBody, type ResponseBody } from './response-body.js';
 import {
   objectSchema,
   schemaRef,
   type Call,
   type OpenCall,
-  type Operation,
+  type Endpoint,
   type Route,
   type Services,
 } from './route.js';
@@ -17,7 +17,7 @@ import {
 /** Anyone may send this body, so it gets little room. */
 const SIGN_IN_BYTES = 16 * 1024;
 
-async function signIn({ authority }: Services, call: OpenCall): Promise<Answer> {
+async function signIn({ authority }: Services, call: OpenCall): Promise<ResponseBody> {
   if (!authority) {
     const message = 'This server checks callers in its own way, and issues no tokens.';
     throw new TrommelError(Code.UNIMPLEMENTED, 'KEYS_NOT_USED', message);
@@ -31,12 +31,12 @@ async function signIn({ authority }: Services, call: OpenCall): Promise<Answer> 
   const { token, expires } = await authority.signInWithKey({ key, secret }, from);
   const time = expires.toISOString().replace('.000', '');
   // Clients read one spelling or the other.
-  return fixedAnswer({ token, expirationTime: time, expiration_time: time });
+  return fixedBody({ token, expirationTime: time, expiration_time: time });
 }
 
-function whoIs({ identity }: Call): Answer {
+function whoIs({ identity }: Call): ResponseBody {
   const { grants, expires, authenticationSource } = identity;
-  return objectAnswer({
+  return objectBody({
     authentication_source: authenticationSource,
     expiration_time: expires ? new Date(expires).toISOString().replace('.000', '') : null,
     user: userOf(identity),
@@ -55,7 +55,7 @@ function whoIs({ identity }: Call): Answer {
 
 function authRoutes(services: Services): Route[] {
   const text = { type: 'string' };
-  const POST: Operation = {
+  const POST: Endpoint = {
     id: 'signInWithKey',
     summary: 'Gives a token for an API key and its secret',
     open: true,
@@ -64,7 +64,7 @@ function authRoutes(services: Services): Route[] {
     response: schemaRef('api.Token'),
     run: (call) => signIn(services, call),
   };
-  const GET: Operation = {
+  const GET: Endpoint = {
     id: 'getCaller',
     summary: 'Says who the caller is and what they hold',
     response: schemaRef('api.Caller'),
@@ -84,7 +84,7 @@ export function serviceRoutes(services: Services, allRoutes: () => readonly Rout
     summary: string,
     get: () => object | Promise<object>,
   ): Route => {
-    const run = async (): Promise<Answer> => fixedAnswer(await get());
+    const run = async (): Promise<ResponseBody> => fixedBody(await get());
     const GET = { id, summary, open: true, response: { type: 'object' }, run } as const;
     return { path, tag: 'Service', methods: { GET } };
   };

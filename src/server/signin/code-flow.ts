@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import { hashOf, matchesHash } from '../auth/keys.js';
 import { claimsOf, type Person, type SignInMethod } from '../auth/person.js';
 import { DAY_MS } from '../../value/time.js';
-import { allowance, type Allowance } from './allowance.js';
+import { rateLimiter, type RateLimiter } from './rate-limiter.js';
 import { checkRedirect, type Attempt, type Site } from './attempt.js';
 import { FlowCookie } from './flow-cookie.js';
 import { redirectTo } from './pages.js';
@@ -43,10 +43,10 @@ const wrongState = (reason: string, problem: string): Refusal =>
 const usedState = (): Refusal => wrongState('STATE_USED', 'This sign-in has already been used');
 
 export class CodeFlow {
-  readonly #starts: Allowance;
+  readonly #starts: RateLimiter;
 
   constructor(private readonly site: Site) {
-    this.#starts = allowance(site.host.engine, STARTS);
+    this.#starts = rateLimiter(site.host.engine, STARTS);
   }
 
   async start(attempt: Attempt, passage: Passage): Promise<Response> {

@@ -1,7 +1,7 @@
 // Sign-in by a link that is sent by mail.
 import type { Person } from '../auth/person.js';
 import { mailboxOf } from './addresses.js';
-import { allowance, type Allowance } from './allowance.js';
+import { rateLimiter, type RateLimiter } from './rate-limiter.js';
 import { checkRedirect, type Attempt, type Site } from './attempt.js';
 import type { EmailOptions } from './options.js';
 import { confirmPage, linkSentPage } from './pages.js';
@@ -22,15 +22,15 @@ const wrongLink = (reason: string, problem: string): Refusal =>
 const usedLink = (): Refusal => wrongLink('LINK_USED', 'has already been used');
 
 export class EmailLinks {
-  readonly #requests: Allowance;
-  readonly #mails: Allowance;
+  readonly #requests: RateLimiter;
+  readonly #mails: RateLimiter;
 
   constructor(
     private readonly site: Site,
     private readonly options: EmailOptions,
   ) {
-    this.#requests = allowance(site.host.engine, FROM_ONE_NETWORK);
-    this.#mails = allowance(site.host.engine, TO_ONE_MAILBOX);
+    this.#requests = rateLimiter(site.host.engine, FROM_ONE_NETWORK);
+    this.#mails = rateLimiter(site.host.engine, TO_ONE_MAILBOX);
   }
 
   async request(attempt: Attempt): Promise<Response> {

@@ -2,7 +2,7 @@
 import * as client from 'openid-client';
 import type { Log } from '../auth/logs.js';
 import { isObject, type Json } from '../../value/json.js';
-import { authorizationUrl, fetchReply, talk, textOf, TIMEOUT_SECONDS } from './oauth.js';
+import { authorizationUrl, fetchReply, talk, providerText, TIMEOUT_SECONDS } from './oauth.js';
 import type { GitHubOptions } from './options.js';
 import type { Account, Proofs, Provider } from './provider.js';
 
@@ -51,8 +51,8 @@ export function gitHubProvider(options: GitHubOptions, log: Log): Provider {
     const primary = emails.filter(isObject).find((each) => each.primary === true);
     return {
       subject: String(user.id),
-      name: textOf(user.name) ?? textOf(user.login),
-      email: textOf(primary?.email),
+      name: providerText(user.name) ?? providerText(user.login),
+      email: providerText(primary?.email),
       verified: primary?.verified === true,
       seconds: tokens.expires_in,
     };

@@ -16,7 +16,7 @@ export type { SignInOptions };
 
 const ISSUERS = { google: 'https://accounts.google.com', gitlab: 'https://gitlab.com' };
 
-interface Route {
+interface SignInRoute {
   readonly method: SignInMethod;
   readonly path: RegExp;
   /** The default is GET alone: a HEAD must not send mail or use a code. */
@@ -30,7 +30,7 @@ function providerRoutes(
   flow: CodeFlow,
   method: SignInMethod,
   load: () => Promise<Provider>,
-): Route[] {
+): SignInRoute[] {
   let provider: Promise<Provider> | undefined;
   const start = `/v1/auth/${method}`;
   const callback = `${start}/callback`;
@@ -41,10 +41,10 @@ function providerRoutes(
   ];
 }
 
-function ssoRoutes(flow: CodeFlow, tenants: TenantProviders): Route[] {
-  const start: Route['run'] = async (attempt) =>
+function ssoRoutes(flow: CodeFlow, tenants: TenantProviders): SignInRoute[] {
+  const start: SignInRoute['run'] = async (attempt) =>
     flow.start(attempt, await tenants.passage(attempt, attempt.parameter('tenant')));
-  const finish: Route['run'] = async (attempt, [, tenant]) =>
+  const finish: SignInRoute['run'] = async (attempt, [, tenant]) =>
     flow.finish(attempt, await tenants.passage(attempt, tenant!));
   return [
     { method: 'sso', path: exactly('/v1/auth/sso'), run: start },
@@ -52,7 +52,7 @@ function ssoRoutes(flow: CodeFlow, tenants: TenantProviders): Route[] {
   ];
 }
 
-function emailRoutes(links: EmailLinks): Route[] {
+function emailRoutes(links: EmailLinks): SignInRoute[] {
   const verbs = ['GET', 'HEAD', 'POST'];
   return [
     { method: 'email', path: exactly('/v1/auth/login'), run: (attempt) => links.request(attempt) },
@@ -65,11 +65,11 @@ function emailRoutes(links: EmailLinks): Route[] {
   ];
 }
 
-function routesOf(options: SignInOptions, host: SignInHost): Route[] {
+function routesOf(options: SignInOptions, host: SignInHost): SignInRoute[] {
   const { publicUrl, github, sso, email } = options;
   const site: Site = { host, publicUrl, pending: new PendingSignIns(host) };
   const flow = new CodeFlow(site);
-  const routes: Route[] = [];
+  const routes: SignInRoute[] = [];
   for (const method of ['google', 'gitlab'] as const) {
     const given = options[method];
     if (!given) continue;

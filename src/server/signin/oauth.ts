@@ -10,7 +10,7 @@ const MAX_REPLY_BYTES = 1024 * 1024;
 const LONGEST_TEXT = 255;
 
 /** A name or an address from a provider, if it is text of a likely length. */
-export const textOf = (value: unknown): string | undefined =>
+export const providerText = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' && value.length <= LONGEST_TEXT ? value : undefined;
 
 /** Follows no redirect, since one could lead anywhere, and reads no endless reply. */

@@ -3,7 +3,7 @@ import * as client from 'openid-client';
 import type { Log } from '../auth/logs.js';
 import { shown } from '../../wording.js';
 import { baseOf, isProtected, urlOf } from './addresses.js';
-import { authorizationUrl, fetchReply, talk, textOf, TIMEOUT_SECONDS } from './oauth.js';
+import { authorizationUrl, fetchReply, talk, providerText, TIMEOUT_SECONDS } from './oauth.js';
 import type { ClientOptions } from './options.js';
 import type { Account, Proofs, Provider } from './provider.js';
 import { Refusal } from './refusal.js';
@@ -88,10 +88,10 @@ async function accountOf(
   const groups = groupsClaim && [id[groupsClaim] ?? info[groupsClaim]].flat();
   return {
     subject: id.sub,
-    name: textOf(id.name ?? info.name),
-    email: textOf(email),
+    name: providerText(id.name ?? info.name),
+    email: providerText(email),
     verified: verified === undefined ? undefined : String(verified) === 'true',
-    groups: groups ? groups.flatMap((group) => textOf(group) ?? []) : undefined,
+    groups: groups ? groups.flatMap((group) => providerText(group) ?? []) : undefined,
     seconds: secondsLeft(id, tokens.expires_in),
   };
 }

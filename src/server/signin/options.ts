@@ -99,12 +99,12 @@ const SENDER: Setting = {
   read: (text) => senderOf(text) && text,
 };
 
-type Method = Exclude<keyof SignInOptions, 'publicUrl'>;
+type MethodOption = Exclude<keyof SignInOptions, 'publicUrl'>;
 
 const CLIENT = { clientId: TEXT, clientSecret: TEXT };
 const OVERRIDE = { ...ADDRESS, optional: true };
 
-const METHODS: { [M in Method]: Record<keyof NonNullable<SignInOptions[M]>, Setting> } = {
+const METHODS: { [M in MethodOption]: Record<keyof NonNullable<SignInOptions[M]>, Setting> } = {
   google: { ...CLIENT, issuer: OVERRIDE },
   gitlab: { ...CLIENT, issuer: OVERRIDE },
   github: { ...CLIENT, url: OVERRIDE, apiUrl: OVERRIDE },

@@ -6,7 +6,7 @@ import type { ListResponse, QueryResponse } from '../../plan/response.js';
 import { isEmptyObject, isObject, own, put, type Json, type JsonObject } from '../../value/json.js';
 
 /** The pieces of a response's text, plain or compact. */
-export type Answer = (compact: boolean) => Iterable<string>;
+export type ResponseBody = (compact: boolean) => Iterable<string>;
 
 const CHUNK_LENGTH = 256 * 1024;
 /** This many objects of the largest size still fit in one string. */
@@ -38,29 +38,29 @@ const objectText = (object: object, compact: boolean): string =>
   JSON.stringify(compact ? compactObject(object) : object);
 
 /** One object. */
-export const objectAnswer =
-  (object: object): Answer =>
+export const objectBody =
+  (object: object): ResponseBody =>
   (compact) => [objectText(object, compact)];
 
 /** A document that is the same however the client asks. */
-export const fixedAnswer =
-  (document: object): Answer =>
+export const fixedBody =
+  (document: object): ResponseBody =>
   () => [JSON.stringify(document)];
 
 /** An object with `inner` in place of whatever it has at `path`. */
-export const nestedAnswer = (object: JsonObject, path: readonly string[], inner: Answer): Answer =>
+export const nestedBody = (object: JsonObject, path: readonly string[], inner: ResponseBody): ResponseBody =>
   function* (compact) {
     const [key, ...rest] = path as [string, ...string[]];
     const { [key]: member, ...others } = object;
     const text = objectText(others, compact);
     yield `${text.slice(0, -1)}${text === '{}' ? '' : ','}${JSON.stringify(key)}:`;
     const within = isObject(member) ? member : {};
-    yield* (rest.length > 0 ? nestedAnswer(within, rest, inner) : inner)(compact);
+    yield* (rest.length > 0 ? nestedBody(within, rest, inner) : inner)(compact);
     yield '}';
   };
 
 /** A JSON list of objects. A call of `stringify` for each would take a quarter longer. */
-export const objectsAnswer = (objects: readonly JsonObject[]): Answer =>
+export const objectsBody = (objects: readonly JsonObject[]): ResponseBody =>
   function* (compact) {
     yield '[';
     for (let start = 0, size = 4; start < objects.length;) {
@@ -73,7 +73,7 @@ export const objectsAnswer = (objects: readonly JsonObject[]): Answer =>
     yield ']';
   };
 
-const parentsAnswer = (objects: readonly JsonObject[], spec: QuerySpec): Answer =>
+const parentsAnswer = (objects: readonly JsonObject[], spec: QuerySpec): ResponseBody =>
   function* (compact) {
     yield '[';
     for (const [index, object] of objects.entries()) {
@@ -84,16 +84,16 @@ const parentsAnswer = (objects: readonly JsonObject[], spec: QuerySpec): Answer 
   };
 
 /** The query says which members are answers; anything else that looks like one is stored data. */
-function withReferences(object: JsonObject, spec: QuerySpec): Answer {
+function withReferences(object: JsonObject, spec: QuerySpec): ResponseBody {
   const results = (object.meta as JsonObject).references as unknown as Record<
     string,
     QueryResponse
   >;
-  return nestedAnswer(object, ['meta', 'references'], function* (compact) {
+  return nestedBody(object, ['meta', 'references'], function* (compact) {
     for (const [index, { query_spec }] of spec.references!.entries()) {
       const key = query_spec.return_as || query_spec.kind;
       yield `${index === 0 ? '{' : ','}${JSON.stringify(key)}:`;
-      yield* listAnswer(results[key]!, query_spec)(compact);
+      yield* listBody(results[key]!, query_spec)(compact);
     }
     yield '}';
   });
@@ -110,7 +110,7 @@ function* groupsText(groups: Record<string, Group>, compact: boolean): Iterable<
 }
 
 /** A list or query response. A plain one spells out the empty parts that clients index. */
-export const listAnswer = (response: ListResponse, spec?: QuerySpec): Answer =>
+export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody =>
   function* (compact) {
     const { list, group_response, ...others } = response;
     const head = JSON.stringify(others).slice(0, -1);
@@ -119,7 +119,7 @@ export const listAnswer = (response: ListResponse, spec?: QuerySpec): Answer =>
       const last = compact ? {} : { next_page_token: null, next_page_id: null };
       yield '"list":{"objects":';
       const { objects } = list;
-      yield* (spec?.references?.length ? parentsAnswer(objects, spec) : objectsAnswer(objects))(
+      yield* (spec?.references?.length ? parentsAnswer(objects, spec) : objectsBody(objects))(
         compact,
       );
       yield `,"response":${JSON.stringify({ ...last, ...list.response })}}`;
@@ -150,7 +150,7 @@ export async function chunksOf(pieces: Iterable<string>, pace: Pace): Promise<Ch
   return [...chunks, text];
 }
 
-export function bytesOf(chunks: readonly Chunk[]): Uint8Array {
+export function joinChunks(chunks: readonly Chunk[]): Uint8Array {
   const parts = chunks.map((chunk) => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk));
   return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
 }

@@ -1,45 +1,45 @@
 import type { RootDatabase, Transaction } from 'lmdb';
 import { damaged } from '../../src/storage/store-errors.js';
-import type { Head, View, Writer } from '../disk/tables.js';
-import { END, Table, type Key } from './keys.js';
+import type { Head, TableView, TableWriter } from '../disk/tables.js';
+import { END, Table, type LmdbKey } from './keys.js';
 
-export type Database = RootDatabase<string | Uint8Array, Key>;
+export type LmdbDatabase = RootDatabase<string | Uint8Array, LmdbKey>;
 
-const ID: Key = [Table.HEAD, 'id'];
-const HEAD: Key = [Table.HEAD, 'head'];
+const ID: LmdbKey = [Table.HEAD, 'id'];
+const HEAD: LmdbKey = [Table.HEAD, 'head'];
 const APPEND = { append: true };
 const IF_ABSENT = { noOverwrite: true };
 
 const pair = (text: string): [number, number] => text.split(' ').map(Number) as [number, number];
 
 /** The tables, through a read transaction or, without one, the write transaction in progress. */
-export class Access implements View, Writer {
-  readonly #database: Database;
+export class TableAccess implements TableView, TableWriter {
+  readonly #database: LmdbDatabase;
   readonly #options: { transaction?: Transaction };
 
-  constructor(database: Database, transaction?: Transaction) {
+  constructor(database: LmdbDatabase, transaction?: Transaction) {
     this.#database = database;
     this.#options = transaction ? { transaction } : {};
   }
 
-  #text(key: Key): string | undefined {
+  #text(key: LmdbKey): string | undefined {
     return this.#database.get(key, this.#options) as string | undefined;
   }
 
-  #bytes(key: Key): Uint8Array | undefined {
+  #bytes(key: LmdbKey): Uint8Array | undefined {
     // lmdb's types leave out the options that this takes.
-    const getBinary: (key: Key, options: object) => Buffer | undefined = this.#database.getBinary;
+    const getBinary: (key: LmdbKey, options: object) => Buffer | undefined = this.#database.getBinary;
     const bytes = getBinary.call(this.#database, key, this.#options);
     return bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   /** The last parts of the keys that have a prefix, from `first` up to but not including `end`. */
-  #numbers(prefix: Key, first: number, end = END): number[] {
+  #numbers(prefix: LmdbKey, first: number, end = END): number[] {
     const range = { ...this.#options, start: [...prefix, first], end: [...prefix, end] };
     return [...this.#database.getKeys(range)] as unknown as number[];
   }
 
-  #set(key: Key, value: string | Uint8Array | null): void {
+  #set(key: LmdbKey, value: string | Uint8Array | null): void {
     if (value === null) this.#database.removeSync(key);
     else this.#database.putSync(key, value);
   }
