@@ -10,7 +10,7 @@ import type { Tables } from './tables.js';
 /** A store with every part of the contract that suits a disk. */
 export type DiskStore = Required<Omit<Store, 'executor' | 'consistent' | 'setJoinKeys'>>;
 
-/** How long saving chunks keeps its caller. After that it goes on unwatched. */
+/** How long a caller waits for chunks to be saved. After that, saving continues in the background. */
 const SAVE_WAIT_MS = 50;
 
 interface OpenDiskStore {
@@ -45,7 +45,7 @@ export function diskStore(
   let session: OpenDiskStore | undefined;
   const lifecycle = new Queue();
 
-  /** Opening and closing take turns, however their calls overlap. */
+  /** Opening and closing run one at a time, however their calls overlap. */
   function inTurn(step: () => Promise<void>): Promise<void> {
     return lifecycle.run(step).catch((error: unknown) => {
       throw storeFailure(error, settings.path);
@@ -120,7 +120,7 @@ export function diskStore(
         if (tables.readOnly) return;
         const save = tables
           .writeCache((writer) => saveChunks(writer, columnName(collection, column), chunks))
-          // Whoever needs the column next builds it again.
+          // A column that failed to save is rebuilt when it is next needed.
           .catch(() => undefined)
           .finally(() => saves.delete(save));
         saves.add(save);

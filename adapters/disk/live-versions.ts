@@ -6,7 +6,7 @@ const BLOCK = 4096;
 
 const blockOf = (version: number): number => Math.floor(version / BLOCK);
 
-/** A function of its own, so that a new process has it compiled after a few blocks. */
+/** A separate function, so that a new process has optimised it after a few blocks. */
 function collect(bitmap: Uint8Array, base: number, after: number, versions: number[]): void {
   for (let byte = Math.max(0, after + 1 - base) >> 3; byte < bitmap.length; byte++) {
     for (let bits = bitmap[byte]!, version = base + byte * 8; bits !== 0; bits >>= 1, version++) {

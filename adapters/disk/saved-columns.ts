@@ -3,7 +3,7 @@ import type { TableReader, TableWriter } from './tables.js';
 /** Callers choose paths, so without a bound queries alone could fill the disk. */
 const MOST_COLUMNS = 512;
 
-/** The chunk that lists the saved columns, one a line, the longest unsaved first. */
+/** The chunk that lists the saved columns, one per line, least recently saved first. */
 const LIST = 'columns';
 
 /** One name for a collection's column. It holds no line break, and is never `LIST`. */

@@ -8,7 +8,10 @@ import { shown } from '../../src/wording.js';
 export interface StoreOptions {
   /** `false` makes a missing store an error. The default is to make it. */
   readonly create?: boolean | undefined;
-  /** Refuses writes, saves no columns and makes no store. A store without write permission is so anyway. */
+  /**
+   * Refuses writes, saves no columns and makes no store. A store without write permission is always
+   * read-only.
+   */
   readonly readOnly?: boolean | undefined;
   /** `false` acknowledges a write before it is on the disk: it outlives the process, but not a power cut. */
   readonly flush?: boolean | undefined;

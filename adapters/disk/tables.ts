@@ -7,7 +7,7 @@ export const FORMAT = 1;
 export interface Head {
   /** The last version given out. */
   readonly commit: number;
-  /** Removals up to this version have left the log. */
+  /** Removals up to this version have been trimmed from the log. */
   readonly forgotten: number;
 }
 

@@ -17,7 +17,10 @@ import { noteKeys } from './snapshots.js';
 const LIFETIME_MS = 60_000;
 /** Longer than `LIFETIME_MS`, so that a transaction left by a dead process is outlasted. */
 const CONTEND_MS = 90_000;
-/** Documents are built this many at a time, which bounds their memory and the length of a turn. */
+/**
+ * Documents are built this many at a time, which bounds their memory and how long the thread is
+ * blocked.
+ */
 const BULK_SIZE = 512;
 
 /** Random, since a counter would make every write in the cluster wait for one document. */
@@ -85,7 +88,7 @@ async function applyMany(session: Session, name: string, writes: Write[]): Promi
   return true;
 }
 
-/** Builds each run of operations while the database works on the one before. */
+/** Builds each bulk write while the database works on the previous one. */
 async function send(
   session: Session,
   name: string,
@@ -96,7 +99,7 @@ async function send(
     await nextTurn();
     return writes.slice(at, at + BULK_SIZE).flatMap(operationsOf);
   };
-  // In order, a router would send each stretch of keys for one shard separately.
+  // With ordered writes, a router would send each run of keys for one shard separately.
   const write = async (operations: BulkOperation[]): Promise<unknown> =>
     operations.length > 0 &&
     session.run((own) =>

@@ -6,7 +6,10 @@ import type { MongoConnection } from './connection.js';
 import type { StoredDocument } from './documents.js';
 import { isFailure } from './failures.js';
 
-/** Large enough that a page needs one round trip, and small enough to parse in one turn. */
+/**
+ * Large enough that a page needs one round trip, and small enough to parse without blocking for
+ * long.
+ */
 const BATCH = 1024;
 
 interface DriverReadOptions {
@@ -15,7 +18,10 @@ interface DriverReadOptions {
   readonly readConcern?: 'snapshot' | 'majority';
 }
 
-/** The operations of one request. If one is given up, closing ends it in the database too. */
+/**
+ * The operations of one request. If one is aborted, closing the session kills it in the database
+ * too.
+ */
 export class Session {
   readonly #session: ClientSession;
   readonly #abandon = new AbortController();

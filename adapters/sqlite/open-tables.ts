@@ -31,7 +31,7 @@ function loadLibrary(): typeof Library {
   }
 }
 
-/** SQLite's own wait for a lock would block the thread, so writers have none and try again. */
+/** SQLite's own wait for a lock would block the thread, so writers fail at once and retry. */
 async function whenUnlocked<T>(attempt: () => T, patience = WRITE_WAIT_MS): Promise<T> {
   const deadline = performance.now() + patience;
   for (let pause = 1; ; pause = Math.min(pause + 1, 8)) {
@@ -120,7 +120,7 @@ function locate({ path, create }: DiskSettings): string {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) throw notAStore(path, 'it is a folder, and a SQLite store is a file');
   if (found && !found.isFile()) throw notAStore(path, 'it is not a plain file');
-  // SQLite takes a file of one byte for an empty one.
+  // SQLite treats a one-byte file as an empty database.
   if (found?.size === 1) throw notAStore(path, 'it is not a SQLite file');
   if (!found) {
     if (!create) throw storeNotFound(path);

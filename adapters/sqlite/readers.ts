@@ -70,7 +70,10 @@ export class Readers {
     this.#writable = mayWriteBeside(path);
   }
 
-  /** Until this, reads never wait: another program's file may stay locked, and a wait blocks the thread. */
+  /**
+   * Until this is called, reads never wait for a lock: another program's file may stay locked, and
+   * waiting blocks the thread.
+   */
   identified(id: string): void {
     this.#id = id;
     for (const { database } of this.#idle) database.pragma(`busy_timeout = ${READ_WAIT_MS}`);

@@ -20,7 +20,7 @@ function isBlank(key: string): boolean {
   return [...keyCells(key).values()].every((value) => value === null);
 }
 
-/** Whether an answer tells nothing. A mistyped group path gives one blank group, which counts too. */
+/** Whether a response is empty. A mistyped group path gives one blank group, which also counts. */
 export function isEmpty({ list, count_response, group_response }: ListResponse): boolean {
   if (group_response) return Object.keys(group_response.groups).every(isBlank);
   return (list?.objects.length ?? count_response?.count) === 0;

@@ -1,6 +1,6 @@
 import { invalid, TrommelError } from '../errors.js';
 
-/** Refusals that blame what was typed, rather than the data or the machine. */
+/** The reasons of errors caused by the command line, rather than by the data or the machine. */
 const WRONG_CALLS = new Set([
   'USAGE',
   'FILTER_SYNTAX',
@@ -14,7 +14,7 @@ const WRONG_CALLS = new Set([
   'DUPLICATE_REFERENCE',
 ]);
 
-/** The refusal of a wrong call, which exits with status 2. */
+/** A usage error, which exits with status 2. */
 export function usage(message: string): TrommelError {
   return invalid('USAGE', message);
 }

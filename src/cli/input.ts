@@ -18,7 +18,7 @@ export interface InputOptions {
 
 const LIKE_A_STORE = /^(sqlite|lmdb):|\.(db|sqlite3?)$/;
 
-/** Names the flag that gets past a failure, which the library cannot know. */
+/** Adds to an error the flag that would avoid it, which the library cannot know. */
 function withAdvice(error: unknown, paths: readonly string[], { resource }: FileFlags): unknown {
   if (!(error instanceof TrommelError)) return error;
   if (error.reason === 'INVALID_ROW') error.message += '\n--skip-invalid goes on past broken rows.';

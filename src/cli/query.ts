@@ -13,7 +13,7 @@ import { withSource, type Source } from './source.js';
 
 interface Question {
   readonly spec: QuerySpec;
-  /** The Query body round the spec, if there is one. */
+  /** The Query body that contains the spec, if there is one. */
   readonly body?: JsonObject & { spec: JsonObject };
 }
 

@@ -46,7 +46,7 @@ export class Access {
 
   static of(options: CallerOptions | undefined): Access {
     if (options === undefined) return Access.UNLIMITED;
-    // A caller passed in place of `{ caller }` must not pass for no caller.
+    // A caller passed in place of `{ caller }` must not be mistaken for having no caller.
     new Fields(options, ['caller'], '', false);
     const caller = options?.caller;
     if (caller === undefined) return Access.UNLIMITED;
@@ -81,7 +81,7 @@ export class Access {
     return ranges;
   }
 
-  /** `where` stands in the refusal for a namespace whose name the caller did not give. */
+  /** The error shows `where` instead of a namespace whose name the caller did not give. */
   check(action: 'read' | 'write', kind: Kind, namespace: string, where?: string): void {
     if (!this.grants || this.#ranges(kind, action).some((r) => inRange(namespace, r))) return;
     throw denied(`${action} ${kind.kind} in ${where ?? `"${namespace}"`}`);
@@ -95,7 +95,7 @@ export class Access {
     throw denied(`write everything in and below "${namespace}"`);
   }
 
-  /** The part of a list's scope that the caller reaches. Without a namespace, all that they do. */
+  /** The part of a list's scope that the caller reaches. Without a namespace, their whole reach. */
   scope(kind: Kind, namespace: string | undefined, traverse: boolean): Scope | undefined {
     if (!this.grants) {
       return namespace === undefined ? undefined : scopeOf(namespace, traverse, kind.propagates);
@@ -108,7 +108,7 @@ export class Access {
     return { ranges, inherited: [...new Set(above)] };
   }
 
-  /** A Namespace record is kept in its parent. This passes those that name a reached namespace. */
+  /** A Namespace record is stored in its parent. This filter keeps those of namespaces within reach. */
   reachedNamespaces(kind: Kind): Filter {
     if (!this.grants) return EVERYTHING;
     const ranges = this.#ranges(kind, 'read');

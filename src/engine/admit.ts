@@ -6,12 +6,12 @@ import { parseJson } from '../value/parse-json.js';
 import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
 
-/** The most bytes of JSON that one counted unit stands for: a long number counts as one. */
-const WIDEST = 25;
+/** The most bytes of JSON for each unit of the size estimate: a long number counts as one unit. */
+const MAX_BYTES_PER_UNIT = 25;
 
 const classOf = (value: object): string => Object.prototype.toString.call(value).slice(8, -1);
 
-/** Whether an object is only its own fields. One from another realm or of a plain class is. */
+/** Whether an object is plain data. One from another realm or of a plain class counts. */
 const isPlain = (value: object): boolean =>
   Object.getPrototypeOf(value) === Object.prototype ||
   (classOf(value) === 'Object' && typeof (value as { toJSON?: unknown }).toJSON !== 'function');
@@ -26,9 +26,9 @@ function whyNotJson(value: unknown): string {
   return `is ${what}, which JSON cannot hold`;
 }
 
-type Mode = 'copy' | 'mend' | 'read';
+type Mode = 'copy' | 'normalise' | 'read';
 
-/** Takes objects in: one pass checks that each is JSON within the limits, and copies it. */
+/** Validates incoming objects: one pass checks that each is JSON within the limits, and copies it. */
 export class Admission {
   /** At most the bytes of the last object's JSON, and usually close to it. */
   units = 0;
@@ -37,7 +37,7 @@ export class Admission {
   readonly #open: object[] = [];
   readonly #keys: (string | number)[] = [];
   readonly #faults: FieldFault[] = [];
-  /** Whether the object is copied, mended in place because it was parsed here, or only read. */
+  /** Whether the object is copied, normalised in place because it was parsed here, or only read. */
   #mode: Mode = 'copy';
 
   constructor(limits: Limits) {
@@ -71,18 +71,21 @@ export class Admission {
         cause,
       });
     }
-    return this.#take(parsed, 'mend');
+    return this.#take(parsed, 'normalise');
   }
 
   #sized(object: JsonObject): JsonObject {
     const { objectBytes } = this.#limits;
-    if (this.units * WIDEST > objectBytes && longerThan(JSON.stringify(object), objectBytes)) {
+    if (
+      this.units * MAX_BYTES_PER_UNIT > objectBytes &&
+      longerThan(JSON.stringify(object), objectBytes)
+    ) {
       throw pastLimit(this.#limits, 'objectBytes');
     }
     return object;
   }
 
-  /** Anything but text, which stands at `key` of the container above. */
+  /** Checks a value that is not a string, at `key` of the enclosing container. */
   #value(value: unknown, key: string | number, depth: number): Json {
     this.#keys[depth] = key;
     this.units++;
@@ -97,7 +100,7 @@ export class Admission {
       if (this.#open[above] === value) return this.#refuse(depth, 'holds itself');
     }
     if (depth >= this.#limits.objectDepth) throw pastLimit(this.#limits, 'objectDepth');
-    // Checked on the way, since parts that are shared may stand for more than memory holds.
+    // Checked during the walk, since shared references could expand to more than memory holds.
     if (this.units > this.#limits.objectBytes) throw pastLimit(this.#limits, 'objectBytes');
     this.#open[depth] = value;
     if (Array.isArray(value)) return this.#list(value, depth);
@@ -117,7 +120,7 @@ export class Admission {
   }
 
   // Spreading copies the shape in one step, and makes `__proto__` an own key that is safe to assign.
-  // Texts, which most members are, are then in place already.
+  // Strings, which most members are, then need no further work.
   #members(object: object, depth: number): JsonObject {
     const result = (this.#mode === 'copy' ? { ...object } : object) as Record<string, unknown>;
     const changing = this.#mode !== 'read';

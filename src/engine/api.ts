@@ -21,7 +21,7 @@ export interface EngineOptions<Definition extends KindDefinition = KindDefinitio
   readonly typePackage?: string;
 }
 
-/** Something that a caller may reach. */
+/** A namespace that a caller may access, and with what rights. */
 export interface Reach {
   readonly namespace: string;
   /** Also every namespace below it. */
@@ -36,7 +36,7 @@ export interface Reach {
 export interface Caller {
   readonly name: string;
   readonly source: string;
-  /** Without it there is no limit. */
+  /** If absent, the caller may access everything. */
   readonly reach?: readonly Reach[];
 }
 
@@ -135,7 +135,7 @@ export interface NamespaceHandle<Types extends KindTypes = TypesWith>
   readonly name: string;
 }
 
-/** Records that no kind exposes, in collections of the embedder's naming. */
+/** Records that no kind exposes, in collections that the embedder names. */
 export interface PrivateReads {
   get(collection: string, key: string): Promise<JsonObject | undefined>;
 }
@@ -147,7 +147,7 @@ export interface Transaction<Types extends KindTypes = TypesWith> {
     put(collection: string, key: string, value: JsonObject): void;
     delete(collection: string, key: string): void;
   };
-  /** For the program that owns the engine: past the limits of callers and of a kind's operations. */
+  /** For the program that owns the engine: bypasses callers' rights and a kind's allowed operations. */
   readonly system: {
     create(kind: string, namespace: string, body: object): Promise<JsonObject>;
     /** Does nothing if there is no such object. */

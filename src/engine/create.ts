@@ -31,15 +31,18 @@ export interface WriteTarget {
 
 type Created = JsonObject & { uuid: string };
 
-/** By kind and namespace. Each create of a singleton changes its record, so rivals conflict. */
+/**
+ * Keyed by kind and namespace. Each create of a singleton changes its record, so concurrent ones
+ * conflict.
+ */
 const SINGLETONS = internal('singletons');
 
 const exists = (message: string): TrommelError =>
   new TrommelError(Code.ALREADY_EXISTS, 'ALREADY_EXISTS', message);
 
 /** The uuid of the namespace's one object of a singleton kind, if it has one. */
-export async function singletonOf(writer: WriteTarget): Promise<string | undefined> {
-  const { context, writeSet, kind, namespace } = writer;
+export async function singletonOf(target: WriteTarget): Promise<string | undefined> {
+  const { context, writeSet, kind, namespace } = target;
   await writeSet.watch(SINGLETONS, `${kind.kind}/${namespace}`);
   return firstIn(context, writeSet, kind.kind, { namespace, descendants: false });
 }
@@ -72,13 +75,13 @@ function nameNamespace(
   return [{ path, description: 'must be one short segment of letters, digits, _ and -' }];
 }
 
-/** Writes an object that has been checked, unless it takes a place that another has. */
-export async function insert(writer: WriteTarget, object: Created): Promise<JsonObject> {
-  const { context, writeSet, kind, namespace } = writer;
+/** Writes a checked object, unless it would duplicate a singleton or a namespace. */
+export async function insert(target: WriteTarget, object: Created): Promise<JsonObject> {
+  const { context, writeSet, kind, namespace } = target;
   // What the engine added counts towards the limits too.
   admit(object, context.limits);
   if (kind.singleton !== undefined) {
-    if ((await singletonOf(writer)) !== undefined) {
+    if ((await singletonOf(target)) !== undefined) {
       throw exists(`"${namespace}" has a ${kind.kind} already. Update that one.`);
     }
     writeSet.put(SINGLETONS, `${kind.kind}/${namespace}`, {});
@@ -94,25 +97,25 @@ export async function insert(writer: WriteTarget, object: Created): Promise<Json
 }
 
 /** Checks a body and writes it as a new object. Gives the object as it will be stored. */
-export async function createObject(writer: WriteTarget, body: JsonObject): Promise<JsonObject> {
-  const { context, kind, namespace, author } = writer;
+export async function createObject(target: WriteTarget, body: JsonObject): Promise<JsonObject> {
+  const { context, kind, namespace, author } = target;
   const validate = await validatorOf(kind);
   const object = stampCreated(context, kind.kind, namespace, body, author);
-  const faults = [...tenantFaults(body, namespace), ...nameNamespace(writer, object)];
+  const faults = [...tenantFaults(body, namespace), ...nameNamespace(target, object)];
   const all = faults.concat(validate(object, false));
   if (all.length > 0) throw invalidObject(all);
-  return insert(writer, object);
+  return insert(target, object);
 }
 
 export async function createObjects(
-  writer: WriteTarget,
+  target: WriteTarget,
   bodies: JsonObject[],
   pace: Pace,
 ): Promise<JsonObject[]> {
   const created: JsonObject[] = [];
   for (const [index, body] of bodies.entries()) {
     try {
-      created.push(await createObject(writer, body));
+      created.push(await createObject(target, body));
     } catch (error) {
       throw inBatch(error, index);
     }

@@ -8,11 +8,11 @@ import type { WriteSet } from './write-set.js';
 import { claimOf, CLAIMS, ENDS, namespaceNamedBy, USES } from './namespaces.js';
 import { secretsCollection } from './write-only.js';
 
-/** The record of what happened in a namespace outlives it, and does not keep it alive. */
+/** Logs survive the deletion of their namespace, and do not prevent it. */
 export const isLog = ({ kind }: Kind): boolean =>
   kind === 'AuditLog' || kind === 'AuthenticationLog';
 
-/** The namespaces that exist in a range. From now on, a write to any of them spoils the commit. */
+/** The namespaces that exist in a range. From now on, a write to any of them fails the commit. */
 async function watch(
   context: Context,
   writeSet: WriteSet,

@@ -50,7 +50,7 @@ async function contextOf(options: EngineOptions, usual: () => Store): Promise<Co
   };
 }
 
-/** Opens an engine on the store that the options name, or else on a `usual` one. */
+/** Opens an engine on the store in the options, or else on the default store that `usual` makes. */
 export async function openEngine(
   options: EngineOptions | undefined,
   usual: () => Store,

@@ -1,4 +1,4 @@
-/** How long one holder may keep others waiting. Past it they go on, and conditions decide. */
+/** How long a holder may keep others waiting. After that they proceed, and may conflict at commit. */
 const LEASE_MS = 1000;
 
 interface LockRequest {
@@ -15,7 +15,7 @@ async function after({ started, ended }: LockRequest): Promise<void> {
 
 /**
  * Queues the transactions of this process that start from the same record, so that they do not
- * spoil each other's attempts. It only saves retries: correctness rests on the store's conditions.
+ * conflict. It only saves retries: correctness rests on the store's conditional writes.
  */
 export class KeyLocks {
   readonly #last = new Map<string, LockRequest>();

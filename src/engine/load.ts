@@ -17,14 +17,14 @@ import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.j
 /** Few enough that a batch is garbage before it leaves the young generation of the heap. */
 const BATCH_ROWS = 2048;
 const BATCH_BYTES = 8 * 1024 * 1024;
-/** Rows between two looks at the clock. */
+/** How many rows are processed between checks of the clock. */
 const STRIDE = 64;
 
 const isAbsent = (value: unknown): boolean => value === undefined || value === null || value === '';
 
 /** The rows of one commit. */
 class LoadBatch {
-  /** Whole objects or, for a store that keeps text, each uuid with its object's. */
+  /** Whole objects or, for a store that keeps text, each uuid with its object's JSON. */
   readonly rows: (JsonObject | [uuid: string, json: string])[] = [];
   readonly namespaces = new Set<string>();
   bytes = 0;
@@ -78,7 +78,7 @@ async function write(
   for (const namespace of batch.namespaces) await markNamespaceUsed(context, writeSet, namespace);
 }
 
-/** The failure of a load: its cause, where it struck, and how many rows were stored before. */
+/** The failure of a load: its cause, the row at fault, and how many rows were stored before it. */
 function failure(cause: unknown, where: string, row: number, stored: number): TrommelError {
   const known = cause instanceof TrommelError ? cause : undefined;
   const why = textOfError(cause).replace(/\.?$/, '.');
@@ -118,7 +118,7 @@ export async function load(
   checkIterable(rows);
   const pace = new Pace(options?.signal);
   const admission = new Admission(context.limits);
-  // Writing a row's text at once isolates it from the caller as a copy would, for less.
+  // Serialising a row at once isolates it from the caller, and costs less than a copy.
   const plain = !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0;
   const asJson = plain && context.database.takesJson;
   let batch = new LoadBatch();
@@ -126,7 +126,7 @@ export async function load(
   let taken = 0;
   let committing: Promise<void> | undefined;
 
-  /** Takes a row in. Tells whether it is time to commit or to rest. */
+  /** Adds a row. Returns whether it is time to commit or to yield. */
   function add(next: unknown): boolean {
     const row = complete(context, kind, admission.row(next, asJson), usual);
     const namespace = namespaceOf(row);
@@ -172,7 +172,7 @@ export async function load(
     await pace.rest();
     if (batch.rows.length > 0) await send();
   } catch (error) {
-    // A failed commit is the earlier fault, and goes first.
+    // A failed commit happened earlier, so it is reported first.
     await committing;
     throw failure(error, `Row ${taken + 1}`, taken + 1, stored);
   }

@@ -2,7 +2,7 @@ import { invalid } from '../errors.js';
 import { isNamespace } from '../value/namespace.js';
 import { shown } from '../wording.js';
 
-/** Each ancestor gets a record, so a name without a bound could ask for any number of writes. */
+/** Each ancestor gets a record, so an unbounded name could cause any number of writes. */
 const LONGEST_NAMESPACE = 1024;
 
 export const isUsableNamespace = (name: unknown): name is string =>

@@ -9,11 +9,11 @@ import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import { stampCreated } from './stamp.js';
 
-/** By name: the claim of each namespace that exists. */
+/** Keyed by name: the claim of each namespace that exists. */
 export const CLAIMS = internal('namespaces');
-/** By name. Only a record's version matters. */
+/** Keyed by name. Only a record's version matters. */
 export const USES = internal('namespace-uses');
-/** By life. */
+/** Keyed by a claim's `life`: one record for each namespace that was deleted. */
 export const ENDS = internal('namespace-ends');
 
 export type Claim = {
@@ -92,7 +92,7 @@ export async function markNamespaceUsed(
   writeSet.put(USES, name, {});
 }
 
-/** Lets a loaded Namespace or Tenant row stand for its namespace. Call it before storing the row. */
+/** Makes a loaded Namespace or Tenant row its namespace's record. Call it before storing the row. */
 export async function adoptNamespaceRecord(
   context: Context,
   writeSet: WriteSet,

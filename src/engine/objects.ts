@@ -39,7 +39,10 @@ export function objects(
   access: Access,
   namespace: string,
 ): Objects {
-  /** The object, if this namespace owns it and the caller reaches any namespace it stands for. */
+  /**
+   * The object, if this namespace owns it. For a namespace's record, the caller must also reach
+   * that one.
+   */
   function owned(
     action: 'read' | 'write',
     kind: Kind,
@@ -53,7 +56,7 @@ export function objects(
     return found;
   }
 
-  const writer = (writeSet: WriteSet, kind: Kind): WriteTarget => {
+  const target = (writeSet: WriteSet, kind: Kind): WriteTarget => {
     return { context, writeSet, kind, namespace, author: access.author };
   };
 
@@ -71,7 +74,7 @@ export function objects(
       const kind = kindFor(context, name, 'create');
       access.check('write', kind, namespace);
       const given = admit(body, context.limits);
-      return copy(await run((writeSet) => createObject(writer(writeSet, kind), given)));
+      return copy(await run((writeSet) => createObject(target(writeSet, kind), given)));
     },
 
     async createMany(name, bodies, options) {
@@ -80,7 +83,7 @@ export function objects(
       const kind = kindFor(context, name, 'create');
       access.check('write', kind, namespace);
       const given = admitAll(bodies, context.limits);
-      return (await run((writeSet) => createObjects(writer(writeSet, kind), given, pace))).map(
+      return (await run((writeSet) => createObjects(target(writeSet, kind), given, pace))).map(
         copy,
       );
     },
@@ -91,9 +94,9 @@ export function objects(
       const change = changeOf(kind, admit(object, context.limits), options, context.limits);
       const { uuid } = change;
       const updated = await run(async (writeSet) => {
-        if (uuid === undefined) return updateSingleton(writer(writeSet, kind), change);
+        if (uuid === undefined) return updateSingleton(target(writeSet, kind), change);
         const stored = owned('write', kind, uuid, await writeSet.get(name, uuid));
-        return updateObject(writer(writeSet, kind), stored, change);
+        return updateObject(target(writeSet, kind), stored, change);
       });
       return copy(updated);
     },

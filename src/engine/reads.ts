@@ -24,7 +24,7 @@ export function reads(context: Context, access: Access, namespace: string | unde
   const scope: PlanContext['scope'] = (name, traverse) =>
     access.scope(kinds.get(name), namespace, traverse);
 
-  /** The outermost list must be within reach, whatever its parameters; the rest narrows silently. */
+  /** The outermost list must be within the caller's reach. Anything else out of reach is left out. */
   function planning(outermost: unknown, options: ReadOptions | undefined): PlanContext {
     checkOpen(context);
     readOptions(options);

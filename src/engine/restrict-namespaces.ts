@@ -8,15 +8,15 @@ const listsNamespaces = (plan: Plan): boolean =>
 
 /**
  * An executor that hides the Namespace records of namespaces out of the caller's reach. A scope
- * cannot, since such a record is kept in the parent; and a filter in the plan would not hold for the
- * questions from which `explain` draws its hints.
+ * cannot do that, since such a record is stored in the parent. A filter in the plan would not apply
+ * to the extra queries that `explain` runs for its hints.
  */
 export function restrictNamespaces(inner: Executor, access: Access, kinds: Catalogue): Executor {
   const narrowed = new WeakMap<Plan, Plan>();
 
   const reference = (each: ReferencePlan): ReferencePlan => ({ ...each, plan: narrow(each.plan) });
 
-  // A reader is asked about the very plans that it was opened for, so each is narrowed once.
+  // A reader identifies plans by reference, so each plan is restricted only once.
   function narrow(plan: Plan): Plan {
     if (!listsNamespaces(plan)) return plan;
     if (!narrowed.has(plan)) {

@@ -11,7 +11,7 @@ const MIN_ATTEMPTS = 10;
 const RETRY_FOR_MS = 20_000;
 const LONGEST_PAUSE_MS = 50;
 
-/** A random pause, so that rivals fall out of step. */
+/** A random pause, so that conflicting transactions do not retry at the same moment. */
 function backOff(attempt: number): Promise<void> {
   const ms = Math.random() * Math.min(2 ** attempt, LONGEST_PAUSE_MS);
   return new Promise((resolve) => setTimeout(resolve, ms));
@@ -63,7 +63,8 @@ export class Transactor {
       try {
         result = await work(writeSet);
       } catch (error) {
-        // Reads of two different states can cause a failure that neither state would.
+        // Inconsistent reads can cause an error that a retry would not, so only a current attempt
+        // fails.
         if (await writeSet.isCurrent().catch(() => true)) throw error;
         return undefined;
       }

@@ -103,7 +103,7 @@ function applied(kind: Kind, before: JsonObject, { body, paths }: CheckedUpdate)
   return after;
 }
 
-/** A place, and each that holds it. */
+/** A path and all its prefixes. */
 const prefixesOf = <Key>(path: readonly Key[]): Key[][] =>
   path.map((_, last) => path.slice(0, last + 1));
 
@@ -123,7 +123,7 @@ function parentFaults({ body, paths }: CheckedUpdate): FieldFault[] {
   return distinct(wrong).map((path) => ({ path, description: 'must be an object' }));
 }
 
-/** The faults that an update brings. A loaded row may have had others all along. */
+/** The faults that an update introduces. A loaded row may already have had others. */
 function newFaults(
   validate: Validator,
   before: JsonObject,
@@ -164,11 +164,11 @@ function refuseFaults(
 
 /** Changes an object that the write set has read. Gives it as it will be stored. */
 export async function updateObject(
-  writer: WriteTarget,
+  target: WriteTarget,
   stored: JsonObject,
   change: CheckedUpdate,
 ): Promise<JsonObject> {
-  const { context, writeSet, kind, author } = writer;
+  const { context, writeSet, kind, author } = target;
   const secrets = await secretsOf(writeSet, kind, stored.uuid as string);
   const before = withSecrets(stored, secrets);
   // No caller can read a secret to send it back, so only a mask that names it clears it.
@@ -177,7 +177,7 @@ export async function updateObject(
     .filter(({ parent, key }) => !change.paths.some((path) => startsWith(path, [...parent, key])));
   const after = withSecrets(applied(kind, before, change), kept);
   if (isNamespaceKind(context, kind.kind)) refuseRename(kind, before, change);
-  refuseFaults(writer, change, newFaults(await validatorOf(kind), before, after, change));
+  refuseFaults(target, change, newFaults(await validatorOf(kind), before, after, change));
   return putObject(
     writeSet,
     kind,
@@ -187,16 +187,16 @@ export async function updateObject(
 
 /** Changes the namespace's one object of a singleton kind, which is created first if need be. */
 export async function updateSingleton(
-  writer: WriteTarget,
+  target: WriteTarget,
   change: CheckedUpdate,
 ): Promise<JsonObject> {
-  const { context, writeSet, kind, namespace, author } = writer;
-  const uuid = await singletonOf(writer);
+  const { context, writeSet, kind, namespace, author } = target;
+  const uuid = await singletonOf(target);
   const stored = uuid === undefined ? undefined : await writeSet.get(kind.kind, uuid);
-  if (stored) return updateObject(writer, stored, change);
+  if (stored) return updateObject(target, stored, change);
   const blank = { meta: { name: kind.singleton! }, spec: {} };
   const before = stampCreated(context, kind.kind, namespace, blank, author);
   const after = applied(kind, before, change);
-  refuseFaults(writer, change, (await validatorOf(kind))(after, change.force));
-  return insert(writer, { ...after, uuid: before.uuid });
+  refuseFaults(target, change, (await validatorOf(kind))(after, change.force));
+  return insert(target, { ...after, uuid: before.uuid });
 }

@@ -7,7 +7,7 @@ import type { KeyLocks } from './key-locks.js';
 interface PendingRecord extends Write {
   /** Whether the transaction wrote it, or only read it. */
   readonly written: boolean;
-  /** Whether it is a delete that may go ahead of the last commit. */
+  /** Whether it is part of a bulk delete, which may be committed before the other writes. */
   readonly bulk?: boolean;
 }
 
@@ -26,7 +26,7 @@ class JsonRecord implements PendingRecord {
   }
 }
 
-/** The most bulk records that go in one commit. */
+/** The most bulk deletes in one commit. */
 const BULK_DELETE_SIZE = 20_000;
 
 /** One attempt at a transaction: what it has read, and what it will write. */
@@ -59,7 +59,7 @@ export class WriteSet {
   async watch(collection: string, key: string): Promise<void> {
     const entries = this.#of(collection);
     if (entries.get(key)?.expect !== undefined) return;
-    // One turn only: a transaction that held one while it waited for another could deadlock.
+    // Only one lock is taken: a transaction that held one while waiting for another could deadlock.
     await (this.#lock ??= this.#locks.take(`${collection}/${key}`)).started;
     const [record] = await this.#database.get(collection, [key]);
     const read = { collection, key, value: record?.value ?? null, written: false };
@@ -85,7 +85,10 @@ export class WriteSet {
     this.#of(collection).set(key, new JsonRecord(collection, key, json));
   }
 
-  /** Takes back the writes of `work` if it fails, since the transaction may catch that and go on. */
+  /**
+   * Undoes the writes of `work` if it fails, since the transaction may catch the error and
+   * continue.
+   */
   async allOrNone<T>(work: () => Promise<T>): Promise<T> {
     const undo: (() => void)[] = (this.#undo = []);
     try {
@@ -106,8 +109,8 @@ export class WriteSet {
   }
 
   /**
-   * Deletes some of very many records, if they are still `stillMatches` and stay unchanged. Past `BULK_DELETE_SIZE`
-   * of them, they go ahead of the last commit.
+   * Bulk-deletes the records that pass `stillMatches` and stay unchanged. If there are more than
+   * `BULK_DELETE_SIZE` in all, they are committed in batches before the other writes.
    */
   async deleteMany(
     collection: string,
@@ -132,7 +135,7 @@ export class WriteSet {
     return new Map(entries.map(({ key, value }) => [key, value]));
   }
 
-  /** Whether everything that was read is still as it was, bulk records aside. */
+  /** Whether everything that was read is unchanged, apart from the records of bulk deletes. */
   async isCurrent(): Promise<boolean> {
     for (const [collection, entries] of this.#entries) {
       const read = [...entries.values()].filter(

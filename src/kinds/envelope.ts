@@ -5,7 +5,7 @@ import { MAX_BYTES, schema, type Infer, type Schema } from './schema.js';
 
 const { any, boolean, known, list, map, number, object, string, time } = schema;
 
-/** An interface as a plain type, which alone counts as JSON. */
+/** An interface as a type alias, since only the latter is assignable to `JsonObject`. */
 type PlainType<T> = T extends JsonObject ? T : { [K in keyof T]: PlainType<T[K]> };
 
 const NOT_EMPTY = { minLength: 1 };

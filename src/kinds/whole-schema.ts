@@ -51,7 +51,7 @@ export const envelopeSchema = (kind: Kind): JsonObject => nullable(envelopeOf(ki
 /** The rules that a kind adds. */
 export const ownSchema = (kind: Kind): JsonObject => nullable(kind.schema ?? {}) as JsonObject;
 
-/** One schema that says what two say, with their fields side by side for a reader. */
+/** Merges two schemas into one, with their fields side by side for readability. */
 function merge(base: JsonObject, added: JsonObject): JsonObject {
   const merged = { ...base, ...added };
   if (Array.isArray(base.required) && Array.isArray(added.required)) {

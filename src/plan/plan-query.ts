@@ -23,7 +23,7 @@ const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;
 type ListFields = Fields<keyof typeof LIST>;
 type Spec = Fields<(typeof SPEC)[number]>;
 
-/** Where a list stands in its query. */
+/** A list's position in its query. */
 interface Nesting {
   readonly depth: number;
   /** The parent's `traverse`. */

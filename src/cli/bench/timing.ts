@@ -10,10 +10,10 @@ export interface Timed<T> extends Spread {
   readonly warmUp: number;
 }
 
-/** The first run builds columns, and the next two the indexes that only repeated use earns. */
+/** The first run builds columns, and the next two build the indexes that are made on repeated use. */
 const WARM_UP_RUNS = 3;
 
-/** The least time that a `share` of the sorted times stay within. */
+/** The percentile of sorted times at `share`, from 0 to 1. */
 const percentile = (sorted: readonly number[], share: number): number =>
   sorted[Math.ceil(sorted.length * share) - 1]!;
 

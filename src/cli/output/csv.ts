@@ -3,7 +3,10 @@ import type { OutputBatches, Cells } from './flatten.js';
 import { Spool } from './spool.js';
 import { write } from './streams.js';
 
-/** Text that a spreadsheet would run, and text whose own apostrophes would pass for the guard. */
+/**
+ * Text that a spreadsheet would run as a formula, or whose leading apostrophes look like the
+ * escape.
+ */
 const FORMULA = /^'*[=+\-@\t\r]/;
 /** Semicolons and tabs separate cells in some locales, and a new cell could start a formula. */
 const NEEDS_QUOTES = /[",;\t\r\n]|^\s|\s$|^$/;

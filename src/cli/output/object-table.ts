@@ -19,9 +19,12 @@ import {
   type TableColumn,
 } from './table.js';
 
-/** The first rows settle the columns, so that the rest can stream. */
+/** The first rows determine the columns, so that the rest can stream. */
 const SAMPLE = 1000;
-/** The least room for a column of text: whole uuids if the choice is ours, less if it is the user's. */
+/**
+ * The minimum width of a text column: a whole uuid by default, and less for columns that the user
+ * chose.
+ */
 const READABLE = { chosen: 24, asked: 10 };
 const USUAL_ORDER = ['spec.level', 'spec', 'meta.description', 'meta'];
 
@@ -45,7 +48,7 @@ function referenceCells(name: string, response: ListResponse, cellsOf: CellsOf):
 
 type CellsOf = (object: JsonObject) => Cells;
 
-/** Whether a value under `meta.references` is an answer, and not some other data stored there. */
+/** Whether a value under `meta.references` is a reference's result rather than stored data. */
 function isAnswer(value: Json): boolean {
   const type = isObject(value) && value['@type'];
   return typeof type === 'string' && type.startsWith('type.googleapis.com/');
@@ -84,7 +87,10 @@ function fitting(columns: readonly TableColumn[], least: number, room: number): 
   return columns.slice(0, widths.length);
 }
 
-/** The columns that a mask asks for, in its order. The uuids that it always keeps come if all fit whole. */
+/**
+ * The columns that a mask asks for, in its order. The uuids that every mask keeps are shown if all
+ * fit uncut.
+ */
 function askedFor(
   rows: readonly Cells[],
   paths: readonly string[],
@@ -175,7 +181,10 @@ export function printPaths(object: JsonObject): Promise<void> {
   );
 }
 
-/** Groups go largest first, and time buckets oldest first, without a clock that is always midnight. */
+/**
+ * Groups go largest first, and time buckets oldest first, omitting the time if it is always
+ * midnight.
+ */
 export function printGroupTable(groups: Readonly<Record<string, Group>>): Promise<void> {
   const entries = Object.entries(groups);
   if (entries.length === 0) return write('No groups.\n');

@@ -8,7 +8,7 @@ import { flattener, mapBatches, type OutputBatches, type Cells } from './flatten
 import { groupCells } from './group-rows.js';
 import { note, write } from './streams.js';
 
-/** A command's options serve as they are. */
+/** A command's options can be passed unchanged. */
 export interface PrintOptions {
   readonly outputType?: OutputType | undefined;
   /** The mask, which orders a table's columns. */
@@ -97,7 +97,7 @@ export async function printResponse(response: ListResponse, options: PrintOption
     else await printFlat([new Map([['count', total.count]])], type);
   } else {
     await printRows([list?.objects ?? []], options);
-    // These types have no place for the cursor, and a page shorter than asked could pass for all.
+    // These formats cannot show the cursor, so a capped page could be mistaken for the whole result.
     const next = list?.response.next_page_token;
     if (next && list.objects.length < (options.pageSize || Infinity)) {
       note(`More rows follow the first ${figure(next)}. Add --list-all, or --page-token ${next}.`);

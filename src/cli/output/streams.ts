@@ -10,7 +10,7 @@ let statusShown = false;
 /** Whether the answer has begun to flow into another program, whose own output a status would garble. */
 let piping: boolean | undefined;
 
-/** A text on one line, with nothing in it that a terminal would obey. */
+/** A text on one line, with terminal control characters made harmless. */
 export function printable(text: string): string {
   return text.replace(
     UNPRINTABLE,
@@ -40,7 +40,7 @@ export function note(message: string): void {
   process.stderr.write(`${message.replace(/[^\n\t]+/g, printable)}\n`);
 }
 
-/** Whether `write` failed because the reader, such as `head`, has had enough. */
+/** Whether `write` failed because the reader, such as `head`, closed the pipe. */
 export function isClosedPipe(error: unknown): boolean {
   return error instanceof Error && 'code' in error && error.code === 'EPIPE';
 }

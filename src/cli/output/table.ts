@@ -24,7 +24,7 @@ export function cellText(value: Json | undefined): string {
   return printable(typeof value === 'object' ? JSON.stringify(value) : String(value));
 }
 
-/** A path says most at its end, so a heading loses its first keys first. */
+/** The end of a path is its most informative part, so a heading is shortened from the start. */
 function heading({ name, width }: TableColumn): string {
   const keys = printable(name).split('.');
   let text = keys.join('.');
@@ -35,7 +35,7 @@ function heading({ name, width }: TableColumn): string {
   return cut(text, width);
 }
 
-/** A column for each name in the rows, in the order first seen, as wide as it would like. */
+/** A column for each name in the rows, in the order first seen, at its full width. */
 export function measure(rows: readonly Cells[]): TableColumn[] {
   const found = new Map<string, { numeric: boolean; needs: number }>();
   for (const row of rows) {

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 
-/** Text with a column for each character. */
+/** Matches text in which every character is one column wide. */
 const SIMPLE = /^[ -~…]*$/;
 
 // Unicode's tables take longer to load than a small query to run, and most tables never need them.

@@ -71,7 +71,7 @@ async function* pages(collection: Collection, first: ListParameters): AsyncGener
     const page = (await list(collection, asked)).list;
     yield page?.objects ?? [];
     const { next_page_id: id, next_page_token: token } = page?.response ?? {};
-    // Paging by uuid is steady under writes, but not every server can do it in a sorted list.
+    // Paging by uuid is stable under writes, but not every server can do it in a sorted list.
     const page_id = (first.sort && token) || !id ? undefined : id;
     if (!page_id && !token) return;
     if (page_id ? page_id === asked.page_id : token === asked.page_token) {

@@ -36,7 +36,10 @@ export interface AuthorityOptions {
   readonly log: Log;
 }
 
-/** The admin key. Its tokens name it by `alias`, so they die when the pair changes or is unset. */
+/**
+ * The admin key. Its tokens name it by `alias`, so they stop working when the key or secret
+ * changes.
+ */
 type GivenKey = KeyRecord & { readonly key: string; readonly alias: string };
 
 function givenKey({ key, secret, namespace }: AdminKey, tokens: Tokens): GivenKey {
@@ -102,8 +105,8 @@ export class Authority implements SignInHost {
   }
 
   /**
-   * Who holds the token, with the rights that the store gives them at this moment. Given a tenant,
-   * it reads only that one's policies, so that no other's can slow a request down.
+   * The token's holder, with their current rights. Given a tenant, it reads only that tenant's
+   * policies, so that other tenants cannot slow the request down.
    */
   async identify(token: string, tenant?: string): Promise<Identity> {
     const { credential, expires } = await this.#tokens.verify(token);
@@ -125,7 +128,7 @@ export class Authority implements SignInHost {
     const credential = { key: admin?.alias ?? key };
     const success = matches && (await this.#resolve(credential)) !== undefined;
     if (matches && !success) this.failures.count(from.remoteAddress);
-    // What is not a known key may be a secret in the wrong place, so it is not recorded.
+    // An unknown key may be a secret pasted into the wrong field, so it is not logged.
     const claims = record ? [`api-key=${key}`] : [];
     const namespaces = record ? [record.grant.namespace] : [];
     await this.recordSignIn({ ...from, success, claims, namespaces });

@@ -1,4 +1,4 @@
-/** A map for keys that strangers choose: past its capacity, the oldest entry goes. */
+/** A map for keys from untrusted input. When it is full, the oldest entry is evicted. */
 export class BoundedMap<Key, Value> extends Map<Key, Value> {
   constructor(readonly capacity: number) {
     super();

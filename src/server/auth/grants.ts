@@ -45,7 +45,7 @@ export function denied(message: string): TrommelError {
   return new TrommelError(Code.PERMISSION_DENIED, 'PERMISSION_DENIED', message);
 }
 
-/** Refuses a role that is not one: stored as it came, a typing slip would silently grant nothing. */
+/** Refuses an unknown role. If it were stored, a mistyped name would silently grant nothing. */
 export function checkRoles(names: readonly unknown[], field: string): Role[] {
   return names.map((name) => {
     if (isRole(name)) return name;
@@ -54,7 +54,7 @@ export function checkRoles(names: readonly unknown[], field: string): Role[] {
   });
 }
 
-/** Gives the function from grants to all that they let a caller read and write. */
+/** Returns a function that converts grants to the engine's `Reach` list. */
 export function reachOf(catalogue: Catalogue): (grants: readonly Grant[]) => Reach[] {
   const writable = new Map(
     Object.entries(WRITES).map(([role, writes]) => {

@@ -3,7 +3,7 @@ import { Code, TrommelError } from '../../errors.js';
 import type { Grant } from './grants.js';
 import { claimsOf, type Person } from './person.js';
 
-/** What a token stands for: an API key, by its public half, or a person who signed in. */
+/** What a token stands for: an API key, by its public name, or a person who signed in. */
 export type Credential = { readonly key: string } | { readonly person: Person };
 
 /** Who is asking, and what they hold. `created_by` and `updated_by` record `name@source`. */

@@ -6,11 +6,11 @@ import { valuesAt } from '../../value/values-at.js';
 import { DAY_MS, timeMs } from '../../value/time.js';
 import { checkMayGrant, checkRoles, denied, isAdminOf } from './grants.js';
 import type { Credential, Identity } from './identity.js';
-import { findKey, forgetKey, keepKey, newKeyPair, type KeyRecord } from './keys.js';
+import { findKey, forgetKey, storeKey, newKeyPair, type KeyRecord } from './keys.js';
 
 /** A client's clock and ours differ, and its request takes time to arrive. */
 const SLACK_MS = 5 * 60_000;
-/** Every request with a borrowed key checks each key above it. */
+/** A request made with a delegated key checks every key in its chain, so the chain is bounded. */
 const MAX_DEPTH = 8;
 
 /** How far ahead a new key's expiry may be. */
@@ -80,7 +80,7 @@ export async function issueKey(
   const grant = { namespace, roles: [...new Set(roles)], propagate: resource.propagate === true };
   checkMayGrant(grants, grant);
   const independent = isAdminOf(grants, namespace, grant.propagate);
-  return keepKey(transaction, resource, pair, {
+  return storeKey(transaction, resource, pair, {
     grant,
     expires: expiryOf(valuesAt(resource, ['spec', 'expiration_time'])[0], issuing),
     issuer: { uuid, email, authenticationSource },
@@ -88,7 +88,7 @@ export async function issueKey(
   });
 }
 
-/** Drops the private half of an APIKey. A non-admin may drop only itself, or a key that it made. */
+/** Deletes an APIKey's private record. A non-admin may delete only its own key, or one that it made. */
 export async function revokeKey(
   { identity, namespace }: Issuing,
   transaction: Transaction,

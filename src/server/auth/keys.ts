@@ -14,9 +14,9 @@ import type { Credential, Identity } from './identity.js';
 const COLLECTION = '_api-keys';
 const MADE_KEY = /^trk_[0-9a-f]{24}$/;
 
-/** The private half of a key, stored under its public name. It never changes. */
+/** A key's private record, stored under the key's public name. It never changes. */
 export interface KeyRecord {
-  /** Of the APIKey resource. The key is dead once that is gone. */
+  /** The uuid of the APIKey resource. The key stops working once that is deleted. */
   readonly uuid: string;
   readonly name: string;
   readonly hash: string;
@@ -24,7 +24,7 @@ export interface KeyRecord {
   readonly expires: number;
   /** Who made it; absent for the operator. */
   readonly issuer?: Pick<Identity, 'uuid' | 'email' | 'authenticationSource'> | undefined;
-  /** For a key made by a non-admin: whose rights it borrows, and how many keys stand above it. */
+  /** For a key made by a non-admin: whose rights it delegates, and the length of that chain of keys. */
   readonly parent?: { readonly credential: Credential; readonly depth: number } | undefined;
 }
 
@@ -33,7 +33,7 @@ export interface KeyPair {
   readonly secret: string;
 }
 
-/** A made secret has 256 random bits, so a slow hash would add nothing. */
+/** A generated secret has 256 random bits, so a slow hash would add nothing. */
 export const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
 
 export function matchesHash(secret: string, hash: string): boolean {
@@ -55,8 +55,11 @@ export async function findKey(
   return (await reads.private.get(COLLECTION, key)) as KeyRecord | undefined;
 }
 
-/** Stores the private half of a new APIKey. Gives the resource with its secret, this once. */
-export function keepKey(
+/**
+ * Stores a new APIKey's private record. Returns the resource with its secret, the only time it is
+ * shown.
+ */
+export function storeKey(
   transaction: Transaction<KindTypes>,
   resource: JsonObject,
   { key, secret }: KeyPair,
@@ -78,8 +81,8 @@ async function* allKeys(engine: Engine): AsyncGenerator<[string, KeyRecord]> {
   }
 }
 
-/** Removes the private halves of the keys in a namespace and below it. */
-export async function forgetKeysUnder(
+/** Removes the private records of the keys in a namespace and below it. */
+export async function deleteKeysUnder(
   engine: Engine,
   transaction: Transaction,
   namespace: string,
@@ -89,7 +92,7 @@ export async function forgetKeysUnder(
   }
 }
 
-/** Whether the key has neither expired nor been deleted, as the store has it this moment. */
+/** Whether the key has neither expired nor been deleted, according to the store now. */
 export async function isLive(engine: Engine, { uuid, expires }: KeyRecord): Promise<boolean> {
   return (
     expires > engine.now().getTime() && (await engine.system.get('APIKey', uuid)) !== undefined
@@ -124,7 +127,7 @@ export interface CreatedKey extends KeyPair {
   readonly expiration_time: string;
 }
 
-/** Makes a key as the operator, who has the store; and its tenant, if need be. */
+/** Creates a key directly in the store, with no caller. Creates its tenant too if that is missing. */
 export async function createKey(
   engine: Engine<KindTypes>,
   options: KeyOptions,
@@ -144,7 +147,7 @@ export async function createKey(
     const spec = { key: pair.key, permissions: { roles }, expiration_time };
     const body = { meta: { name }, propagate, spec };
     const resource = await transaction.system.create('APIKey', namespace, body);
-    keepKey(transaction, resource, pair, { grant: { namespace, roles, propagate }, expires });
+    storeKey(transaction, resource, pair, { grant: { namespace, roles, propagate }, expires });
     return { ...pair, uuid: resource.uuid as string, namespace, expiration_time };
   });
 }

@@ -1,9 +1,9 @@
-// AuditLog and AuthenticationLog resources. A catalogue that lacks either kind goes without it.
+// AuditLog and AuthenticationLog resources. If the catalogue lacks a kind, that log is not written.
 import type { Engine, Transaction } from '../../engine/api.js';
 import type { JsonObject } from '../../value/json.js';
 import { DAY_MS } from '../../value/time.js';
 
-/** A longer retention is the same as none. */
+/** A longer retention is treated as keeping logs for ever. */
 const MAX_DAYS = 365_000;
 
 /** One entry of the server's own log. It never holds a secret, a token or a query string. */
@@ -36,7 +36,7 @@ export interface SignInAttempt {
   readonly uri: string;
   readonly claims: readonly string[];
   readonly remoteAddress: string | undefined;
-  /** Each gets an AuthenticationLog. They must exist. With none, the server's log gets the entry. */
+  /** The existing tenants that get an AuthenticationLog. If empty, the server's log gets the entry. */
   readonly namespaces: readonly string[];
 }
 

@@ -1,6 +1,6 @@
 export type SignInMethod = 'google' | 'github' | 'gitlab' | 'email' | 'sso';
 
-/** What a sign-in has proved. A token carries it whole. */
+/** The facts that a sign-in has verified. A token carries all of them. */
 export interface Person {
   readonly method: SignInMethod;
   /** The provider's stable name for the account. */
@@ -10,7 +10,7 @@ export interface Person {
   readonly email?: string | undefined;
   /** For `sso`: the one tenant in which these claims count. Without it they count nowhere. */
   readonly tenant?: string | undefined;
-  /** They count only with `sso`. */
+  /** Groups count only with `sso`. */
   readonly groups?: readonly string[] | undefined;
 }
 

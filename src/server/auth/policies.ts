@@ -20,7 +20,7 @@ import {
 import { claimsOf, foldCase, type Person } from './person.js';
 
 const KIND = 'AuthorizationPolicy';
-/** Each target adds to the requests of everyone whom the clause admits. */
+/** Each target namespace adds work to every request of everyone whom the clause matches. */
 const MAX_TARGETS = 1000;
 
 const inSpec = (policy: JsonObject, ...path: string[]): unknown[] =>
@@ -61,7 +61,7 @@ function grantsIn(policy: JsonObject): Grant[] {
     .map((namespace) => ({ namespace, roles, propagate }));
 }
 
-/** The policies that a person meets now. They are never cached, so a change holds at once. */
+/** The policies that match a person. They are never cached, so a change takes effect at once. */
 async function* policiesOf(
   engine: Engine,
   person: Person,
@@ -98,9 +98,9 @@ export async function grantsOfPerson(
 
 /** The tenants in which a person has rights. None is in both lists. */
 export interface Admissions {
-  /** Those that know the person by an address, a domain or their own provider. */
+  /** Tenants that match the person by address, by domain or through their own provider. */
   readonly known: string[];
-  /** Those that merely admit everyone who signs in that way. */
+  /** Tenants that admit everyone who uses that sign-in method. */
   readonly open: string[];
 }
 
@@ -115,7 +115,7 @@ export async function admissionsOf(engine: Engine, person: Person): Promise<Admi
   return { known: [...known], open: [...open].filter((tenant) => !known.has(tenant)) };
 }
 
-/** Changing or deleting a policy takes rights away, which needs the reach that giving them does. */
+/** Changing or deleting a policy revokes rights, which requires the same reach as granting them. */
 export function checkMayWithdraw(policy: JsonObject, held: readonly Grant[]): void {
   if (grantsIn(policy).every((grant) => holds(held, grant))) return;
   throw denied('This policy grants more than you hold, so you cannot change or delete it.');

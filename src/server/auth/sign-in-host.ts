@@ -6,7 +6,7 @@ import type { Person } from './person.js';
 import type { Admissions } from './policies.js';
 import type { IssuedToken } from './tokens.js';
 
-/** What the server lends to browser sign-in. */
+/** The server's services that browser sign-in uses. */
 export interface SignInHost {
   readonly engine: Engine;
   /** Shared with key sign-in: `check` an address before an attempt, and `count` a failed one. */

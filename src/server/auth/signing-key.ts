@@ -68,7 +68,7 @@ async function makePair(now: Date): Promise<SigningPair> {
   return { certificate: certificate.toString('pem'), privateKey: privateKey.toString() };
 }
 
-/** The operator's pair, or else the store's, which the first server to start makes. */
+/** The operator's key pair, or else the one in the store, which the first server to start generates. */
 export async function loadSigningKey(engine: Engine, given?: SigningPair): Promise<SigningKey> {
   if (given) return readPair(given);
   const pair = await engine.transaction(async (transaction) => {

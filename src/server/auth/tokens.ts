@@ -59,7 +59,7 @@ export class Tokens {
     return { keys: [key] };
   }
 
-  /** A name for a secret that tells nothing of it to anyone who lacks the signing key. */
+  /** A keyed digest of a secret, which reveals nothing to anyone without the signing key. */
   fingerprint(secret: string): string {
     const key = this.#key.privateKey.export({ type: 'pkcs8', format: 'der' });
     return createHmac('sha256', key).update(secret).digest('base64url');

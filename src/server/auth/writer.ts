@@ -9,7 +9,7 @@ import { valuesAt } from '../../value/values-at.js';
 import { denied, isAdminOf } from './grants.js';
 import type { Identity } from './identity.js';
 import { issueKey, revokeKey, type KeyDays } from './issue-key.js';
-import { forgetKeysUnder } from './keys.js';
+import { deleteKeysUnder } from './keys.js';
 import { recordWrite, type AuditedWrite } from './logs.js';
 import { checkMayWithdraw, checkPolicy } from './policies.js';
 
@@ -47,7 +47,7 @@ async function clearNamespace(
 ): Promise<void> {
   if (!isAdminOf(identity.grants, namespace)) throw denied('Only an admin deletes a namespace.');
   const [name] = valuesAt(await objects.get('Namespace', uuid), ['spec', 'full_name']);
-  if (typeof name === 'string') await forgetKeysUnder(engine, transaction, name);
+  if (typeof name === 'string') await deleteKeysUnder(engine, transaction, name);
 }
 
 async function checkStoredPolicy(
@@ -75,10 +75,11 @@ function store(
   return engine.transaction(async (transaction) => {
     const results = await change(transaction.namespace(namespace, { caller }), transaction);
     for (const result of results) {
-      // The result is checked, not the request: no mask or `force` can then slip a grant past.
+      // Checking the result instead of the request means that no mask or `force` can bypass the
+      // check.
       if (kind === 'AuthorizationPolicy' && !removing) checkPolicy(result, identity.grants);
       await recordWrite(engine, transaction, { ...audit, uuid: result.uuid as string });
-      // The last chance to give up: a write that is stored is never reported as timed out.
+      // The last point at which to abort: a stored write is never reported as timed out.
       await pace.rest();
     }
     return results;

@@ -37,7 +37,7 @@ const COMPRESSORS: Record<Encoding, (() => Transform) | undefined> = {
 
 let wasmZstd: Promise<typeof import('@bokuweb/zstd-wasm')> | undefined;
 
-/** For a Node without zstd. It runs on this thread, so it rests between frames. */
+/** For a Node without zstd. It runs on the main thread, so it yields between frames. */
 async function zstdInWasm(bytes: Uint8Array, pace: Pace): Promise<Chunk[]> {
   const zstd = await (wasmZstd ??= import('@bokuweb/zstd-wasm').then(async (module) => {
     await module.init();

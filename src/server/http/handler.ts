@@ -11,7 +11,7 @@ const responders = new WeakMap<Handler, Responder>();
 
 export const isReply = (result: Reply | Response): result is Reply => Array.isArray(result.body);
 
-/** What stands behind a handler, for a host that can send a `Reply` as it is. */
+/** The responder behind a handler, for a host that can send a `Reply` directly. */
 export const responderOf = (handler: Handler): Responder => responders.get(handler) ?? handler;
 
 /** Serves an engine's kinds over HTTP, as a function from a web `Request` to a `Response`. */

@@ -20,7 +20,7 @@ export const byToken =
     throw unauthenticated('NO_TOKEN', 'Send a token, as "Authorization: Bearer TOKEN".');
   };
 
-/** A slip in the embedder's hook is the server's fault, and must never pass for wider rights. */
+/** A malformed result from the embedder's hook is a server error, and must never widen rights. */
 function checkPrincipal({ name, source, grants }: Principal): void {
   const sound =
     typeof name === 'string' &&

@@ -10,7 +10,7 @@ import type { SignInOptions } from '../signin/index.js';
 import type { Awaitable } from '../../storage/store.js';
 import { shown } from '../../wording.js';
 
-/** What the host knows of a request, beside the request. */
+/** What the host knows about a request that the `Request` itself does not carry. */
 export interface Connection {
   /** Goes into the logs, and failed sign-ins are counted by it. */
   readonly remoteAddress?: string | undefined;
@@ -19,7 +19,7 @@ export interface Connection {
 export interface HandlerOptions {
   /** A prefix such as `/api`, for a host that does not strip it from the request's URL. */
   readonly basePath?: string | undefined;
-  /** Checks callers in place of keys and tokens. Nothing means 401. */
+  /** Authenticates callers instead of keys and tokens. Returning nothing gives a 401. */
   readonly authenticate?:
     | ((request: Request, connection: Connection) => Awaitable<Principal | null | undefined>)
     | undefined;

@@ -14,7 +14,7 @@ import {
   type Route,
 } from './route.js';
 
-/** The spec of a Query, which the engine goes on to check. `at` is where the Query stands. */
+/** The spec of a Query, which the engine then checks. `at` is the Query's path in the body. */
 function specIn(query: Json | undefined, at = ''): QuerySpec {
   const spec = member(member(query, 'spec'), 'query_spec');
   if (isObject(spec)) return spec as unknown as QuerySpec;
@@ -54,8 +54,8 @@ const evaluate: Endpoint = {
   response: schemaRef('SavedQuery'),
   async run(call) {
     const saved = await findListed(handleOf(call), 'SavedQuery', call.uuid, call);
-    const answer = await respond(call, member(saved.spec, 'query'), 'spec.query.');
-    return nestedBody(saved, ['spec', 'query'], answer);
+    const responseBody = await respond(call, member(saved.spec, 'query'), 'spec.query.');
+    return nestedBody(saved, ['spec', 'query'], responseBody);
   },
 };
 

@@ -21,16 +21,16 @@ function jsonReply(status: number, body: readonly Chunk[]): Reply {
   return { status, headers, body };
 }
 
-/** Encodes an answer as the request's headers ask. */
+/** Encodes a response body as the request's headers ask. */
 export async function successReply(
-  answer: ResponseBody,
+  responseBody: ResponseBody,
   { headers }: Request,
   signal: AbortSignal | undefined,
 ): Promise<Reply> {
   const compact = /^application\/jsoncompact\b/i.test(headers.get('content-type') ?? '');
   const encoding = chooseEncoding(headers.get('accept-encoding'));
   const pace = new Pace(signal);
-  const chunks = await chunksOf(answer(compact), pace);
+  const chunks = await chunksOf(responseBody(compact), pace);
   const reply = jsonReply(200, encoding ? await compress(chunks, encoding, pace) : chunks);
   reply.headers.vary = 'Accept-Encoding';
   if (encoding) reply.headers['content-encoding'] = encoding;

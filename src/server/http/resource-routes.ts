@@ -1,8 +1,8 @@
-// The routes that each kind gets, and the two ways to a tenant and a batch.
+// The routes of each kind, and the extra routes for tenants and for batches.
 import { createAs, createNotificationsAs, deleteAs, updateAs } from '../auth/writer.js';
 import { Code, invalid, TrommelError } from '../../errors.js';
 import type { Reads } from '../../engine/api.js';
-import type { Kind, Operation as Verb } from '../../kinds/kind.js';
+import type { Kind, Operation } from '../../kinds/kind.js';
 import { Fields } from '../../plan/fields.js';
 import { isObject, type JsonObject } from '../../value/json.js';
 import { namespaceOf } from '../../value/namespace.js';
@@ -26,7 +26,7 @@ import {
   type Route,
 } from './route.js';
 
-type Runs = Partial<Record<Verb, (call: Call) => Promise<ResponseBody>>>;
+type Runs = Partial<Record<Operation, (call: Call) => Promise<ResponseBody>>>;
 
 /** An object by its uuid, among all that a list would show: propagated ones too. */
 export async function findListed(
@@ -78,7 +78,7 @@ function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs
     update: { body: updateBody, response, writes: true },
     delete: { parameters: DELETE_PARAMETERS, response: objectSchema({}), writes: true },
   };
-  const to = (verb: Verb): Endpoint | undefined => {
+  const to = (verb: Operation): Endpoint | undefined => {
     const run = runs[verb];
     if (!run || !operations.includes(verb)) return undefined;
     const id = `${verb}${path.startsWith(NAMESPACE_PATH) ? '' : 'Own'}${kind}`;

@@ -67,7 +67,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
   const find = createRouter({ engine, authority, basePath });
   const reach = reachOf(engine.kinds);
   const sweep = logSweeper(engine, settings.logRetentionDays, log);
-  // Room for an object inside a batch or an update, or for a query at its deepest.
+  // Allows for the nesting of an object in a batch or an update, and for the deepest query.
   const depth = Math.max(engine.limits.objectDepth, 3 * engine.limits.referenceDepth) + 8;
 
   async function run(
@@ -89,7 +89,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     exchange.caller = `${identity.name}@${identity.source}`;
     const call = decode();
     if (authority && operation.writes && operation.body) {
-      // A body can be held back for minutes, and must not outlive the rights that it began with.
+      // A client can take minutes to send a body, and its rights may be revoked in that time.
       const body = await call.body();
       call.body = () => Promise.resolve(body);
       identity = await identify(request, { remoteAddress }, namespace);
@@ -131,8 +131,8 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
       throw unsupported(request.method, match);
     }
     return withDeadline(request, !operation.writes, async (signal) => {
-      const answer = await run(exchange, operation, match, signal);
-      return successReply(answer, request, operation.writes ? undefined : signal);
+      const responseBody = await run(exchange, operation, match, signal);
+      return successReply(responseBody, request, operation.writes ? undefined : signal);
     });
   }
 

@@ -1,4 +1,5 @@
-// Responses as JSON text, in pieces, so that a large one never holds the thread or needs one string.
+// Responses as JSON text in pieces, so that a large one neither blocks the thread nor needs one
+// string.
 import type { Group } from '../../aggregate/totals.js';
 import type { Pace } from '../../pace.js';
 import type { QuerySpec } from '../../plan/request.js';
@@ -29,7 +30,7 @@ function compacted(value: Json): Json {
 
 function compactObject(object: object): JsonObject {
   const result = compacted(object as JsonObject) as JsonObject;
-  // Clients index an object's spec without looking.
+  // Clients read members of `spec` without checking that it exists.
   if (own(object as JsonObject, 'spec') !== undefined) result.spec ??= {};
   return result;
 }
@@ -42,13 +43,17 @@ export const objectBody =
   (object: object): ResponseBody =>
   (compact) => [objectText(object, compact)];
 
-/** A document that is the same however the client asks. */
+/** A document that is the same in plain and compact form. */
 export const fixedBody =
   (document: object): ResponseBody =>
   () => [JSON.stringify(document)];
 
 /** An object with `inner` in place of whatever it has at `path`. */
-export const nestedBody = (object: JsonObject, path: readonly string[], inner: ResponseBody): ResponseBody =>
+export const nestedBody = (
+  object: JsonObject,
+  path: readonly string[],
+  inner: ResponseBody,
+): ResponseBody =>
   function* (compact) {
     const [key, ...rest] = path as [string, ...string[]];
     const { [key]: member, ...others } = object;
@@ -73,7 +78,7 @@ export const objectsBody = (objects: readonly JsonObject[]): ResponseBody =>
     yield ']';
   };
 
-const parentsAnswer = (objects: readonly JsonObject[], spec: QuerySpec): ResponseBody =>
+const parentsBody = (objects: readonly JsonObject[], spec: QuerySpec): ResponseBody =>
   function* (compact) {
     yield '[';
     for (const [index, object] of objects.entries()) {
@@ -83,7 +88,7 @@ const parentsAnswer = (objects: readonly JsonObject[], spec: QuerySpec): Respons
     yield ']';
   };
 
-/** The query says which members are answers; anything else that looks like one is stored data. */
+/** The query determines which members are reference results. Lookalikes are stored data. */
 function withReferences(object: JsonObject, spec: QuerySpec): ResponseBody {
   const results = (object.meta as JsonObject).references as unknown as Record<
     string,
@@ -109,7 +114,7 @@ function* groupsText(groups: Record<string, Group>, compact: boolean): Iterable<
   }
 }
 
-/** A list or query response. A plain one spells out the empty parts that clients index. */
+/** A list or query response. The plain form includes the empty members that clients expect. */
 export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody =>
   function* (compact) {
     const { list, group_response, ...others } = response;
@@ -119,7 +124,7 @@ export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody
       const last = compact ? {} : { next_page_token: null, next_page_id: null };
       yield '"list":{"objects":';
       const { objects } = list;
-      yield* (spec?.references?.length ? parentsAnswer(objects, spec) : objectsBody(objects))(
+      yield* (spec?.references?.length ? parentsBody(objects, spec) : objectsBody(objects))(
         compact,
       );
       yield `,"response":${JSON.stringify({ ...last, ...list.response })}}`;
@@ -134,8 +139,8 @@ export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody
 export type Chunk = string | Uint8Array;
 
 /**
- * An answer in a few chunks. The bulk of a large one goes off the heap, as bytes. A small one stays
- * text, which a socket takes without a buffer for the collector to free.
+ * A response body in a few chunks. Most of a large one is held as bytes, off the heap. A small one
+ * stays text, which a socket can send without allocating a buffer.
  */
 export async function chunksOf(pieces: Iterable<string>, pace: Pace): Promise<Chunk[]> {
   const chunks: Chunk[] = [];

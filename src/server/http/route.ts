@@ -36,7 +36,7 @@ interface Described {
   /** The JSON Schemas of the request and the response. */
   readonly body?: JsonObject;
   readonly response: JsonObject;
-  /** It may store something, so it is never abandoned: it alone knows when giving up is safe. */
+  /** It may write, so a timeout never abandons it: only the endpoint knows when it can safely stop. */
   readonly writes?: boolean;
 }
 
@@ -60,7 +60,7 @@ export const NAMESPACE_PATH = '/v1/namespaces/{namespace}';
 /** The segments after `/v1/auth/` that start a sign-in in a browser. */
 export const SIGN_IN_METHODS = ['google', 'github', 'gitlab', 'login', 'sso'];
 
-/** The request's namespace, as far as the caller reaches. */
+/** The request's namespace, limited to the caller's reach. */
 export const handleOf = ({ engine, namespace, caller }: Call): NamespaceHandle =>
   engine.namespace(namespace, { caller });
 

@@ -25,7 +25,7 @@ export function noRoute(path: string, hint = ''): TrommelError {
   return new TrommelError(Code.NOT_FOUND, 'NO_ROUTE', `There is no route ${shown(path)}.${hint}`);
 }
 
-/** Gives the function that finds a path's route, among all that the catalogue calls for. */
+/** Returns a function that finds the route for a path, including the routes of every kind. */
 export function createRouter(services: Services): (path: string) => Match {
   const kinds = [...services.engine.kinds];
   const routes: Route[] = [

@@ -14,7 +14,7 @@ import {
   type Services,
 } from './route.js';
 
-/** Anyone may send this body, so it gets little room. */
+/** This body needs no authentication, so its size limit is small. */
 const SIGN_IN_BYTES = 16 * 1024;
 
 async function signIn({ authority }: Services, call: OpenCall): Promise<ResponseBody> {

@@ -12,11 +12,11 @@ export const urlOf = (text: unknown): URL | undefined =>
 
 export const isLoopback = ({ hostname }: URL): boolean => LOOPBACK.test(hostname);
 
-/** Whether a secret may travel to the address. */
+/** Whether it is safe to send a secret to the URL. */
 export const isProtected = (url: URL): boolean =>
   url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
 
-/** One spelling of an address that paths are added to: it has no last slash. */
+/** The normal form of a base URL, with no trailing slash. */
 export const baseOf = (url: URL): string => url.href.replace(/(?<!\/)\/+$/, '');
 
 /** One plain mail address in lower case, or nothing if the text is anything else. */

@@ -1,4 +1,4 @@
-// One request of a sign-in, and the two ways in which a sign-in ends. Both leave a log.
+// One request of a sign-in, and its success or failure. Both outcomes are logged.
 import { claimsOf, type Person, type SignInMethod } from '../auth/person.js';
 import type { SignInHost } from '../auth/sign-in-host.js';
 import { refusalPage, tokenPage } from './pages.js';
@@ -16,9 +16,9 @@ export class Attempt {
   readonly url: URL;
   /** What is known so far of who is signing in. */
   claims: string[];
-  /** The tenants whose logs hear of it. */
+  /** The tenants in which the attempt is logged. */
   tenants: string[] = [];
-  /** Any tenant can admit the public, so those that only do that learn nothing of who came. */
+  /** Any tenant can admit the public, so a tenant that only does that is not told who signed in. */
   #open: string[] = [];
 
   constructor(

@@ -1,4 +1,4 @@
-// The authorization code flow: off to a provider, and back with a code.
+// The OAuth authorization code flow: a redirect to the provider, and its callback with a code.
 import { createHmac } from 'node:crypto';
 import { hashOf, matchesHash } from '../auth/keys.js';
 import { claimsOf, type Person, type SignInMethod } from '../auth/person.js';
@@ -17,11 +17,11 @@ const STARTS = { limit: 120, seconds: 60 };
 /** A token carries the groups, and must fit in a request's headers. */
 const MAX_GROUP_BYTES = 8 * 1024;
 
-/** Marks a request that was already sent to the public address, whatever a proxy then called it. */
+/** Marks a request that was already redirected to the public URL, even if a proxy rewrote its host. */
 const MOVED = 'moved';
 
-/** One way through the flow. */
-export interface Passage {
+/** A provider, as configured for the flow. */
+export interface FlowProvider {
   readonly method: SignInMethod;
   /** Every provider and tenant has its own, so none can be handed a code that is meant for another. */
   readonly callback: string;
@@ -30,7 +30,7 @@ export interface Passage {
   provider(): Promise<Provider>;
 }
 
-/** The verifier and the nonce follow from the cookie, so the store needs to hold neither. */
+/** The verifier and the nonce are derived from the cookie, so neither is stored. */
 function proofsOf(state: string, cookie: string): Proofs {
   const derive = (purpose: string): string =>
     createHmac('sha256', cookie).update(`${purpose} ${state}`).digest('base64url');
@@ -49,7 +49,7 @@ export class CodeFlow {
     this.#starts = rateLimiter(site.host.engine, STARTS);
   }
 
-  async start(attempt: Attempt, passage: Passage): Promise<Response> {
+  async start(attempt: Attempt, flowProvider: FlowProvider): Promise<Response> {
     const { publicUrl, pending } = this.site;
     checkRedirect(attempt);
     const here = new URL(publicUrl + attempt.path + attempt.url.search);
@@ -60,8 +60,8 @@ export class CodeFlow {
     }
     const wait = this.#starts(attempt.remoteAddress);
     if (wait > 0) throw tooMany('sign-ins have begun from your network', wait);
-    const provider = await passage.provider();
-    const { callback } = passage;
+    const provider = await flowProvider.provider();
+    const { callback } = flowProvider;
     const { claims, tenants } = attempt;
     const cookie = newSecret();
     const state = await pending.begin(MINUTES, {
@@ -75,15 +75,17 @@ export class CodeFlow {
     return new FlowCookie(publicUrl, state).set(redirectTo(target), cookie, MINUTES * 60);
   }
 
-  async finish(attempt: Attempt, passage: Passage): Promise<Response> {
+  async finish(attempt: Attempt, flowProvider: FlowProvider): Promise<Response> {
     const { host, publicUrl, pending } = this.site;
     const state = attempt.parameter('state');
     const jar = new FlowCookie(publicUrl, state);
     const cookie = jar.read(attempt.request);
-    await this.#useState(attempt, passage, state, cookie);
-    const returned = new URL(publicUrl + passage.callback + attempt.url.search);
-    const account = await (await passage.provider()).account(returned, proofsOf(state, cookie));
-    const person = await this.#admit(attempt, passage, account);
+    await this.#useState(attempt, flowProvider, state, cookie);
+    const returned = new URL(publicUrl + flowProvider.callback + attempt.url.search);
+    const account = await (
+      await flowProvider.provider()
+    ).account(returned, proofsOf(state, cookie));
+    const person = await this.#admit(attempt, flowProvider, account);
     await pending.attribute(state, attempt);
     const lasts = Math.min((account.seconds ?? Infinity) * 1000, DAY_MS);
     const ends = new Date(host.engine.now().getTime() + lasts);
@@ -92,7 +94,7 @@ export class CodeFlow {
 
   async #useState(
     attempt: Attempt,
-    { callback }: Passage,
+    { callback }: FlowProvider,
     state: string,
     cookie: string,
   ): Promise<void> {
@@ -115,14 +117,19 @@ export class CodeFlow {
   }
 
   /** Decides whether what a provider said is enough for a token. */
-  async #admit(attempt: Attempt, { method, tenant }: Passage, account: Account): Promise<Person> {
+  async #admit(
+    attempt: Attempt,
+    { method, tenant }: FlowProvider,
+    account: Account,
+  ): Promise<Person> {
     const { subject, name, email, verified, groups, seconds } = account;
     if (Buffer.byteLength(JSON.stringify(groups ?? [])) > MAX_GROUP_BYTES) {
       const message = `Your groups take over ${MAX_GROUP_BYTES} bytes. The provider must send fewer.`;
       throw new Refusal(400, 'TOO_MANY_CLAIMS', message);
     }
     const claimed = { method, subject, name, email, tenant, groups };
-    // A tenant's provider may give groups alone, or an address with no word on it. That has no claim.
+    // A tenant's provider may give only groups, or an address with no verified flag, which earns no
+    // claim.
     const unverified = tenant === undefined ? !verified || !email : verified === false;
     const person = verified ? claimed : { ...claimed, email: undefined };
     await attempt.identify(unverified ? claimed : person);

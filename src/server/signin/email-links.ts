@@ -43,7 +43,8 @@ export class EmailLinks {
     }
     const wait = this.#requests(attempt.remoteAddress);
     if (wait > 0) throw tooMany('links have been asked for from your network', wait);
-    // All that depends on the address comes after the reply, whose timing then tells nothing either.
+    // Work that depends on the address runs after the reply, so response time reveals nothing about
+    // it.
     setImmediate(() => {
       this.#send(attempt, address).catch((error: unknown) => {
         this.site.host.log({ event: 'error', error });
@@ -52,7 +53,7 @@ export class EmailLinks {
     return linkSentPage(address, MINUTES);
   }
 
-  /** Mail scanners open every link, so only the POST of the page's button uses one up. */
+  /** Mail scanners open every link, so only the POST from the page's button consumes one. */
   async follow(attempt: Attempt): Promise<Response> {
     const { pending } = this.site;
     const secret = attempt.parameter('code');

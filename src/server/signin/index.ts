@@ -4,7 +4,7 @@ import type { SignInHost, SignInRoutes } from '../auth/sign-in-host.js';
 import { Code, TrommelError } from '../../errors.js';
 import { shown } from '../../wording.js';
 import { Attempt, type Site } from './attempt.js';
-import { CodeFlow, type Passage } from './code-flow.js';
+import { CodeFlow, type FlowProvider } from './code-flow.js';
 import { EmailLinks, LINK_CALLBACK } from './email-links.js';
 import { checkSignInOptions, type SignInOptions } from './options.js';
 import { PendingSignIns } from './pending.js';
@@ -34,18 +34,18 @@ function providerRoutes(
   let provider: Promise<Provider> | undefined;
   const start = `/v1/auth/${method}`;
   const callback = `${start}/callback`;
-  const passage: Passage = { method, callback, provider: () => (provider ??= load()) };
+  const flowProvider: FlowProvider = { method, callback, provider: () => (provider ??= load()) };
   return [
-    { method, path: exactly(start), run: (attempt) => flow.start(attempt, passage) },
-    { method, path: exactly(callback), run: (attempt) => flow.finish(attempt, passage) },
+    { method, path: exactly(start), run: (attempt) => flow.start(attempt, flowProvider) },
+    { method, path: exactly(callback), run: (attempt) => flow.finish(attempt, flowProvider) },
   ];
 }
 
 function ssoRoutes(flow: CodeFlow, tenants: TenantProviders): SignInRoute[] {
   const start: SignInRoute['run'] = async (attempt) =>
-    flow.start(attempt, await tenants.passage(attempt, attempt.parameter('tenant')));
+    flow.start(attempt, await tenants.flowProvider(attempt, attempt.parameter('tenant')));
   const finish: SignInRoute['run'] = async (attempt, [, tenant]) =>
-    flow.finish(attempt, await tenants.passage(attempt, tenant!));
+    flow.finish(attempt, await tenants.flowProvider(attempt, tenant!));
   return [
     { method: 'sso', path: exactly('/v1/auth/sso'), run: start },
     { method: 'sso', path: exactly('/v1/auth/sso/([\\w-]{1,1024})/callback'), run: finish },

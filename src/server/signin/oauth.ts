@@ -9,11 +9,11 @@ export const TIMEOUT_SECONDS = 10;
 const MAX_REPLY_BYTES = 1024 * 1024;
 const LONGEST_TEXT = 255;
 
-/** A name or an address from a provider, if it is text of a likely length. */
+/** A name or an address from a provider, if it is text of a plausible length. */
 export const providerText = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' && value.length <= LONGEST_TEXT ? value : undefined;
 
-/** Follows no redirect, since one could lead anywhere, and reads no endless reply. */
+/** Follows no redirect, since one could lead anywhere, and limits the size of the reply. */
 export const fetchReply: client.CustomFetch = async (url, options) => {
   const response = await fetch(url, { ...(options as RequestInit), redirect: 'error' });
   const chunks: Uint8Array[] = [];
@@ -54,10 +54,10 @@ function refusalCodeOf(error: unknown): string | undefined {
   return error.cause[0]?.parameters.error ?? 'unauthorized';
 }
 
-/** The library's codes for a reply that came, and failed a check. */
+/** The library's error codes for a reply that arrived but failed validation. */
 const FAILED_CHECK = /^OAUTH_(?:INVALID_RESPONSE|JWT_|JSON_ATTRIBUTE|KEY_SELECTION|UNSUPPORTED)/;
 
-/** Runs a talk with a provider. A failure becomes a page, and its cause goes to the server's log. */
+/** Runs an exchange with a provider. A failure becomes an error page, and its cause is logged. */
 export async function talk<T>(issuer: string, log: Log, work: () => Promise<T>): Promise<T> {
   try {
     return await work();

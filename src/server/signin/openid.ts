@@ -32,7 +32,7 @@ function checkEndpoints(server: client.ServerMetadata, { issuer, origins }: Open
   throw new Refusal(403, 'ENDPOINT_NOT_ALLOWED', message);
 }
 
-/** The secret goes in the body where it may: providers disagree on how Basic escapes it. */
+/** Sends the secret in the body if allowed, since providers disagree on how Basic auth escapes it. */
 const authenticateWith =
   (secret: string): client.ClientAuth =>
   (server, ...rest) => {
@@ -81,7 +81,8 @@ async function accountOf(
     lacksSome && config.serverMetadata().userinfo_endpoint
       ? await client.fetchUserInfo(config, tokens.access_token, id.sub)
       : id;
-  // An address and the word on it come from one document, or the word could be about another.
+  // The address and its verified flag must come from one document, or the flag could be for another
+  // address.
   const { email, email_verified: verified } =
     [id, info].find((claims) => 'email' in claims && 'email_verified' in claims) ??
     ('email' in id ? id : info);

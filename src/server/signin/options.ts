@@ -47,7 +47,7 @@ export interface SignInOptions {
 }
 
 interface Setting {
-  /** What a right value is, in words. A wrong one is never shown: it may hold a secret. */
+  /** Describes a valid value. An invalid one is never shown, since it may hold a secret. */
   readonly wanted: string;
   /** The value in its normal form, or nothing if it is wrong. */
   readonly read: (text: string) => string | undefined;
@@ -145,7 +145,7 @@ function checkNames(value: unknown, field: string, names: readonly string[]): Js
   throw wrongOption(`${field}.${unknown}`, message);
 }
 
-/** A checked copy, in which no address has a last slash. */
+/** A checked copy, in which no URL has a trailing slash. */
 export function checkSignInOptions(options: unknown): SignInOptions {
   const given = checkNames(options, 'signIn', ['publicUrl', ...Object.keys(METHODS)]);
   const publicUrl = checkSetting(given.publicUrl, 'publicUrl', ADDRESS);

@@ -14,7 +14,7 @@ const SWEEP_BATCH = 500;
 export type Pending = {
   /** The route of the one callback that may finish it. */
   readonly callback: string;
-  /** Of the state, or of the link's secret. */
+  /** The hash of the state, or of the link's secret. */
   readonly hash: string;
   /** The hash of the browser's cookie, or the mail address that got the link. */
   readonly holder: string;
@@ -27,7 +27,10 @@ export type Pending = {
 
 export const newSecret = (): string => randomBytes(32).toString('base64url');
 
-/** There are 65,536 keys, which bounds the collection without a count for servers to contend for. */
+/**
+ * There are 65,536 keys, which bounds the collection without a counter that servers would contend
+ * for.
+ */
 const slotOf = (secret: string): string => hashOf(secret).slice(0, 4);
 
 const read = (records: PrivateReads, slot: string): Promise<Pending | undefined> =>
@@ -74,12 +77,12 @@ export class PendingSignIns {
       : undefined;
   }
 
-  /** Uses a sign-in up. Of all who try, on any server, one gets `true`. */
+  /** Marks a sign-in as used. Only one caller, across all servers, gets `true`. */
   use(secret: string): Promise<boolean> {
     return this.#change(secret, (pending) => (this.isLive(pending) ? { used: true } : undefined));
   }
 
-  /** Notes whose a sign-in turned out to be, so that their tenants learn of a replay. */
+  /** Records who completed a sign-in, so that a replay is logged in their tenants. */
   async attribute(
     secret: string,
     { claims, tenants }: Pick<Pending, 'claims' | 'tenants'>,
@@ -105,7 +108,7 @@ export class PendingSignIns {
     this.#sweep().catch((error: unknown) => this.host.log({ event: 'error', error }));
   }
 
-  /** A record outlives its use by a day, so that a late or second try gets a true page and log. */
+  /** A record is kept for an extra day, so that a late or repeated attempt is reported accurately. */
   async #sweep(): Promise<void> {
     const { engine } = this.host;
     const oldest = this.#now - DAY_MS;

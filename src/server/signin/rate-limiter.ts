@@ -1,7 +1,7 @@
 import { Failures, type FailureLimit } from '../auth/failures.js';
 import type { Engine } from '../../engine/api.js';
 
-/** Spends one of a key's turns and gives 0, or gives the seconds until it has turns again. */
+/** Counts one use for a key and returns 0, or, past the limit, returns the seconds to wait. */
 export type RateLimiter = (key: string | undefined) => number;
 
 export function rateLimiter(engine: Engine, limit: FailureLimit): RateLimiter {

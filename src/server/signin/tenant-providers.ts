@@ -1,4 +1,4 @@
-// Single sign-on: a tenant's IdentityProvider resource, held to what the operator allows.
+// Single sign-on: a tenant's IdentityProvider resource, restricted to what the operator allows.
 import { BoundedMap } from '../auth/bounded-map.js';
 import type { SignInHost } from '../auth/sign-in-host.js';
 import type { Engine } from '../../engine/api.js';
@@ -10,7 +10,7 @@ import { valuesAt } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
 import { baseOf, urlOf } from './addresses.js';
 import type { Attempt } from './attempt.js';
-import type { Passage } from './code-flow.js';
+import type { FlowProvider } from './code-flow.js';
 import type { OpenIdSettings } from './openid.js';
 import type { SsoOptions } from './options.js';
 import type { Provider } from './provider.js';
@@ -67,7 +67,7 @@ function settingsOf(resource: JsonObject, allowed: SsoOptions): OpenIdSettings {
 }
 
 export class TenantProviders {
-  /** Keeps what discovery found. The resource is read at every step, so a change holds at once. */
+  /** Caches discovery results. The resource is read at every step, so a change takes effect at once. */
   readonly #known = new BoundedMap<string, Provider>(KNOWN_PROVIDERS);
 
   constructor(
@@ -75,8 +75,8 @@ export class TenantProviders {
     private readonly allowed: SsoOptions,
   ) {}
 
-  /** The way in for the tenant of a namespace. From here on, that tenant's log gets the attempt. */
-  async passage(attempt: Attempt, namespace: string): Promise<Passage> {
+  /** The provider of a namespace's tenant. From here on, the attempt is logged in that tenant. */
+  async flowProvider(attempt: Attempt, namespace: string): Promise<FlowProvider> {
     if (!isUsableNamespace(namespace)) {
       const message = 'Name your tenant in the address, as in /v1/auth/sso?tenant=acme.';
       throw new Refusal(400, 'INVALID_TENANT', message);
