@@ -43,7 +43,7 @@ export interface Files {
   rows(options?: FileReadOptions): AsyncIterable<FileRows>;
   /** Stores every row in an engine, under its kind. */
   load(engine: Engine, options?: LoadFilesOptions): Promise<LoadedFiles>;
-  /** Lets go of standard input and of the copy of it. */
+  /** Closes pipes, such as standard input, and deletes their spools. */
   close(): Promise<void>;
 }
 

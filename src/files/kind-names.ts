@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Kind } from '../kinds/kind.js';
 import { isObject, own, type Json, type JsonObject } from '../value/json.js';
-import type { Envelope } from './formats/segment.js';
+import type { Envelope } from './formats/envelope.js';
 
 /** Kinds by each of their names, folded. */
 export type KindNames = ReadonlyMap<string, string>;

@@ -19,7 +19,7 @@ export interface LoadedFiles {
   readonly leftOut: Record<string, number>;
 }
 
-/** One `engine.load` that is fed batch by batch, so that kinds may take turns in one pass. */
+/** One `engine.load` that is fed batch by batch, so that one pass can load interleaved kinds. */
 class Feed {
   readonly stored: Promise<number>;
   #give!: (rows: readonly JsonObject[] | undefined) => void;

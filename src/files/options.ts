@@ -1,16 +1,17 @@
 import type { Catalogue } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';
 import { FLAG, FUNCTION, OBJECT, TEXT, type OptionRules } from '../options.js';
+import { FORMAT_TABLE } from './formats/table.js';
 
 /** A file, a folder, `-` for standard input, or bytes from elsewhere under a name for messages. */
 export type FileInput =
   string | { readonly name: string; readonly bytes: AsyncIterable<Uint8Array> };
 
-const FORMATS = ['json', 'yaml', 'csv'] as const;
+export const FORMATS = FORMAT_TABLE.map(({ name }) => name);
 /** `json` includes JSON Lines, and `csv` any separator. */
 export type FileFormat = (typeof FORMATS)[number];
 
-/** How far one pass over the files has come, in bytes as they are stored. */
+/** The progress of one pass over the files, in bytes before decompression. */
 export interface FileProgress {
   readonly file: string;
   readonly bytes: number;

@@ -11,9 +11,9 @@ export const enum Byte {
   CLOSE_OBJECT = 0x7d,
 }
 
-/** In place of an index: the bytes end before the answer is known. */
+/** Returned in place of an index when the bytes end before the answer is known. */
 export const MORE = -1;
-/** In place of an index: this cannot be JSON. */
+/** Returned in place of an index when the text cannot be JSON. */
 export const BROKEN = -2;
 
 export const isSpace = (byte: number): boolean =>

@@ -15,8 +15,8 @@ export interface CsvColumn {
 
 export interface CellReader {
   read(cell: string): Json;
-  /** Why a cell may not be what its writer meant, if it looks like a respelled time, number or list. */
-  doubt(cell: string, value: Json): string | undefined;
+  /** A warning for a cell that looks like a time, number or list in a form that is not read as one. */
+  warning(cell: string, value: Json): string | undefined;
 }
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
@@ -48,7 +48,7 @@ export function looksLikeValue(cell: string): boolean {
   return NUMBER.test(cell) || VALUE_LIKE.test(cell) || !Number.isNaN(timeMs(cell));
 }
 
-function doubtAbout(
+function warningAbout(
   { name }: CsvColumn,
   types: readonly Json[],
   delimiter: string,
@@ -109,7 +109,7 @@ function valueReader(
     }
     if (isText) return unguarded(cell);
     if (/^(?:true|false)$/i.test(text)) return text.length === 4;
-    // Where commas do not separate cells, it is because numbers are written with them.
+    // Locales that separate cells with semicolons write decimals with commas.
     const commas = isNumeric || delimiter === ';';
     if (commas && GROUPED.test(text)) {
       throw problem(text, 'could be more than one number. Write it as 1234 or 1.234');
@@ -129,7 +129,7 @@ export function cellReader(
 ): CellReader {
   return {
     read: valueReader(column, types, delimiter),
-    doubt: (cell, value) => doubtAbout(column, types, delimiter, cell, value),
+    warning: (cell, value) => warningAbout(column, types, delimiter, cell, value),
   };
 }
 

@@ -1,7 +1,7 @@
 import { parse, type Options } from 'csv-parse/sync';
 import { API_NAME } from './csv-cells.js';
 
-/** Records stay as they are in the file, however uneven: the reader judges them itself. */
+/** Lets uneven records and stray quotes through, since the reader checks them itself. */
 export const LENIENT: Options = {
   relax_column_count: true,
   relax_quotes: true,
@@ -23,9 +23,9 @@ const NAME = /^\s*'?[\p{L}_@$][\p{L}\p{M}\p{N}_@$. -]*$/u;
 const filled = (record: readonly string[]): number =>
   record.filter((cell) => cell.trim() !== '').length;
 
-/** The first record that is as full as most: a title above it has fewer cells. */
+/** The header is the first record with the usual number of filled cells; a title has fewer. */
 function headerOf(records: readonly string[][]): number {
-  // A column of row numbers comes first and has no name, and its header is no less full for that.
+  // The first cell always counts as filled, since a column of row numbers has no name.
   const counts = records.map((record) => filled(record) && 1 + filled(record.slice(1)));
   const sorted = counts.filter((count) => count > 0).sort((a, b) => a - b);
   const usual = Math.max(sorted[(sorted.length - 1) >> 1] ?? 0, Math.min(2, sorted.at(-1) ?? 0));
@@ -33,13 +33,13 @@ function headerOf(records: readonly string[][]): number {
     2 * record.filter((cell) => API_NAME.test(cell)).length > filled(record);
   const first = counts.findIndex((count) => count >= usual);
   const named = records.findIndex(isApi);
-  // Below the first full record, only a header with nothing but names can take its place.
+  // A record of API names wins, unless it comes after a full record that holds only names.
   const outranks =
     named >= 0 && (named < first || !records[first]!.every((cell) => NAME.test(cell)));
   return outranks ? named : first;
 }
 
-function judge(sample: string, delimiter: string): CsvDialect & { score: number } {
+function scoreDialect(sample: string, delimiter: string): CsvDialect & { score: number } {
   const records = parse(sample, {
     ...LENIENT,
     delimiter,
@@ -58,6 +58,8 @@ function judge(sample: string, delimiter: string): CsvDialect & { score: number 
 /** Finds the separator and the header in the start of a file. */
 export function sniffDialect(sample: string): CsvDialect {
   const declared = /^"?sep=(.)"?\r?$/im.exec(sample.slice(0, 12))?.[1];
-  const layouts = (declared ? [declared] : DELIMITERS).map((delimiter) => judge(sample, delimiter));
-  return layouts.reduce((best, layout) => (layout.score > best.score ? layout : best));
+  const dialects = (declared ? [declared] : DELIMITERS).map((delimiter) =>
+    scoreDialect(sample, delimiter),
+  );
+  return dialects.reduce((best, dialect) => (dialect.score > best.score ? dialect : best));
 }

@@ -1,8 +1,6 @@
 import { Parser, type CsvError } from 'csv-parse';
-import type { Catalogue } from '../../kinds/kind.js';
 import type { JsonObject } from '../../value/json.js';
 import { shown } from '../../wording.js';
-import { PieceBuilder, type JsonSegment } from './segment.js';
 import { peek, type ByteStream } from '../inputs/byte-stream.js';
 import {
   CellProblem,
@@ -16,15 +14,9 @@ import {
 } from './csv-cells.js';
 import { sniffDialect, LENIENT, type CsvDialect } from './csv-dialect.js';
 import { brokenFile } from '../failures.js';
-import { SAMPLE_BYTES } from './table.js';
-
-export interface CsvFile {
-  readonly file: string;
-  /** The kind of rows that have no `meta.kind` cell. */
-  readonly kind: string | undefined;
-  readonly kinds: Catalogue;
-  readonly warn: (message: string) => void;
-}
+import { SAMPLE_BYTES, type ReadContext } from './format.js';
+import { SegmentBuilder } from './segment-builder.js';
+import type { Segment } from './segment.js';
 
 /** Past this, a record is taken for a quote that never closes. */
 const LONGEST_RECORD = 32 * 1024 * 1024;
@@ -34,7 +26,7 @@ const LINE_BREAK = /\r\n?|\n/g;
 const NOTHING = /^(?:\s*|\cZ|```\w*)$/;
 const TOTAL = /^(?:grand |sub)?(?:totals?|sum):?$/i;
 
-/** Which cells of a record's text are in quotes. A blank one is text there, and nothing elsewhere. */
+/** Which cells of a record are quoted. A blank cell is text if it is quoted, and absent if not. */
 function quotedCells(raw: string, delimiter: string): boolean[] {
   const marked = raw.replace(/"[^"]*(?:""[^"]*)*"/g, '"');
   return marked.split(delimiter).map((cell) => cell.trim() === '"');
@@ -42,7 +34,7 @@ function quotedCells(raw: string, delimiter: string): boolean[] {
 
 /** Turns the records of one file into rows. */
 class CsvRows {
-  piece = new PieceBuilder();
+  readonly segments = new SegmentBuilder();
   /** The line on which the next record starts. */
   line = 1;
   #records = 0;
@@ -50,14 +42,14 @@ class CsvRows {
   #columns: CsvColumn[] = [];
   #kindAt = -1;
   #uuidAt = -1;
-  /** A writer that quotes every cell says nothing by quoting an empty one. */
+  /** Whether the writer quotes every cell, in which case `""` is an absent value, not empty text. */
   #quotesAll = false;
   readonly #readers = new Map<string | undefined, CellReader[]>();
   readonly #warned = new Set<string>();
 
   constructor(
-    readonly source: CsvFile,
-    readonly layout: CsvDialect,
+    readonly context: ReadContext,
+    readonly dialect: CsvDialect,
   ) {}
 
   add(record: string[], raw: string): void {
@@ -66,13 +58,13 @@ class CsvRows {
     this.line += 1 + breaks;
     const index = this.#records++;
     if (record.every((cell) => NOTHING.test(cell))) return;
-    if (index === this.layout.header) return this.#start(record, raw, line);
-    if (index < this.layout.header) {
+    if (index === this.dialect.header) return this.#start(record, raw, line);
+    if (index < this.dialect.header) {
       if (!/^sep=/i.test(record[0]!))
         this.#warn(line, 'title', 'Text above the header was passed over.');
       return;
     }
-    // Pages that were joined each bring their header, and perhaps a byte-order mark before its quote.
+    // Concatenated pages repeat the header, perhaps after a byte-order mark that hides its quote.
     if (record[0]![0] === '\ufeff') record[0] = record[0]!.slice(1).replace(/^"(.*)"$/, '$1');
     if (this.#header.every((name, i) => record[i]?.trim() === name) && !record[this.#header.length])
       return;
@@ -86,10 +78,10 @@ class CsvRows {
       return this.#warn(line, 'total', 'A row of totals or dashes was passed over.');
     if (uuid === '') this.#warn(line, 'uuid', 'The row has no uuid, and still counts as a row.');
     try {
-      this.piece.add(this.#rowOf(record, raw, line, breaks > 0), line);
+      this.segments.add(this.#rowOf(record, raw, line, breaks > 0), line);
     } catch (error) {
       if (!(error instanceof CellProblem)) throw error;
-      this.piece.fault(line, error.message);
+      this.segments.fault(line, error.message);
     }
   }
 
@@ -111,7 +103,7 @@ class CsvRows {
     const names = this.#columns.map(({ name }) => name);
     this.#kindAt = names.indexOf('meta.kind');
     this.#uuidAt = names.indexOf('uuid');
-    const quoted = quotedCells(raw, this.layout.delimiter);
+    const quoted = quotedCells(raw, this.dialect.delimiter);
     this.#quotesAll = this.#header.some((name, i) => quoted[i] && /^[\w. ]+$/.test(name));
     const value = this.#header.find(looksLikeValue);
     if (value !== undefined) {
@@ -120,7 +112,7 @@ class CsvRows {
     }
     const seen = new Set<string>();
     const twice = names.find((name) => name !== '' && seen.size === seen.add(name).size);
-    if (twice) throw brokenFile(this.source.file, `The header has ${shown(twice)} twice.`);
+    if (twice) throw brokenFile(this.context.file, `The header has ${shown(twice)} twice.`);
   }
 
   #rowOf(record: string[], raw: string, line: number, isSplit: boolean): JsonObject {
@@ -131,10 +123,10 @@ class CsvRows {
       throw new CellProblem(`${uneven} Is a quote missing?`);
     }
     if (isShort) this.#warn(line, 'short', `${uneven} The missing cells are taken as empty.`);
-    const readers = this.#readersFor(record[this.#kindAt] || this.source.kind);
+    const readers = this.#readersFor(record[this.#kindAt] || this.context.kind);
     const hasEmptyText = !this.#quotesAll && raw.includes('""');
     let quoted: boolean[] | undefined;
-    const isQuoted = (i: number) => (quoted ??= quotedCells(raw, this.layout.delimiter))[i];
+    const isQuoted = (i: number) => (quoted ??= quotedCells(raw, this.dialect.delimiter))[i];
     const row: JsonObject = {};
     columns.forEach((column, i) => {
       const cell = record[i] ?? '';
@@ -142,12 +134,12 @@ class CsvRows {
       if (column.name === '')
         return this.#warn(line, 'unnamed', `Column ${i + 1} has no name, and is left out.`);
       const value = readers[i]!.read(cell);
-      const doubt = readers[i]!.doubt(cell, value);
-      if (doubt)
+      const warning = readers[i]!.warning(cell, value);
+      if (warning)
         this.#warn(
           line,
           `cell ${i}`,
-          `${shown(cell)} in the column ${shown(column.name)} ${doubt}`,
+          `${shown(cell)} in the column ${shown(column.name)} ${warning}`,
         );
       setCell(row, column, value);
     });
@@ -155,33 +147,33 @@ class CsvRows {
   }
 
   #readersFor(name: string | undefined): CellReader[] {
-    const { kinds } = this.source;
+    const { kinds } = this.context;
     const kind = name === undefined ? undefined : kinds.find(name)?.kind;
     if (!this.#readers.has(kind)) {
       const schema = kind === undefined ? undefined : kinds.schemaOf(kind);
       const reader = (column: CsvColumn) =>
-        cellReader(column, typesAt(schema, column.path), this.layout.delimiter);
+        cellReader(column, typesAt(schema, column.path), this.dialect.delimiter);
       this.#readers.set(kind, this.#columns.map(reader));
     }
     return this.#readers.get(kind)!;
   }
 
-  /** Warns of the first line with each oddity. */
+  /** Warns once for each topic, at its first line. */
   #warn(line: number, topic: string, message: string): void {
-    if (!this.#warned.has(topic)) this.source.warn(`${this.source.file}:${line}: ${message}`);
+    if (!this.#warned.has(topic)) this.context.warn(`${this.context.file}:${line}: ${message}`);
     this.#warned.add(topic);
   }
 }
 
 /** The rows of CSV text with any usual separator. */
-export async function* csvPieces(chunks: ByteStream, source: CsvFile): AsyncGenerator<JsonSegment> {
+export async function* readCsv(chunks: ByteStream, context: ReadContext): AsyncGenerator<Segment> {
   const { head, all } = await peek(chunks, ({ length }) => length >= SAMPLE_BYTES);
-  const layout = sniffDialect(head.toString('utf8', 0, SAMPLE_BYTES));
-  const sheet = new CsvRows(source, layout);
+  const dialect = sniffDialect(head.toString('utf8', 0, SAMPLE_BYTES));
+  const rows = new CsvRows(context, dialect);
   const parser = new Parser({
     ...LENIENT,
-    delimiter: layout.delimiter,
-    trim: layout.padded,
+    delimiter: dialect.delimiter,
+    trim: dialect.padded,
     max_record_size: LONGEST_RECORD,
     raw: true,
   });
@@ -189,27 +181,23 @@ export async function* csvPieces(chunks: ByteStream, source: CsvFile): AsyncGene
   // Taking records as they are pushed keeps those that came before a failure.
   parser.push = (record: (typeof records)[number] | null) => !record || records.push(record) > 0;
   parser.on('error', () => {});
-  const pieceOf = async (
+  const parse = async (
     write: (done: (error?: Error | null) => void) => void,
-  ): Promise<JsonSegment> => {
+  ): Promise<Segment[]> => {
     const error = await new Promise<Error | null | undefined>(write);
-    for (const { record, raw } of records.splice(0)) sheet.add(record, raw);
+    for (const { record, raw } of records.splice(0)) rows.add(record, raw);
     if ((error as CsvError | undefined)?.code === 'CSV_QUOTE_NOT_CLOSED') {
-      sheet.piece.fault(
-        sheet.line,
+      rows.segments.fault(
+        rows.line,
         'A quote opens here and never closes, so no row after it is read.',
       );
-    } else if (error) throw brokenFile(`${source.file}:${sheet.line}`, error.message, error);
-    const piece = sheet.piece.build();
-    sheet.piece = new PieceBuilder();
-    return piece;
+    } else if (error) throw brokenFile(`${context.file}:${rows.line}`, error.message, error);
+    return rows.segments.take();
   };
   for await (const chunk of all) {
     for (let at = 0; at < chunk.length; at += SLICE) {
-      yield await pieceOf((done) =>
-        parser.write(Buffer.from(chunk.subarray(at, at + SLICE)), done),
-      );
+      yield* await parse((done) => parser.write(Buffer.from(chunk.subarray(at, at + SLICE)), done));
     }
   }
-  yield await pieceOf((done) => parser.end(done));
+  yield* await parse((done) => parser.end(done));
 }

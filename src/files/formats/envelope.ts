@@ -1,15 +1,20 @@
 import { isObject, own, type Json, type JsonObject } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
-import type { Envelope } from './segment.js';
 import { type Brackets, Byte } from '../../json/bytes.js';
 import { pastSpace } from '../../json/validate.js';
 import { tryParseJson } from '../../json/try-parse.js';
 
+/** What a response says of the kind of its rows. */
+export interface Envelope {
+  readonly type: string | undefined;
+  readonly kind: string | undefined;
+}
+
 type Level = 'top' | 'spec' | 'response' | 'list';
 
 /** The keys that lead from a response down to its list. */
-const STEPS: Record<Level, ReadonlyMap<string, Level>> = {
+const NEXT_LEVEL: Record<Level, ReadonlyMap<string, Level>> = {
   top: new Map([
     ['list', 'list'],
     ['spec', 'spec'],
@@ -30,7 +35,7 @@ export const RESPONSE_PATHS: readonly Path[] = [
   ['details'],
 ];
 
-/** With a uuid, such a `meta` makes an object a row, whatever responses it has saved in it. */
+/** An object with a uuid and such a `meta` is a row, even if it holds a response. */
 function namesRowKind(meta: Json | undefined): boolean {
   const kind = text(member(meta, 'kind'));
   return !!kind && kind !== 'Query';
@@ -42,7 +47,7 @@ export interface RowsAt {
   readonly depth: number;
 }
 
-/** Looks for `list.objects` in the object that opens at `at`, as far as its bytes are there. */
+/** Looks for `list.objects` in the object that opens at `at`, in the bytes that have arrived. */
 export function findRows(
   json: Brackets<Buffer>,
   at: number,
@@ -64,7 +69,7 @@ export function findRows(
     }
     isResource ||= key === 'uuid';
     if (isResource && hasKind) return undefined;
-    const next = isResource && key === 'list' ? undefined : STEPS[level].get(key);
+    const next = isResource && key === 'list' ? undefined : NEXT_LEVEL[level].get(key);
     const found =
       next && bytes[at] === Byte.OPEN_OBJECT && findRows(json, at, end, next, depth + 1);
     if (found) return found;
@@ -93,7 +98,7 @@ export function envelopeOf(value: Json): Envelope {
   };
 }
 
-/** A quick test that lets every response through, and few rows. */
+/** A cheap test that is true for every response, and for few rows. */
 export function mayBeResponse(value: JsonObject): boolean {
   const found = value.list ?? value.count_response ?? value.group_response ?? value.details;
   if (found === undefined && queryResponseOf(value) === undefined) return false;
@@ -106,7 +111,7 @@ export function opensLikeError(bytes: Buffer, at: number): boolean {
   return bytes[at + 1] === 0x63 && bytes[at + 3] === 0x64 && bytes[at + 5] === Byte.QUOTE;
 }
 
-/** Why a response that has no rows should not pass for an empty page, if it should not. */
+/** The problem to report for a count, group or error response, which must not pass for an empty page. */
 export function whyNoRows(value: Json): string | undefined {
   const response = queryResponseOf(value) ?? (member(value, 'uuid') ? undefined : value);
   const groups = member(response, 'group_response');

@@ -11,7 +11,7 @@ export interface SplitSizes {
   readonly response: number;
   /** Any other value longer than this is refused. */
   readonly value: number;
-  /** Past this many bytes of a file, a line that looks whole is taken without matching brackets. */
+  /** Brackets are matched for this many bytes of a file. After that, a line that looks whole is trusted. */
   readonly careful: number;
 }
 
@@ -32,7 +32,7 @@ interface OpenList {
  * and the objects of responses. After a broken row it goes on at the next one that starts a line.
  */
 export class Splitter {
-  /** How far the last `split` came. The bytes from there on must be given again. */
+  /** The index up to which the last `split` consumed its bytes. The rest must be passed again. */
   used = 0;
   #json!: Brackets<Buffer>;
   #end = 0;
@@ -114,7 +114,7 @@ export class Splitter {
     const { bytes } = this.#json;
     if (byte === Byte.OPEN_OBJECT) return this.#wholeLines(at) || this.#object(at);
     if (byte === Byte.OPEN_LIST) return this.#open(at + 1, '', 0);
-    // What joining files leaves between values: a comma, a record separator, a byte-order mark.
+    // Concatenating files can leave these between values: a comma, a record separator, a byte-order mark.
     if (byte === Byte.COMMA || byte === 0x1e) return at + 1;
     if (at + 3 > this.#end && !this.#last) return MORE;
     if (bytes.toString('hex', at, at + 3) === 'efbbbf') return at + 3;

@@ -2,10 +2,10 @@ import type { JsonSegment } from './segment.js';
 import type { ByteStream } from '../inputs/byte-stream.js';
 import { Splitter, type SplitSizes } from './json-splitter.js';
 
-/** Below this, looking at an unfinished value again with each chunk costs nothing to speak of. */
+/** An unfinished value shorter than this is cheap to scan again with each chunk. */
 const SHORT = 64 * 1024;
 
-/** Cuts JSON text into pieces of whole rows. It holds one chunk and the longest row, no more. */
+/** Cuts JSON text into segments of whole rows, buffering only one chunk and the longest row. */
 export async function* splitJson(
   chunks: ByteStream,
   sizes?: SplitSizes,
@@ -34,3 +34,5 @@ export async function* splitJson(
   }
   yield cut(true);
 }
+
+export const readJson = (text: ByteStream): AsyncIterable<JsonSegment> => splitJson(text);

@@ -1,10 +1,7 @@
-/** What a response says of the kind of its rows. */
-export interface Envelope {
-  readonly type: string | undefined;
-  readonly kind: string | undefined;
-}
+import type { JsonObject } from '../../value/json.js';
+import type { Envelope } from './envelope.js';
 
-/** Values and faults in file order. */
+/** Where the values and the syntax faults of some JSON text are, in file order. */
 export class Spans {
   /** Three numbers each: start, end and line. A fault's end is the complement of its index. */
   readonly marks: number[] = [];
@@ -22,40 +19,32 @@ export class Spans {
 
 export type SpanList = Pick<Spans, 'marks' | 'faults' | 'envelope'>;
 
-/** JSON text with the places of its values. Its bytes hold only until the next one is asked for. */
+/** JSON text with the spans of its values. Its bytes are valid until the next segment is requested. */
 export interface JsonSegment {
   readonly bytes: Uint8Array;
   readonly spans: readonly SpanList[];
 }
 
-/** A piece of a file, as data that can cross to a worker thread. */
-export interface Block extends JsonSegment {
-  readonly file: string;
-  /** The kind that the file's name gives. */
-  readonly kind: string | undefined;
-  /** Where its bytes start among those of all the files, which gives each row its position. */
-  readonly offset: number;
-  /** Whether it holds its file's first value. */
-  readonly opens: boolean;
+export interface ParsedRow {
+  /** Plain JSON that shares no object with another row. It is never taken for a response. */
+  readonly row: JsonObject;
+  readonly line: number;
+  /**
+   * Its position within the segment. Rows found inside it, by a row path or under its references, take
+   * the positions that follow, so those must be left free.
+   */
+  readonly at: number;
 }
 
-/** Makes a piece of rows that were read from another format. */
-export class PieceBuilder {
-  readonly #spans = new Spans();
-  readonly #texts: string[] = [];
-  #length = 0;
-
-  add(value: unknown, line: number): void {
-    const text = JSON.stringify(value);
-    this.#texts.push(text);
-    this.#spans.add(this.#length, (this.#length += Buffer.byteLength(text)), line);
-  }
-
-  fault(line: number, problem: string): void {
-    this.#spans.fault(this.#length, line, problem);
-  }
-
-  build(): JsonSegment {
-    return { bytes: Buffer.from(this.#texts.join('')), spans: [this.#spans] };
-  }
+/**
+ * Rows that a reader has built itself. A row's position must be the same in every pass, so neither
+ * `at` nor `length` may depend on the paths that were asked for.
+ */
+export interface RowSegment {
+  readonly rows: readonly ParsedRow[];
+  /** How many positions it takes. In a JSON segment, each byte is one. */
+  readonly length: number;
 }
+
+/** What a reader gives: a part of a file that holds whole rows. */
+export type Segment = JsonSegment | RowSegment;

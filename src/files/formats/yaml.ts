@@ -1,7 +1,8 @@
 import { LineCounter, parseDocument, visit } from 'yaml';
 import { survivesDouble } from '../../value/number.js';
-import { PieceBuilder, type JsonSegment } from './segment.js';
 import type { ByteStream } from '../inputs/byte-stream.js';
+import { SegmentBuilder } from './segment-builder.js';
+import type { Segment } from './segment.js';
 
 const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: 'error' } as const;
 
@@ -13,17 +14,25 @@ const ROW_KIND = /^ +kind: +["']?(?!Query\b)\w/;
 const ANCHOR = /(?:^\s*|[-:?] +|[[{,] *)&[\w-]/;
 const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
 
-/** Parses one document into a piece. `lineAt` gives the file's line for a line of the text. */
-function addDocument(piece: PieceBuilder, text: string, lineAt: (line: number) => number): void {
+/** Parses one document. `lineAt` gives the file's line for a line of the text. */
+function addDocument(
+  segments: SegmentBuilder,
+  text: string,
+  lineAt: (line: number) => number,
+): void {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { ...OPTIONS, lineCounter });
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);
-    return piece.fault(lineAt(line), `The row is not valid YAML: ${error.message}.`);
+    return segments.fault(lineAt(line), `The row is not valid YAML: ${error.message}.`);
   }
   try {
+    let hasAlias = false;
     visit(document, {
+      Alias() {
+        hasAlias = true;
+      },
       Scalar(_key, node) {
         const { value, source = '' } = node;
         // An id such as 00123 or 65e999 keeps its spelling, which a number would lose.
@@ -34,10 +43,12 @@ function addDocument(piece: PieceBuilder, text: string, lineAt: (line: number) =
         }
       },
     });
-    const value: unknown = document.toJS();
-    if (value !== null) piece.add(value, lineAt(Infinity));
+    const parsed: unknown = document.toJS();
+    // An alias gives the very object of its anchor, and may form a cycle, which this copy refuses.
+    const value: unknown = hasAlias ? JSON.parse(JSON.stringify(parsed)) : parsed;
+    if (parsed !== null) segments.add(value, lineAt(Infinity));
   } catch (cause) {
-    piece.fault(
+    segments.fault(
       lineAt(Infinity),
       `The row is not valid YAML: ${(cause as Error).message.split('\n')[0]}.`,
     );
@@ -49,7 +60,7 @@ function addDocument(piece: PieceBuilder, text: string, lineAt: (line: number) =
  * is parsed with the lines above the list, so that it still stands in its response.
  */
 class YamlSplitter {
-  piece = new PieceBuilder();
+  readonly segments = new SegmentBuilder();
   #line = 0;
   /** The lines above the list of rows, once that has started. */
   #head: string[] = [];
@@ -122,13 +133,13 @@ class YamlSplitter {
     const lineAt = (line: number): number =>
       this.#first + (line === Infinity ? 0 : Math.min(Math.max(line - above, 1), lines.length) - 1);
     if (lines.length > 0)
-      addDocument(this.piece, `${[...this.#head, ...lines].join('\n')}\n`, lineAt);
+      addDocument(this.segments, `${[...this.#head, ...lines].join('\n')}\n`, lineAt);
   }
 }
 
 /** The values of YAML text with any number of documents. */
-export async function* yamlPieces(chunks: ByteStream): AsyncGenerator<JsonSegment> {
-  const cutter = new YamlSplitter();
+export async function* readYaml(chunks: ByteStream): AsyncGenerator<Segment> {
+  const splitter = new YamlSplitter();
   let rest = '';
   let count = 0;
   for await (const chunk of chunks) {
@@ -136,13 +147,12 @@ export async function* yamlPieces(chunks: ByteStream): AsyncGenerator<JsonSegmen
     lines[0] = rest + lines[0];
     rest = lines.pop()!;
     for (const line of lines) {
-      cutter.add(line.replace(/^\ufeff|\r$/g, ''));
+      splitter.add(line.replace(/^\ufeff|\r$/g, ''));
       if (++count % 500 > 0) continue;
-      yield cutter.piece.build();
-      cutter.piece = new PieceBuilder();
+      yield* splitter.segments.take();
     }
   }
-  if (rest !== '') cutter.add(rest);
-  cutter.end();
-  yield cutter.piece.build();
+  if (rest !== '') splitter.add(rest);
+  splitter.end();
+  yield* splitter.segments.take();
 }

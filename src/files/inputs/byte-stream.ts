@@ -1,7 +1,7 @@
-/** Bytes in order. A chunk holds only until the next one is asked for. */
+/** Chunks of bytes. Buffers are reused, so a chunk is valid only until the next one is requested. */
 export type ByteStream = AsyncIterable<Buffer>;
 
-/** Reads on until `enough` holds or the input ends. `all` starts from the beginning again. */
+/** Buffers the head of a stream until it is `enough`. `all` is the whole stream, head included. */
 export async function peek(
   chunks: ByteStream,
   enough: (head: Buffer) => boolean,
@@ -25,7 +25,7 @@ export async function peek(
   return { head, all: { [Symbol.asyncIterator]: () => resumed } };
 }
 
-/** Ends the reading of chunks that nobody will go through. */
+/** Closes a stream that will not be read to its end. */
 export async function abandon(chunks: ByteStream): Promise<void> {
   await chunks[Symbol.asyncIterator]().return?.();
 }

@@ -1,49 +1,21 @@
 import { fstatSync, type BigIntStats } from 'node:fs';
-import { open, readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { invalid } from '../../errors.js';
 import { shown } from '../../wording.js';
+import { fileChunks, fileInput } from './disk-file.js';
 import type { Input } from './input.js';
 import { brokenFile, unreadable } from '../failures.js';
-import { formatOfName } from '../formats/table.js';
+import { FORMAT_TABLE, formatOfName, oneOf } from '../formats/table.js';
 import type { FileInput } from '../options.js';
 
-const FIRST_CHUNK = 64 * 1024;
-const CHUNK = 1024 * 1024;
-
-/** Two buffers take turns, so that the next read runs while a chunk is in use. */
-async function* fileChunks(path: string, size: number): AsyncGenerator<Buffer> {
-  const file = await open(path);
-  const length = Math.max(FIRST_CHUNK, Math.min(size, CHUNK));
-  const buffers = [Buffer.allocUnsafeSlow(length), Buffer.allocUnsafeSlow(length)];
-  try {
-    let reading = file.read(buffers[0]!, 0, FIRST_CHUNK);
-    for (let turn = 1; ; turn ^= 1) {
-      const { buffer, bytesRead } = await reading;
-      if (bytesRead === 0) return;
-      reading = file.read(buffers[turn]!, 0, length);
-      // A failure is met at the next `await`, or not at all if the reader has stopped.
-      reading.catch(() => {});
-      yield buffer.subarray(0, bytesRead);
-    }
-  } finally {
-    await file.close();
-  }
-}
-
-const fileInput = (name: string, size: number): Input => ({
-  name,
-  size,
-  read: () => fileChunks(name, size),
-});
-
-/** Whether standard output goes to this file: reading it would meet the printed rows again, without end. */
+/** Whether standard output is redirected to this file. Reading it would loop over the printed rows. */
 function isOutput({ dev, ino }: BigIntStats): boolean {
   const output = fstatSync(1, { bigint: true });
   return output.isFile() && output.dev === dev && output.ino === ino;
 }
 
-/** The data files in and below a folder, `page-2` before `page-10`, but for hidden ones and the output. */
+/** The data files in and below a folder, in natural order, except hidden ones and the output file. */
 async function filesIn(folder: string, visited: Set<string>): Promise<Input[]> {
   const real = await realpath(folder);
   if (visited.has(real)) return [];
@@ -90,7 +62,8 @@ async function inputsAt(given: FileInput, spool: boolean): Promise<Input[]> {
     if (!found.isDirectory()) return await pipeInput(given, () => fileChunks(given, 0), spool);
     const inputs = await filesIn(given, new Set());
     if (inputs.length > 0) return inputs;
-    throw brokenFile(given, 'The folder holds no JSON, JSON Lines, YAML, CSV or TSV file.');
+    const titles = oneOf(FORMAT_TABLE.flatMap(({ titles }) => titles));
+    throw brokenFile(given, `The folder holds no ${titles} file.`);
   } catch (error) {
     throw unreadable(given, error);
   }

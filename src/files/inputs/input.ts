@@ -1,10 +1,21 @@
 import type { ByteStream } from './byte-stream.js';
 
-/** Something that can be read from its start any number of times. */
+/** Bytes that can be read in any order. */
+export interface RandomAccess {
+  readonly size: number;
+  /** The bytes from `start` up to `end` or the end of the input. The caller may keep them. */
+  slice(start: number, end: number): Promise<Buffer>;
+  close(): Promise<void>;
+}
+
+/** A file or a pipe, which can be read any number of times. */
 export interface Input {
   readonly name: string;
   /** Unknown for a pipe. */
   readonly size: number | undefined;
+  /** Streams it from the start. */
   read(signal?: AbortSignal): ByteStream;
+  /** Opens it for seeking. A pipe is first read to its end, into its spool. */
+  open(signal?: AbortSignal): Promise<RandomAccess>;
   close?(): Promise<void>;
 }

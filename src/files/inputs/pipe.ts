@@ -3,13 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { Code, throwIfAborted, TrommelError } from '../../errors.js';
-import type { Input } from './input.js';
+import { readRange } from './disk-file.js';
+import type { Input, RandomAccess } from './input.js';
 
 /** The start of a pipe is kept in memory, so that a small one never touches the disk. */
 const IN_MEMORY = 8 * 1024 * 1024;
 const CHUNK = 1024 * 1024;
 
-/** A file without a name: it goes with its handle, however the process ends. */
+/** A temporary file that is unlinked at once, so that it is freed however the process ends. */
 async function openSpool(): Promise<FileHandle> {
   const folder = await mkdtemp(join(tmpdir(), 'trommel-'));
   try {
@@ -29,7 +30,7 @@ async function untilAborted(work: Promise<void>, signal: AbortSignal | undefined
   throwIfAborted(signal);
 }
 
-/** Bytes that come only once, kept so that later passes can read them again. */
+/** A one-shot stream, spooled to memory and then to disk so that it can be read again. */
 export class Pipe implements Input {
   readonly size = undefined;
   readonly #start: () => AsyncIterable<Uint8Array>;
@@ -58,15 +59,27 @@ export class Pipe implements Input {
     for (let index = 0, at = 0; ;) {
       if (at === this.#total) {
         if (this.#ended) return;
-        throwIfAborted(signal);
-        // After a failure the rejected promise stays, so that no later pass takes it for the end.
-        await untilAborted((this.#pulling ??= this.#pull()), signal);
+        await this.#advance(signal);
         continue;
       }
-      const chunk = at < this.#headBytes ? this.#head[index++]! : await this.#pastHead(at);
+      const chunk = at < this.#headBytes ? this.#head[index++]! : await this.#chunkAt(at);
       at += chunk.length;
       yield chunk;
     }
+  }
+
+  async open(signal?: AbortSignal): Promise<RandomAccess> {
+    while (!this.#ended) await this.#advance(signal);
+    const size = this.#total;
+    const head = Buffer.concat(this.#head);
+    const slice = async (start: number, end: number): Promise<Buffer> => {
+      const inHead = head.subarray(start, end);
+      if (Math.min(end, size) <= head.length) return inHead;
+      const rest = await this.#spooled(Math.max(start, head.length), end);
+      return inHead.length > 0 ? Buffer.concat([inHead, rest]) : rest;
+    };
+    // The spool outlives this view of it, since later passes need it too.
+    return { size, slice, close: () => Promise.resolve() };
   }
 
   async close(): Promise<void> {
@@ -75,6 +88,13 @@ export class Pipe implements Input {
     if (this.#source instanceof Readable) this.#source.destroy();
     else this.#iterator?.return?.().catch(() => {});
     await this.#spool?.close();
+  }
+
+  /** Waits for the next chunk, or the end. */
+  #advance(signal: AbortSignal | undefined): Promise<void> {
+    throwIfAborted(signal);
+    // After a failure the rejected promise stays, so that no later pass takes it for the end.
+    return untilAborted((this.#pulling ??= this.#pull()), signal);
   }
 
   async #pull(): Promise<void> {
@@ -104,14 +124,17 @@ export class Pipe implements Input {
     }
   }
 
-  async #pastHead(at: number): Promise<Buffer> {
-    if (at === this.#total - this.#latest.length) return this.#latest;
+  /** The chunk that starts at `at`, past the head. */
+  async #chunkAt(at: number): Promise<Buffer> {
+    return at === this.#total - this.#latest.length ? this.#latest : this.#spooled(at, at + CHUNK);
+  }
+
+  async #spooled(start: number, end: number): Promise<Buffer> {
     if (this.#lost !== undefined) {
       const message = `${this.name} must be read again, but ${this.#lost}. Save it to a file first.`;
       throw new TrommelError(Code.FAILED_PRECONDITION, 'FILE_UNREADABLE', message);
     }
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK, this.#total - at));
-    const { bytesRead } = await this.#spool!.read(buffer, 0, buffer.length, at - this.#headBytes);
-    return buffer.subarray(0, bytesRead);
+    const skipped = this.#headBytes;
+    return readRange(this.#spool!, start - skipped, Math.min(end, this.#total) - skipped);
   }
 }

@@ -22,9 +22,9 @@ export interface SourceOptions extends ReadSettings, ScanSettings, LogOptions {
 }
 
 /** A worker takes about as long to start as this many bytes take to scan. */
-const BYTES_A_WORKER = 64 * 1024 * 1024;
-/** What a byte costs if the pre-filter rules it out, beside one that is scanned. */
-const RULING_OUT = 0.1;
+const BYTES_PER_WORKER = 64 * 1024 * 1024;
+/** The cost of a byte that the pre-filter rules out, relative to one that is scanned. */
+const RULED_OUT_COST = 0.1;
 /** The main thread, which reads and splits, cannot keep more busy. */
 const MOST_WORKERS = 6;
 
@@ -52,7 +52,7 @@ export class FileSource implements RowSource {
       run.rows.push(whole?.() ?? row);
       run.positions.push(position);
     });
-    for await (const block of blocksOf(this.options, pace)) {
+    for await (const block of blocksOf(this.options, scanner.paths, pace)) {
       file = block.file;
       log.add(scanner.scan(block));
       log.settle();
@@ -62,7 +62,7 @@ export class FileSource implements RowSource {
     log.end(selection?.kind);
   }
 
-  /** The main thread reads and splits, hands blocks to workers with room, and scans the rest. */
+  /** The main thread reads and splits, hands blocks to workers whose queues have room, and scans the rest. */
   async gather(collector: ResultCollector, pace: Pace): Promise<void> {
     const { options } = this;
     const log = new PassLog(options);
@@ -74,16 +74,17 @@ export class FileSource implements RowSource {
     let bytes = 0;
     let cost = 0;
     try {
-      await this.#hire(workers, 0, collector, log);
-      for await (const block of blocksOf(options, pace)) {
-        if (!workers.some((worker) => worker.offer(block))) {
+      await this.#startWorkers(workers, 0, collector, log);
+      for await (const block of blocksOf(options, scanner.paths, pace)) {
+        if ('rows' in block) log.add(scanner.scan(block));
+        else if (!workers.some((worker) => worker.offer(block))) {
           const report = scanner.scan(block);
           log.add(report);
           bytes += block.bytes.length;
-          cost += block.bytes.length - report.ruledOut * (1 - RULING_OUT);
+          cost += block.bytes.length - report.ruledOut * (1 - RULED_OUT_COST);
           // The size of a pipe, or of what a gzip file holds, shows only as it is read.
           const expected = Math.max(size - block.offset, block.offset > size ? block.offset : 0);
-          await this.#hire(workers, (expected * cost) / (bytes || 1), collector, log);
+          await this.#startWorkers(workers, (expected * cost) / (bytes || 1), collector, log);
         }
         if (log.failed) break;
       }
@@ -96,7 +97,8 @@ export class FileSource implements RowSource {
     }
   }
 
-  async #hire(
+  /** Starts as many workers as were asked for, or as `size` bytes of scanning pay for. */
+  async #startWorkers(
     workers: ScanWorker[],
     size: number,
     { pass }: ResultCollector,
@@ -104,7 +106,7 @@ export class FileSource implements RowSource {
   ): Promise<void> {
     const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;
     const asked = this.options.workers;
-    const worthwhile = Math.min(Math.floor(size / BYTES_A_WORKER), MOST_WORKERS);
+    const worthwhile = Math.min(Math.floor(size / BYTES_PER_WORKER), MOST_WORKERS);
     // In a short run, reading and compiling keep a core busy too.
     const reserved = worthwhile < MOST_WORKERS ? 2 : 1;
     const count = asked ?? (worthwhile && Math.min(worthwhile, availableParallelism() - reserved));

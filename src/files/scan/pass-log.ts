@@ -9,7 +9,7 @@ export interface LogOptions {
   readonly onSkipped: (count: number) => void;
 }
 
-/** What went wrong in one pass, from reports that workers give out of order. */
+/** The warnings and broken rows of one pass, merged from reports that may arrive out of order. */
 export class PassLog {
   #broken = 0;
   #first: BrokenRow[] = [];

@@ -6,11 +6,11 @@ import type { Instant } from '../../value/time.js';
 import { Byte } from '../../json/bytes.js';
 import { Needle } from './needle.js';
 
-/** What the text of a selected row must hold, unless an escape spells it another way. */
-type Requirement =
+/** The literals that the text of a selected row must contain, unless an escape hides one. */
+type Need =
   | { readonly literal: string; readonly anyCase: boolean }
-  | { readonly all: readonly Requirement[] }
-  | { readonly any: readonly Requirement[] };
+  | { readonly all: readonly Need[] }
+  | { readonly any: readonly Need[] };
 
 /** Past this many literals to choose from, searching costs more than reading the row. */
 const MOST_CHOICES = 12;
@@ -18,24 +18,24 @@ const SHORTEST = 3;
 /** What JSON must escape, and what has no UTF-8 of its own. */
 const NEVER_PLAIN = /["\\\p{Cc}\p{Cs}]/u;
 
-function all(needs: readonly (Requirement | undefined)[]): Requirement | undefined {
+function all(needs: readonly (Need | undefined)[]): Need | undefined {
   const known = needs.filter((need) => need !== undefined).slice(0, MOST_CHOICES);
   return known.length > 1 ? { all: known } : known[0];
 }
 
-const choicesIn = (need: Requirement): number =>
+const choicesIn = (need: Need): number =>
   'literal' in need
     ? 1
     : ('all' in need ? need.all : need.any).reduce((n, part) => n + choicesIn(part), 0);
 
-function any(needs: readonly (Requirement | undefined)[]): Requirement | undefined {
+function any(needs: readonly (Need | undefined)[]): Need | undefined {
   if (needs.includes(undefined)) return undefined;
-  const need = needs.length === 1 ? needs[0]! : { any: needs as Requirement[] };
+  const need = needs.length === 1 ? needs[0]! : { any: needs as Need[] };
   return choicesIn(need) <= MOST_CHOICES ? need : undefined;
 }
 
 /** The longest part of a text that JSON can spell plainly, with the closing quote if it `ends`. */
-function textNeed(text: string, ends: boolean, anyCase = false): Requirement | undefined {
+function textNeed(text: string, ends: boolean, anyCase = false): Need | undefined {
   const parts = text.split(NEVER_PLAIN);
   if (ends) parts.push(`${parts.pop()}"`);
   const literal = parts.reduce((longest, part) => (part.length > longest.length ? part : longest));
@@ -44,7 +44,7 @@ function textNeed(text: string, ends: boolean, anyCase = false): Requirement | u
     : { literal: literal.slice(0, 200).replace(/\p{Cs}$/u, ''), anyCase };
 }
 
-function valuesNeed(values: readonly Scalar[]): Requirement | undefined {
+function valuesNeed(values: readonly Scalar[]): Need | undefined {
   // A number has too many spellings, and a long integer may be written without quotes.
   if (values.length > MOST_CHOICES || values.some((value) => typeof value === 'number'))
     return undefined;
@@ -52,11 +52,7 @@ function valuesNeed(values: readonly Scalar[]): Requirement | undefined {
   return any(values.map((value) => textNeed(String(value), ends(value))));
 }
 
-function conditionNeed(
-  condition: Condition,
-  now: Instant,
-  holds: boolean,
-): Requirement | undefined {
+function conditionNeed(condition: Condition, now: Instant, holds: boolean): Need | undefined {
   const { negated, candidates, regex } = valueTest(condition, now);
   if (negated === holds) return undefined;
   if (condition.kind === 'exists') return textNeed(condition.path.at(-1)!, true);
@@ -66,14 +62,14 @@ function conditionNeed(
 }
 
 /** What a row needs for the filter to give `holds`. */
-function filterNeed(filter: Filter, now: Instant, holds: boolean): Requirement | undefined {
+function filterNeed(filter: Filter, now: Instant, holds: boolean): Need | undefined {
   if (filter.kind === 'not') return filterNeed(filter.operand, now, !holds);
   if (!('operands' in filter)) return conditionNeed(filter, now, holds);
   const needs = filter.operands.map((operand) => filterNeed(operand, now, holds));
   return (filter.kind === 'and') === holds ? all(needs) : any(needs);
 }
 
-function selectionNeed({ filter, now, joins, scope }: Selection): Requirement | undefined {
+function selectionNeed({ filter, now, joins, scope }: Selection): Need | undefined {
   const few = joins.filter(({ matched, keys }) => matched && keys.size <= MOST_CHOICES);
   const namespaces = scope && [
     ...scope.ranges.map(({ namespace, descendants }) =>
@@ -109,7 +105,7 @@ export class Prefilter {
   #latin1: string | undefined;
   /** For each search, the first occurrence at or after the last row that asked. */
   readonly #next: number[] = [];
-  /** The UTF-16 units of all the literals: an escape of any other hides nothing. */
+  /** The UTF-16 units of all the literals. Only an escape of one of these can hide a literal. */
   readonly #units = new Set<number>();
   readonly #holds: Test;
   readonly #hides = this.#search((from) => this.#nextHidingEscape(from));
@@ -120,7 +116,7 @@ export class Prefilter {
     return need && new Prefilter(need);
   }
 
-  private constructor(need: Requirement) {
+  private constructor(need: Need) {
     this.#holds = this.#compile(need);
   }
 
@@ -147,14 +143,14 @@ export class Prefilter {
     };
   }
 
-  #compile(need: Requirement): Test {
+  #compile(need: Need): Test {
     if ('literal' in need) return this.#literal(need.literal, need.anyCase);
     const parts = ('all' in need ? need.all : need.any).map((part) => this.#compile(part));
     const decisive = 'any' in need;
     return (start, end) => {
       for (let i = 0; i < parts.length; i++) {
         if (parts[i]!(start, end) !== decisive) continue;
-        // What decides a row moves forward, so that the other searches are seldom run.
+        // The deciding test moves towards the front, so that the other searches are seldom run.
         if (i > 0) [parts[i - 1], parts[i]] = [parts[i]!, parts[i - 1]!];
         return decisive;
       }

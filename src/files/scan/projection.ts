@@ -1,10 +1,10 @@
-import { put, type Json, type JsonObject } from '../../value/json.js';
+import { isObject, put, type Json, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
 import type { Path } from '../../value/path.js';
 import { BROKEN, Byte, nextInString, viewOf } from '../../json/bytes.js';
 import { pastSpace, pastValue } from '../../json/validate.js';
 
-/** What a step is for: going on to others, reading its whole value, or giving up on the row. */
+/** What to do at a node: descend into the value, read it whole, or give up on the row. */
 const enum Role {
   THROUGH,
   WHOLE,
@@ -15,13 +15,13 @@ const RECENT = 64;
 /** Reading recurses once a key, so what lies deeper than this is read whole. */
 const LONGEST_PATH = 30;
 
-/** A key on the way to some wanted value. */
+/** A node in the trie of wanted paths. */
 class PathNode {
   readonly bytes: Buffer;
-  /** The next steps, by the length of their keys, which rules out most keys at once. */
+  /** Its children, by the length of their keys, which rules out most keys at once. */
   readonly next: PathNode[][] = [];
   role = Role.THROUGH;
-  /** Strings that were read here lately. */
+  /** A cache of the strings last read at this path. */
   readonly recent = new Array<string>(RECENT).fill('');
 
   constructor(readonly key: string) {
@@ -35,28 +35,28 @@ class PathNode {
     else if (!/\p{Cs}/u.test(key)) {
       const length = Buffer.byteLength(key);
       while (this.next.length <= length) this.next.push([]);
-      const steps = this.next[length]!;
-      const step =
-        steps.find((other) => other.key === key) ?? steps[steps.push(new PathNode(key)) - 1]!;
-      step.add(path, role, depth + 1);
+      const nodes = this.next[length]!;
+      const node =
+        nodes.find((other) => other.key === key) ?? nodes[nodes.push(new PathNode(key)) - 1]!;
+      node.add(path, role, depth + 1);
       if (role === Role.STOP && this.role === Role.WHOLE) this.role = role;
     }
   }
 }
 
-function stepAt(
+function childAt(
   from: PathNode,
   bytes: Buffer,
   start: number,
   length: number,
 ): PathNode | undefined {
   if (length >= from.next.length) return undefined;
-  const steps = from.next[length]!;
-  for (let s = 0; s < steps.length; s++) {
-    const key = steps[s]!.bytes;
+  const nodes = from.next[length]!;
+  for (let s = 0; s < nodes.length; s++) {
+    const key = nodes[s]!.bytes;
     let i = 0;
     while (i < length && key[i] === bytes[start + i]) i++;
-    if (i === length) return steps[s];
+    if (i === length) return nodes[s];
   }
   return undefined;
 }
@@ -77,24 +77,24 @@ function readMember(
   view: DataView,
   at: number,
   end: number,
-  step: PathNode,
+  node: PathNode,
   into: JsonObject,
 ): number {
   let value: Json;
   let past: number;
-  if (step.role === Role.STOP) return BROKEN;
-  if (step.role === Role.THROUGH && bytes[at] === Byte.OPEN_OBJECT) {
-    past = readObject(bytes, view, at, end, step, (value = {}));
+  if (node.role === Role.STOP) return BROKEN;
+  if (node.role === Role.THROUGH && bytes[at] === Byte.OPEN_OBJECT) {
+    past = readObject(bytes, view, at, end, node, (value = {}));
   } else if (
     bytes[at] === Byte.QUOTE &&
     bytes[(past = nextInString(view, at + 1, end))] === Byte.QUOTE
   ) {
-    value = textAt(bytes, at + 1, past++, step.recent);
+    value = textAt(bytes, at + 1, past++, node.recent);
   } else {
     if ((past = pastValue(bytes, view, at, end)) < 0) return BROKEN;
     value = parseJson(bytes.toString('utf8', at, past));
   }
-  put(into, step.key, value);
+  put(into, node.key, value);
   return past;
 }
 
@@ -112,10 +112,10 @@ function readObject(
       return BROKEN;
     const key = at + 1;
     if (bytes[(at = nextInString(view, key, end))] !== Byte.QUOTE) return BROKEN;
-    const step = stepAt(from, bytes, key, at - key);
+    const node = childAt(from, bytes, key, at - key);
     if (bytes[++at] !== Byte.COLON && bytes[(at = pastSpace(bytes, at))] !== Byte.COLON)
       return BROKEN;
-    if (step) at = readMember(bytes, view, pastSpace(bytes, at + 1), end, step, into);
+    if (node) at = readMember(bytes, view, pastSpace(bytes, at + 1), end, node, into);
     else at = pastValue(bytes, view, at + 1, end);
     if (at < 0) return BROKEN;
     if (bytes[at]! <= 0x20) at = pastSpace(bytes, at);
@@ -149,4 +149,20 @@ export class Projection {
     const past = readObject(this.#bytes, this.#view, start, this.#bytes.length, this.#root, row);
     return past === end ? row : undefined;
   }
+}
+
+/** The same projection, for rows that are already parsed. */
+export function pathPicker(paths: readonly Path[], depth = 0): (row: JsonObject) => JsonObject {
+  if (depth === LONGEST_PATH || paths.some(({ length }) => length === depth)) return (row) => row;
+  const below = (key: string): Path[] => paths.filter((path) => path[depth] === key);
+  const keys = new Set(paths.map((path) => path[depth]!));
+  const pickers = new Map([...keys].map((key) => [key, pathPicker(below(key), depth + 1)]));
+  return (row) => {
+    const picked: JsonObject = {};
+    for (const key of Object.keys(row)) {
+      const pick = pickers.get(key);
+      if (pick) put(picked, key, isObject(row[key]) ? pick(row[key]) : row[key]!);
+    }
+    return picked;
+  };
 }

@@ -22,7 +22,7 @@ function deeperThan(value: Json, depth: number): boolean {
   return depth === 0 || Object.values(value).some((inner) => deeperThan(inner, depth - 1));
 }
 
-/** `length` is that of the value's text, which must be long for it to be deep. */
+/** `length` is that of the value's text. A short text cannot nest deeply, so it is not walked. */
 export function depthProblem(value: Json, length: number): string | undefined {
   const isDeep = length > 2 * DEEPEST && deeperThan(value, DEEPEST);
   return isDeep ? `The row nests more than ${DEEPEST} deep.` : undefined;

@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { TrommelError } from '../../errors.js';
 import { ResultCollector } from '../../executors/stream/result-collector.js';
-import type { Block } from '../formats/segment.js';
+import type { JsonBlock } from './blocks.js';
 import { Scanner } from './scanner.js';
 import type { WorkerSetup, WorkerMessage } from './workers.js';
 
@@ -14,7 +14,7 @@ const scanner = new Scanner(settings, pass, (row, position, whole) => {
 const reply = (message: WorkerMessage, transfer?: ArrayBuffer[]): void =>
   port.postMessage(message, transfer);
 
-port.on('message', (block: Block | null) => {
+port.on('message', (block: JsonBlock | null) => {
   if (!block) return reply({ collected: collector.collected });
   try {
     const buffer = block.bytes.buffer as ArrayBuffer;

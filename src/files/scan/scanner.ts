@@ -4,7 +4,7 @@ import { parseJson } from '../../value/parse-json.js';
 import { printPath, type Path } from '../../value/path.js';
 import { memberAt } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
-import type { Block, SpanList } from '../formats/segment.js';
+import type { ParsedRow, SpanList } from '../formats/segment.js';
 import {
   findRows,
   isEmptyPage,
@@ -16,8 +16,9 @@ import {
 import type { BrokenRow } from '../failures.js';
 import { Brackets, Byte } from '../../json/bytes.js';
 import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
+import type { Block } from './blocks.js';
 import { Prefilter } from './prefilter.js';
-import { Projection } from './projection.js';
+import { pathPicker, Projection } from './projection.js';
 import { depthProblem, syntaxProblem, wrappingAdvice } from './row-checks.js';
 import { Splitter } from '../formats/json-splitter.js';
 
@@ -33,7 +34,7 @@ export interface ScanSettings {
   readonly skipInvalid: boolean;
 }
 
-/** How the scan of one block went. */
+/** The statistics and problems of scanning one block. */
 export interface ScanReport {
   /** The bytes of the values that the pre-filter ruled out. */
   ruledOut: number;
@@ -46,8 +47,8 @@ export interface ScanReport {
   otherKind: string | undefined;
 }
 
-/** Gets each selected row. Where `whole` is given, `row` has only the paths that the pass reads. */
-export type Take = (
+/** Gets each selected row. `row` has the paths that the pass reads; `whole`, if given, makes the row to show. */
+export type RowCallback = (
   row: JsonObject,
   position: number,
   whole: (() => JsonObject) | undefined,
@@ -55,22 +56,26 @@ export type Take = (
 ) => void;
 
 export const FAULTS_SHOWN = 10;
-/** A value this long is looked at for rows before it is parsed. */
+/** A value this long is checked for being a response before it is parsed. */
 const LONG = 16 * 1024;
-/** Lists and responses inside one another. */
+/** How deep lists and responses may nest inside one another. */
 const MOST_LEVELS = 8;
 const KINDLESS = 'Rows without a kind were left out. Name the file after their kind, or give one.';
 const INNER_SIZES = { response: 0, value: Infinity, careful: Infinity };
 
-/** Turns blocks into the rows that a selection asks for, with the least work for each of the others. */
+/** Finds the rows of a selection in blocks, parsing as little as it can of the other rows. */
 export class Scanner {
+  /** The paths that it reads of each value in a file, or nothing if it needs them whole. */
+  readonly paths: readonly Path[] | undefined;
   readonly #settings: ScanSettings;
-  readonly #take: Take;
+  readonly #take: RowCallback;
   readonly #kind: string | undefined;
   readonly #selects: ((row: JsonObject) => boolean) | undefined;
   readonly #prefilter: Prefilter | undefined;
   readonly #projection: Projection | undefined;
   readonly #showsAll: boolean;
+  /** Drops what a masked page does not need of a parsed row, since a sort may hold every match. */
+  readonly #trim: ((row: JsonObject) => JsonObject) | undefined;
   #block!: Block;
   #bytes!: Buffer;
   #report!: ScanReport;
@@ -78,7 +83,7 @@ export class Scanner {
   #isFirst = false;
 
   /** Without a selection it gives every row, whole. */
-  constructor(settings: ScanSettings, selection: Selection | undefined, take: Take) {
+  constructor(settings: ScanSettings, selection: Selection | undefined, take: RowCallback) {
     this.#settings = settings;
     this.#take = take;
     this.#kind = settings.anyKind ? undefined : selection?.kind;
@@ -89,15 +94,16 @@ export class Scanner {
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
     if (this.#showsAll && paths.length === 0) return;
     const inRow = (path: Path): Path => [...settings.rowPath, ...path];
-    this.#projection = new Projection([...paths, ['meta', 'kind']].map(inRow), [
-      ...RESPONSE_PATHS,
-      inRow(['meta', 'references']),
-    ]);
+    const wanted = [...paths, ['meta', 'kind']];
+    const stops = [...RESPONSE_PATHS, inRow(['meta', 'references'])];
+    this.#projection = new Projection(wanted.map(inRow), stops);
+    if (this.#showsAll) return;
+    this.paths = [...wanted.map(inRow), ...stops];
+    this.#trim = pathPicker(wanted);
   }
 
   scan(block: Block): ScanReport {
     this.#block = block;
-    this.#bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
     this.#report = {
       ruledOut: 0,
       broken: 0,
@@ -106,31 +112,47 @@ export class Scanner {
       hasKind: false,
       otherKind: undefined,
     };
-    this.#isFirst = block.opens;
+    this.#isFirst ||= block.isFirst;
+    if ('rows' in block) {
+      this.#scanRows(block.rows, block.kind);
+      return this.#report;
+    }
+    this.#bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
     this.#prefilter?.start(this.#bytes);
     this.#projection?.start(this.#bytes);
     this.#scanSpans(block.spans, block.kind, 0);
     return this.#report;
   }
 
+  /** Whether to read on, which after a broken row only `skipInvalid` allows. */
+  get #goesOn(): boolean {
+    return this.#settings.skipInvalid || this.#report.broken === 0;
+  }
+
+  #scanRows(rows: readonly ParsedRow[], kind: string | undefined): void {
+    for (const { row, at, line } of rows) {
+      if (this.#goesOn) this.#unwrap(row, at, line, kind, this.#trim);
+    }
+  }
+
   #scanSpans(lists: readonly SpanList[], outerKind: string | undefined, level: number): void {
-    const { names, skipInvalid } = this.#settings;
+    const { names } = this.#settings;
     for (const { marks, faults, envelope } of lists) {
       const kind = (envelope && kindOfEnvelope(names, envelope)) ?? outerKind;
-      for (let i = 0; i < marks.length && (skipInvalid || this.#report.broken === 0); i += 3) {
+      for (let i = 0; i < marks.length && this.#goesOn; i += 3) {
         const start = marks[i]!;
         const end = marks[i + 1]!;
         if (end < 0) this.#fault(start, marks[i + 2]!, faults[~end]!);
-        else if (!this.#quickly(start, end, kind))
+        else if (!this.#scanUnparsed(start, end, kind))
           this.#parse(start, end, marks[i + 2]!, kind, level);
       }
     }
   }
 
-  /** Deals with an ordinary row without parsing all of it, or says that it could not. */
-  #quickly(start: number, end: number, kind: string | undefined): boolean {
+  /** The fast path: pre-filters and projects an ordinary row. False if it must be parsed whole. */
+  #scanUnparsed(start: number, end: number, kind: string | undefined): boolean {
     if (this.#isFirst || this.#bytes[start] !== Byte.OPEN_OBJECT) return false;
-    // An error among saved pages holds no literal of the filter, and stands for rows that are missing.
+    // A saved error response means that rows are missing, so it must be reported under any filter.
     if (this.#prefilter?.admits(start, end) === false && !opensLikeError(this.#bytes, start)) {
       this.#report.ruledOut += end - start;
       return true;
@@ -170,11 +192,6 @@ export class Scanner {
     }
     const tooDeep = depthProblem(value, end - start);
     if (tooDeep) return this.#fault(start, line, tooDeep);
-    if (this.#isFirst && isObject(value) && this.#settings.rowPath.length === 0) {
-      const advice = wrappingAdvice(value);
-      if (advice) this.#report.warning = `${this.#block.file}: ${advice}`;
-    }
-    this.#isFirst = false;
     this.#unwrap(value, start, line, kind);
   }
 
@@ -193,9 +210,20 @@ export class Scanner {
     return true;
   }
 
-  /** Rows that share a value take positions from its start on; each has a byte at least. */
-  #unwrap(value: Json, start: number, line: number, outerKind: string | undefined): void {
+  /** Offers the rows in a parsed value. They take consecutive positions from `start` on. */
+  #unwrap(
+    value: Json,
+    start: number,
+    line: number,
+    outerKind: string | undefined,
+    trim?: (row: JsonObject) => JsonObject,
+  ): void {
     const { rowPath, names, usualKind } = this.#settings;
+    if (this.#isFirst && isObject(value) && rowPath.length === 0) {
+      const advice = wrappingAdvice(value);
+      if (advice) this.#report.warning = `${this.#block.file}: ${advice}`;
+    }
+    this.#isFirst = false;
     const held = isObject(value) ? memberAt(value, rowPath) : value;
     if (held === undefined) {
       return this.#fault(start, line, `There is no row at the path ${printPath(rowPath)}.`);
@@ -210,7 +238,7 @@ export class Scanner {
       const kind = kindOfRow(row) ?? outerKind;
       const children =
         wanted !== undefined && kind !== wanted && referencedRows(row, wanted, names);
-      if (!children) this.#offer(row, at++, kind, undefined);
+      if (!children) this.#offer(row, at++, kind, trim && (() => trim(row)));
       else for (const child of children) this.#offer(child, at++, wanted, undefined);
     }
   }

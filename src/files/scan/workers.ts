@@ -2,7 +2,7 @@ import { Worker } from 'node:worker_threads';
 import { Code, TrommelError } from '../../errors.js';
 import type { Collected } from '../../executors/stream/result-collector.js';
 import type { Pass } from '../../executors/stream/pass.js';
-import type { Block } from '../formats/segment.js';
+import type { JsonBlock } from './blocks.js';
 import type { ScanReport, ScanSettings } from './scanner.js';
 
 export interface WorkerSetup {
@@ -16,10 +16,10 @@ export type WorkerMessage =
   | { readonly collected: Collected }
   | { readonly refusal: Pick<TrommelError, 'code' | 'reason' | 'message'> };
 
-/** Blocks that a worker may hold: enough to stay busy while the main thread scans one itself. */
+/** Blocks that may be queued for a worker: enough to stay busy while the main thread scans one itself. */
 const QUEUE = 4;
 
-/** A thread that gathers the rows of the blocks it is given. */
+/** A worker thread that scans blocks into a partial result. */
 export class ScanWorker {
   /** Settles once it takes blocks, or has failed to start. */
   readonly started: Promise<void>;
@@ -67,7 +67,7 @@ export class ScanWorker {
   }
 
   /** Takes a copy of the block, if there is room. */
-  offer(block: Block): boolean {
+  offer(block: JsonBlock): boolean {
     if (this.#failure) throw this.#failure;
     if (!this.#ready || this.#held === QUEUE) return false;
     const { length } = block.bytes;
@@ -81,7 +81,7 @@ export class ScanWorker {
     return (this.#used = true);
   }
 
-  /** What its blocks came to, once all of them are reported. */
+  /** Its partial result, once it has scanned all its blocks. */
   async finish(): Promise<Collected | undefined> {
     if (!this.#used) return undefined;
     this.#worker.postMessage(null);
