@@ -14,11 +14,22 @@ export interface Regex {
   readonly required: Required;
 }
 
+/**
+ * re2js's `test` builds a DFA of up to 8 MiB, which lives as long as its program. So only this many
+ * patterns use it at a time. The others use a `matcher`, which is slower and builds none.
+ */
+const MOST_DFAS = 4;
+/** A pattern that lost its DFA searches this many characters without one, so that swaps stay rare. */
+const DISPLACED_WAIT = 16_384;
+const withDfa = new Set<Pattern>();
+
 /** A pattern that has been read, and is compiled when first needed. */
 export class Pattern {
   readonly outline: Outline;
   #program: RE2JS | undefined;
   #regex: Regex | undefined;
+  /** Characters left to search before it may displace another pattern's DFA. */
+  #wait = 0;
 
   constructor(readonly text: string) {
     this.outline = outlineOf(text);
@@ -33,13 +44,27 @@ export class Pattern {
     return (this.#regex ??= { test: this.#search(), required: this.outline.required });
   }
 
+  #mayUseDfa(text: string): boolean {
+    if (withDfa.has(this)) return true;
+    if (withDfa.size === MOST_DFAS) {
+      if ((this.#wait -= text.length) > 0) return false;
+      const oldest = withDfa.values().next().value!;
+      withDfa.delete(oldest);
+      oldest.#program = undefined;
+      oldest.#wait = DISPLACED_WAIT;
+    }
+    withDfa.add(this);
+    return true;
+  }
+
   #search(): Regex['test'] {
     const { native, required } = this.outline;
     if (native !== undefined) {
       const search = new RegExp(native, 'u');
       return (text) => search.test(text);
     }
-    const search = meteredSearch(this.program, bytesOf(this));
+    const search = (text: string): boolean =>
+      this.#mayUseDfa(text) ? this.program.test(text) : this.program.matcher(text).find();
     // A literal of one character rules out too little to pay for looking.
     const literals = required.find((list) => list.every((literal) => literal.length > 1));
     if (!literals) return search;
@@ -51,15 +76,14 @@ export class Pattern {
 }
 
 /**
- * Patterns are remembered, so that parsing and running a filter compile each once. re2js also lets
- * the automaton of each grow to 8 MiB as it searches. Both are dropped when they pass this, together.
+ * Patterns are remembered, so that parsing and running a filter compile each once. All are dropped
+ * when their programs pass this size together.
  */
 const MOST_BYTES = 48 * 1024 * 1024;
 /** Small patterns are dropped sooner. One filter has fewer than this, by the default limits. */
 const MOST_PATTERNS = 2048;
 
 const patterns = new Map<string, Pattern>();
-const grown = new Set<RE2JS>();
 let heldBytes = 0;
 
 const bytesOf = ({ text, outline }: Pattern): number =>
@@ -68,27 +92,8 @@ const bytesOf = ({ text, outline }: Pattern): number =>
 function hold(bytes: number): void {
   heldBytes += bytes;
   if (heldBytes <= MOST_BYTES && patterns.size <= MOST_PATTERNS) return;
-  for (const program of grown) program.re2().lazyDFA.clearCache();
-  grown.clear();
   patterns.clear();
   heldBytes = 0;
-}
-
-function meteredSearch(program: RE2JS, programBytes: number): Regex['test'] {
-  const engine = program.re2();
-  return (text) => {
-    const before = engine.lazyDFA?.memBudget;
-    const found = program.test(text);
-    const automaton = engine.lazyDFA;
-    if (automaton?.memBudget !== before) {
-      // More room than before means that it filled up and began again.
-      const used = (before ?? automaton.maxMem) - automaton.memBudget;
-      const fresh = grown.has(program) ? 0 : programBytes;
-      grown.add(program);
-      hold(fresh + (used > 0 ? used : automaton.maxMem - automaton.memBudget));
-    }
-    return found;
-  };
 }
 
 /** Reads any text as a pattern, without judging it. */

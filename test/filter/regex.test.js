@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { compileFilter, filter, parseFilter } from 'trommel/filter';
@@ -161,23 +163,44 @@ describe('work', () => {
     );
   });
 
+  test('patterns that take turns with a DFA answer as re2js does', () => {
+    const sources = [
+      '^(a|ab)*$',
+      '(a+)+b\\b',
+      '(?i)(É|😀)+.*k',
+      '(?m)(a*)*^b',
+      '(.|b)*\\pL$',
+      '(a?)*',
+    ];
+    const texts = fc.sample(fc.string({ unit: fc.constantFrom(...'aabé😀K \n\ud800') }), 300);
+    const answers = (regexes) => texts.map((text) => regexes.map((regex) => regex.test(text)));
+    expect(answers(sources.map(compileRegex))).toEqual(
+      answers(sources.map((source) => RE2JS.compile(source))),
+    );
+  });
+
   test('the automata of many patterns share one bound on memory', () => {
     const sources = Array.from({ length: 12 }, (_, i) => `a[ab]{${40 + i}}[cd]`);
-    const engines = sources.map((source) => patternOf(source).program.re2());
     const [bits] = fc.sample(fc.uint8Array({ minLength: 15_000, maxLength: 15_000 }), {
       numRuns: 1,
       unbiased: true,
     });
     const text = Array.from(bits, (byte) => 'ab'[byte & 1]).join('');
-    const used = ({ lazyDFA }) => lazyDFA.maxMem - lazyDFA.memBudget;
-    let grown = 0;
-    sources.map(compileRegex).forEach(({ test }, i) => {
-      expect(test(text)).toBe(false);
-      grown += used(engines[i]);
-    });
+    setFlagsFromString('--expose-gc');
+    const collect = runInNewContext('gc');
+    const heap = () => (collect(), process.memoryUsage().heapUsed);
+    /** The bytes that stay in use after each pattern has searched the text. */
+    const growthOf = (compile) => {
+      const before = heap();
+      const regexes = sources.map(compile);
+      for (const regex of regexes) expect(regex.test(text)).toBe(false);
+      const grown = heap() - before;
+      for (const regex of regexes) expect(regex.test(`${'a'.repeat(60)}c`)).toBe(true);
+      return grown;
+    };
     const bound = 48 * 1024 * 1024;
-    expect(grown).toBeGreaterThan(bound);
-    expect(engines.reduce((sum, engine) => sum + used(engine), 0)).toBeLessThan(bound);
+    expect(growthOf(compileRegex)).toBeLessThan(bound);
+    expect(growthOf((source) => RE2JS.compile(source))).toBeGreaterThan(bound);
   });
 });
 
