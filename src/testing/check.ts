@@ -1,8 +1,13 @@
 import type { Records, Store, StoredRecord, Write } from '../storage/store.js';
 import type { JsonObject } from '../value/json.js';
 
+/** What a check of an optional part gives for a store without that part. */
+export interface Skipped {
+  readonly lacks: string;
+}
+
 /** Checks by name. Each is given a new, empty store. */
-export type Checks = Record<string, (store: Store) => Promise<void>>;
+export type Checks = Record<string, (store: Store) => Promise<Skipped | void>>;
 
 export const put = (key: string, value: JsonObject, more?: Partial<Write>): Write => ({
   collection: 'Thing',

@@ -212,7 +212,7 @@ export const recordChecks: Checks = {
   },
 
   async 'collections, if offered, names those that hold records'(store) {
-    if (!store.collections) return;
+    if (!store.collections) return { lacks: 'collections' };
     same(await store.collections(), []);
     await store.commit(['A', '_b', 'C'].map((collection) => put('a', {}, { collection })));
     await store.commit([remove('a', { collection: 'C' }), remove('a', { collection: 'D' })]);
@@ -220,7 +220,7 @@ export const recordChecks: Checks = {
   },
 
   async 'close, if offered, finishes pending commits, and open finds them again'(store) {
-    if (!store.close || !store.open) return;
+    if (!store.close || !store.open) return { lacks: store.close ? 'open' : 'close' };
     await store.commit([put('a', { n: 1 })]);
     const { version } = (await one(store, 'a'))!;
     const [stored] = await Promise.all([store.commit([put('b', { n: 2 })]), store.close()]);
@@ -232,7 +232,7 @@ export const recordChecks: Checks = {
   },
 
   async 'consistent, if offered, reads one state'(store) {
-    if (!store.consistent) return;
+    if (!store.consistent) return { lacks: 'consistent' };
     await store.commit([put('a', { n: 1 }), put('a', { n: 1 }, { collection: 'Other' })]);
     const seen = await store.consistent(async (records) => {
       const first = await contents(records);

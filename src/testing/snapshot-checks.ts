@@ -11,7 +11,7 @@ function withSnapshots(
   check: (store: Store, take: () => Promise<Snapshot>) => Promise<void>,
 ): Checks[string] {
   return async (store) => {
-    if (!store.snapshot) return;
+    if (!store.snapshot) return { lacks: 'snapshot' };
     const taken: Snapshot[] = [];
     try {
       await check(store, async () => {
@@ -123,7 +123,7 @@ export const snapshotChecks: Checks = {
   }),
 
   async 'chunks, if offered, come back as saved or not at all'({ chunks }) {
-    if (!chunks) return;
+    if (!chunks) return { lacks: 'chunks' };
     const places: [string, string, number][] = [
       ['Thing', 'a', 0],
       ['Thing', 'a', 1],
