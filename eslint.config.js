@@ -22,6 +22,7 @@ const LAYERS = [
   'server/signin',
   'server/http',
   'files',
+  'adapter',
   'testing',
   'cli',
 ];
@@ -65,6 +66,13 @@ export default defineConfig(
       '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
       '@typescript-eslint/no-require-imports': ['error', { allowAsImport: true }],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ExportNamedDeclaration > VariableDeclaration[kind!="const"]',
+          message: 'The CommonJS build copies each export once, so it must be constant.',
+        },
+      ],
     },
   },
   { rules: { eqeqeq: 'error', 'no-eval': 'error', 'no-new-func': 'error' } },

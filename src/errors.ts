@@ -60,8 +60,12 @@ export class TrommelError extends Error {
     Object.defineProperty(this, BRAND, { value: true });
   }
 
-  /** One program may load both the ES module and the CommonJS build, each with its own class. */
+  /**
+   * One program may load both the ES module and the CommonJS build, each with its own class.
+   * Subclasses inherit this method, and get the ordinary test.
+   */
   static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== TrommelError) return super[Symbol.hasInstance](value);
     return typeof value === 'object' && value !== null && BRAND in value;
   }
 }

@@ -1,14 +1,16 @@
+// Builds dist/: `node scripts/build.js [--quick]`. A quick build leaves out the type declarations.
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { defineConfig } from 'tsup';
-import { buildCli, INLINED } from './scripts/build-cli.js';
-import { writeNotices } from './scripts/notices.js';
+import { build } from 'tsup';
+import { buildCommonJs, INLINED } from './build-commonjs.js';
+import { writeNotices } from './notices.js';
 
 const library = {
   index: 'src/index.ts',
   filter: 'src/filter/index.ts',
   files: 'src/files/index.ts',
   http: 'src/server/http/index.ts',
+  adapter: 'src/adapter/index.ts',
   testing: 'src/testing/index.ts',
   memory: 'adapters/memory/index.ts',
   sqlite: 'adapters/sqlite/index.ts',
@@ -21,6 +23,7 @@ const define = { BUILT_FROM_COMMIT: JSON.stringify(head?.status === 0 ? head.std
 
 // Chevrotain takes about a second to import as it is published, and 30 ms bundled.
 const shared = {
+  config: false,
   target: 'node20',
   noExternal: ['chevrotain'],
   removeNodeProtocol: false,
@@ -28,24 +31,14 @@ const shared = {
   define,
 };
 
-const modules = {
+const quick = process.argv.includes('--quick');
+// Chunks are named by their content, so those of earlier builds would pile up.
+if (!quick) rmSync('dist', { recursive: true, force: true });
+await build({
   ...shared,
   format: 'esm',
   entry: { ...library, 'scan-worker': 'src/files/scan/scan-worker.ts' },
-  async onSuccess() {
-    await buildCli(define);
-    writeNotices(INLINED, 'dist/THIRD-PARTY-NOTICES.txt');
-  },
-};
-
-/** `--env.QUICK 1` builds only the ES modules and the command, which the benchmarks use. */
-export default defineConfig(({ env }) => {
-  if (env?.QUICK) return modules;
-  // Chunks are named by their content, so those of earlier builds would pile up.
-  rmSync('dist', { recursive: true, force: true });
-  return [
-    modules,
-    { ...shared, format: 'cjs', entry: library, shims: true },
-    { ...shared, format: ['esm', 'cjs'], entry: library, dts: { only: true } },
-  ];
 });
+await buildCommonJs(library, define);
+writeNotices(INLINED, 'dist/THIRD-PARTY-NOTICES.txt');
+if (!quick) await build({ ...shared, format: ['esm', 'cjs'], entry: library, dts: { only: true } });
