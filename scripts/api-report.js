@@ -1,15 +1,24 @@
-// Writes api-report.txt from the built package: everything that programs may rely on. With --check it
-// changes nothing, and fails if the committed report differs.
+// Writes api/current.txt from the built package: everything that programs may rely on. With --check it
+// changes nothing, and fails if the committed report differs. Either way it fails if the build breaks
+// anything in the other reports in api/, which are those of releases.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { createEngine } from 'trommel';
 import { createHandler } from 'trommel/http';
 import ts from 'typescript';
+import { breaksOf } from './api-breaks.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const REPORT = 'api-report.txt';
+const REPORT = 'api/current.txt';
+const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+/** The declaration file of each entry point. */
+const ENTRIES = Object.fromEntries(
+  Object.entries(exports)
+    .filter(([, target]) => target.import)
+    .map(([path, target]) => [`trommel${path.slice(1)}`, target.import.types]),
+);
 const section = (title, lines) => `## ${title}\n\n${lines.join('\n')}\n`;
 
 const printer = ts.createPrinter({ removeComments: true, newLine: ts.NewLineKind.LineFeed });
@@ -39,12 +48,10 @@ function typeSections() {
     { noLib: true, types: [] },
   );
   const checker = program.getTypeChecker();
-  const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const entries = Object.entries(exports).flatMap(([path, target]) => {
-    if (!target.import) return [];
-    const module = checker.getSymbolAtLocation(program.getSourceFile(target.import.types));
+  const entries = Object.entries(ENTRIES).map(([entry, file]) => {
+    const module = checker.getSymbolAtLocation(program.getSourceFile(file));
     const names = checker.getExportsOfModule(module).map(({ name }) => name);
-    return section(`Exports of trommel${path.slice(1)}`, names.sort());
+    return section(`Exports of ${entry}`, names.sort());
   });
   // Every declaration that an export leads to is in these files, whose own names vary between builds.
   const declarations = files.flatMap((name) => {
@@ -95,8 +102,14 @@ const report = [
 if (!process.argv.includes('--check')) writeFileSync(REPORT, report);
 else if (report !== readFileSync(REPORT, 'utf8')) {
   spawnSync('diff', ['-u', REPORT, '-'], { input: report, stdio: ['pipe', 2, 2] });
-  console.error(
-    'The public API has changed. If nothing breaks, run `npm run api-report` and commit.',
-  );
-  process.exit(1);
+  console.error('The public API has changed. Run `npm run api-report` and commit.');
+  process.exitCode = 1;
+}
+
+for (const release of readdirSync('api').map((name) => `api/${name}`)) {
+  if (release === REPORT) continue;
+  const breaks = breaksOf(readFileSync(release, 'utf8'), report, ENTRIES);
+  if (breaks.length === 0) continue;
+  console.error([`This build breaks programs written for ${release}:`, ...breaks].join('\n  '));
+  process.exitCode = 1;
 }
