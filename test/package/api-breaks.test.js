@@ -7,8 +7,9 @@ const released = readFileSync(new URL('../../api/0.1.0.txt', import.meta.url), '
 
 function breaksAfter(...edits) {
   const edit = (report, [from, to]) => {
-    expect(report).toMatch(from);
-    return report.replace(from, to);
+    const edited = report.replace(from, to);
+    expect(edited !== report, `${from} is in the report`).toBe(true);
+    return edited;
   };
   return breaksOf(released, edits.reduce(edit, released));
 }
@@ -59,7 +60,7 @@ const BREAKS = [
   ['Store.vacuum is now required', ...adding('Store', 'vacuum(): void')],
   ['ListParameters.having is now required', ...adding('ListParameters', 'having: string')],
   ['findings() needs more arguments', 'count: number, seed?:', 'count: number, seed:'],
-  ['findings(seed) is gone', 'count: number, seed?: number', 'count: number'],
+  ['projects(seed) is gone', 'projects(seed?: number)', 'projects()'],
   ['sqlite(path) no longer allows URL', 'path: URL | string', 'path: string'],
   ['compileFilter(filter) no longer allows string', 'filter: Filter | string', 'filter: Filter'],
   ['no longer allows "csv"', /,\s+"csv"/, ''],
