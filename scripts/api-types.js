@@ -19,6 +19,9 @@ const MADE_BY_TROMMEL = new Set([
   'Pace',
 ]);
 
+/** Stands for the place of an unnamed type, which several places may share. */
+const HERE = '\0';
+
 const OPTIONS = {
   strict: true,
   skipLibCheck: true,
@@ -65,13 +68,12 @@ class Comparison {
     if (!this.#known.has(key)) {
       this.#known.set(key, []);
       const named = /^[A-Z]/.test(name ?? '') && !this.#isForeign(old.aliasSymbol ?? old.symbol);
-      const breaks = this.#unions(this.#bound(old), this.#bound(now), way, named ? name : where);
-      // Unnamed types are shared between places, and each place must be reported as itself.
-      if (breaks.length > 0 && !named) this.#known.delete(key);
-      else this.#known.set(key, breaks);
-      return breaks;
+      this.#known.set(
+        key,
+        this.#unions(this.#bound(old), this.#bound(now), way, named ? name : HERE),
+      );
     }
-    return this.#known.get(key);
+    return this.#known.get(key).map((line) => line.replace(HERE, () => where));
   }
 
   /** A generic type stands for the widest type that it can be. */

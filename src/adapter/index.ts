@@ -6,7 +6,7 @@ export {
   closed as storeClosed,
   damaged as storeDamaged,
   notAStore,
-  notFound as storeNotFound,
+  storeNotFound,
   readOnly as storeReadOnly,
 } from '../storage/store-errors.js';
 

@@ -1,4 +1,5 @@
 // The check that keeps releases working, tried on small changes to the first release's report.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { breaksOf } from '../../scripts/api-breaks.js';
@@ -15,6 +16,10 @@ function breaksAfter(...edits) {
 }
 
 const adding = (name, member) => [new RegExp(`^interface ${name}\\b.*{$`, 'm'), `$&\n${member};`];
+
+test("the release's report is as it was released", () => {
+  expect(createHash('sha256').update(released).digest('hex')).toMatch(/^59c8d791cca8e85d/);
+});
 
 test('additions, wider inputs and new internal names pass', () => {
   const breaks = breaksAfter(
