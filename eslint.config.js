@@ -8,6 +8,7 @@ import ts from 'typescript-eslint';
 const LAYERS = [
   'value',
   'json',
+  'arrays',
   'filter',
   'mask',
   'aggregate',

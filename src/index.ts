@@ -17,7 +17,7 @@ export { defineKind } from './kinds/kind.js';
 export { schema, type Infer, type Schema } from './kinds/schema.js';
 export { DEFAULT_LIMITS } from './limits.js';
 
-export type { Group } from './aggregate/totals.js';
+export type { Group } from './aggregate/group-response.js';
 export type { Stats } from './executors/columns/database.js';
 export type * from './engine/api.js';
 export type { Violation } from './errors.js';

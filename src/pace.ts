@@ -75,6 +75,12 @@ export class Pace {
   }
 }
 
+/** Work that has nothing left to do. */
+export function* done<T>(result: T): Work<T> {
+  yield;
+  return result;
+}
+
 /** Runs work to its end, where there is no way to pause. */
 export function atOnce<T>(work: Work<T>): T {
   for (;;) {

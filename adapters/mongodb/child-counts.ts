@@ -1,12 +1,12 @@
 // References that only count, which is what a dashboard asks for, several at a time.
 import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
 import type { Scalar } from '../../src/value/json.js';
-import { sharesOf } from '../../src/executors/stream/executor.js';
+import { partitionsOf } from '../../src/executors/stream/executor.js';
 import { reaches } from './conditions.js';
 import { firstOf } from './fields.js';
 import { grouped, type Accumulators } from './grouped.js';
 import { each, type Matches } from './matches.js';
-import { expressionOf } from './narrowing.js';
+import { expressionOf } from './pushdown.js';
 import { originalScalar } from './scalars.js';
 
 /** The tests of all the references in a pass must fit in one command. */
@@ -38,7 +38,7 @@ export async function countChildren(
   parents: readonly (readonly Scalar[])[],
   tests: readonly unknown[],
 ): Promise<number[][]> {
-  const { shares, byKey } = sharesOf(parents);
+  const { partitions, byKey } = partitionsOf(parents);
   const counts = tests.map(() => new Float64Array(parents.length));
   const sums: Accumulators = {};
   tests.forEach(
@@ -47,8 +47,8 @@ export async function countChildren(
   const stages = [{ $match: reaches(to, byKey.keys()) }, ...matches.stages];
   await each({ ...matches, stages }, grouped({ key: firstOf(to, 'scalars') }, sums), (children) => {
     const owners = [children._id.key].flat().flatMap((key) => byKey.get(originalScalar(key)) ?? []);
-    for (const share of new Set(owners))
-      counts.forEach((of, i) => (of[share]! += children[`n${i}`]));
+    for (const partition of new Set(owners))
+      counts.forEach((of, i) => (of[partition]! += children[`n${i}`]));
   });
-  return counts.map((of) => shares.map((share) => of[share]!));
+  return counts.map((of) => partitions.map((partition) => of[partition]!));
 }

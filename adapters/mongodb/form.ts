@@ -17,20 +17,20 @@ import { DEEPEST, keyOf, nameOf, Part } from './fields.js';
 import { NotPushable } from './placements.js';
 import { booleanKey, decimal, originalScalar, storedScalar, timeKey } from './scalars.js';
 
-type Names = Readonly<Record<Part, string>>;
+type PartNames = Readonly<Record<Part, string>>;
 
 const NO_ORDER: readonly string[] = [];
 const MOST_NAMES = 4096;
-const known = new Map<string, Names>();
+const known = new Map<string, PartNames>();
 
 /** Objects repeat their keys, so each key's names are built once. */
-function namesOf(key: string): Names {
+function namesOf(key: string): PartNames {
   let names = known.get(key);
   if (!names) {
     const name = nameOf(key);
     names = Object.fromEntries(
       Object.entries(Part).map(([part, end]) => [part, name + end]),
-    ) as Names;
+    ) as PartNames;
     if (known.size === MOST_NAMES) known.clear();
     if (key.length < 100) known.set(key, names);
   }
@@ -48,7 +48,7 @@ function specialKey(value: Scalar): [part: Part, key: unknown] | undefined {
   return ['times', timeKey({ ms: rough, ns: timeNs(value) })];
 }
 
-function addScalars(form: Document, names: Names, scalars: Scalar[], whole: boolean): void {
+function addScalars(form: Document, names: PartNames, scalars: Scalar[], whole: boolean): void {
   const stored = scalars.map(storedScalar);
   form[names.scalars] = whole ? stored : [...stored, null];
   const special = scalars.map(specialKey);
@@ -68,7 +68,7 @@ function checkDepth(depth: number): void {
 }
 
 /** Describes everything that a key reaches inside lists. */
-function addReached(form: Document, names: Names, values: Json[], depth: number): void {
+function addReached(form: Document, names: PartNames, values: Json[], depth: number): void {
   const reached = (values as unknown[]).flat(Infinity) as Json[];
   const scalars = reached.filter(isScalar);
   const maps = reached.filter(isObject);

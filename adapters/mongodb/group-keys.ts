@@ -1,37 +1,33 @@
 // How documents come by their group keys in MongoDB, and what those keys mean.
 import type { Document } from 'mongodb';
 import { bucketsOf } from '../../src/aggregate/buckets.js';
-import { groupKey, keyEntry } from '../../src/aggregate/group-key.js';
 import type { TimeGrouping, ValueGrouping } from '../../src/aggregate/grouping.js';
-import { canonicalJson } from '../../src/value/json.js';
+import { entryOf, type Entry } from '../../src/aggregate/vector.js';
 import type { Path } from '../../src/value/path.js';
 import { someOf } from './conditions.js';
 import { asArray, fieldOf, firstOf } from './fields.js';
 import { valueOf } from './form.js';
 import { dateOfKey, timeKey } from './scalars.js';
 
-export interface GroupKeys<Key> {
+export interface GroupKeys {
   /** The stages that give a document once for each of its groups. */
   readonly stages: readonly Document[];
   /** The expressions for the parts of a key. */
   readonly parts: readonly unknown[];
-  /** The key that some parts stand for. */
-  read(parts: readonly unknown[]): Key;
+  /** The entry that a part stands for. */
+  read(part: unknown): Entry;
 }
 
 /** Says that a path which was taken to hold one time holds a list. */
 export class ListMet extends Error {}
 
 /** The expression for the value at a path. Where there is none it gives `none`, or is missing. */
-export function valueAt(path: Path, ...none: unknown[]): Document {
+export function wholeValue(path: Path, ...none: unknown[]): Document {
   return { $ifNull: [firstOf(path, 'scalars'), firstOf(path, 'members'), ...none] };
 }
 
 /** The stages that repeat a document for each combination of the elements of some arrays. */
-function unwound(
-  arrays: readonly unknown[],
-  most: number,
-): Pick<GroupKeys<never>, 'stages' | 'parts'> {
+function unwound(arrays: readonly unknown[], most: number): Pick<GroupKeys, 'stages' | 'parts'> {
   const names = arrays.map((_, i) => `_k${i}`);
   const parts = names.map((name) => `$${name}`);
   const set = (values: readonly unknown[]): Document => ({
@@ -45,22 +41,20 @@ function unwound(
 }
 
 /** `most` is the number of groups that the response may still hold. */
-export function valueKeys(grouping: ValueGrouping, most: number): GroupKeys<string> {
+export function valueKeys(grouping: ValueGrouping, most: number): GroupKeys {
   // No form holds an empty array, so one stands for the empty group.
-  const json = (part: unknown): string | undefined =>
-    Array.isArray(part) && part.length === 0 ? undefined : canonicalJson(valueOf(part));
-  const read = (parts: readonly unknown[]): string =>
-    groupKey(grouping.paths.map((at, i) => keyEntry(grouping, at, json(parts[i]))));
+  const read = (part: unknown): Entry =>
+    Array.isArray(part) && part.length === 0 ? undefined : entryOf(valueOf(part)!);
   if (!grouping.unwind)
-    return { stages: [], parts: grouping.paths.map(({ path }) => valueAt(path, [])), read };
+    return { stages: [], parts: grouping.paths.map(({ path }) => wholeValue(path, [])), read };
   const elements = grouping.paths.map(({ path }) => ({
-    $setUnion: [asArray(valueAt(path, [[]]))],
+    $setUnion: [asArray(wholeValue(path, [[]]))],
   }));
   return { ...unwound(elements, most), read };
 }
 
 /** Without `lists`, the one path is taken to hold one time, which saves unwinding each document. */
-export function timeKeys(grouping: TimeGrouping, lists: boolean): GroupKeys<number> {
+export function timeKeys(grouping: TimeGrouping, lists: boolean): GroupKeys {
   const [first, last] = [timeKey(grouping.start), timeKey(grouping.end)];
   const fields = grouping.paths.map((path) => fieldOf(path, 'times'));
   const inWindow = {
@@ -75,7 +69,7 @@ export function timeKeys(grouping: TimeGrouping, lists: boolean): GroupKeys<numb
     },
   });
   const buckets = bucketsOf(grouping);
-  const read = ([start]: readonly unknown[]): number => {
+  const read = (start: unknown): number => {
     if (start === null) throw new ListMet();
     return buckets.indexOf((start as Date).getTime());
   };

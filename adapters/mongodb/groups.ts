@@ -1,246 +1,195 @@
 // Groups and time buckets. One pass counts them; each measure that needs more takes a pass of its own.
 import type { Document } from 'mongodb';
-import type { Grouping, Measures } from '../../src/aggregate/grouping.js';
-import {
-  bucketResponse,
-  groupResponse,
-  type Group,
-  type Totals,
-} from '../../src/aggregate/totals.js';
-import {
-  addValue,
-  emptyTotal,
-  mergeTotal,
-  type ValueTotal,
-} from '../../src/aggregate/value-total.js';
-import { sortInSteps, type Work } from '../../src/pace.js';
-import { canonicalJson } from '../../src/value/json.js';
-import { compareText } from '../../src/value/text.js';
+import { aggregationOf } from '../../src/aggregate/aggregation.js';
+import { Aggregator } from '../../src/aggregate/aggregator.js';
+import { Allowance } from '../../src/aggregate/allowance.js';
+import { GroupIndex } from '../../src/aggregate/group-index.js';
+import { shownGroups } from '../../src/aggregate/group-key.js';
+import { groupResponder, type Group } from '../../src/aggregate/group-response.js';
+import { GroupTable } from '../../src/aggregate/group-table.js';
+import type { Grouping } from '../../src/aggregate/grouping.js';
+import { MEASURES } from '../../src/aggregate/measures.js';
+import { newDictionary, type Dictionary } from '../../src/aggregate/vector.js';
+import { resolveLimits } from '../../src/limits.js';
+import { STEP } from '../../src/pace.js';
 import { isFailure } from './failures.js';
-import { asArray, firstOf } from './fields.js';
-import { unfaithful, valueOf } from './form.js';
-import { ListMet, timeKeys, valueAt, valueKeys, type GroupKeys } from './group-keys.js';
+import { firstOf } from './fields.js';
+import { unfaithful } from './form.js';
+import { ListMet, timeKeys, valueKeys, wholeValue, type GroupKeys } from './group-keys.js';
 import { grouped, type Accumulators } from './grouped.js';
-import { each, SHARE, type Matches } from './matches.js';
-import { originalText } from './scalars.js';
+import { each, PARTITION, type Matches } from './matches.js';
+import { GROUP, passFor, type MeasurePass } from './measures.js';
 
-/** Integers up to this size are summed in 64 bits, which takes two thousand million to overflow. */
-const SMALL = 2 ** 32;
-/**
- * The field that carries a group's identity. No form has it: projected onto a field that holds a list,
- * the identity would be set in each element.
- */
-const GROUP = '_g';
-
-/** The total of one value met several times, by doubling. */
-function repeated(value: number, times: number): ValueTotal {
-  const total = times > 1 ? repeated(value, Math.floor(times / 2)) : emptyTotal();
-  if (times > 1) mergeTotal(total, structuredClone(total));
-  if (times % 2 === 1) addValue(total, value);
-  return total;
-}
-
-function splitLong(long: unknown): number[] {
-  const whole = BigInt(String(long));
-  return [Number(whole), Number(whole - BigInt(Number(whole)))];
-}
-
-class Tally<Key> {
-  readonly #shares = new Map<number, Map<Key, Totals<Key>>>();
-  /** The expression for a group's identity: its share and the parts of its key. */
+/** Feeds the engine's aggregator with what MongoDB has already grouped. */
+class GroupPasses {
+  readonly #aggregator: Aggregator;
+  readonly #inputs: Dictionary[];
+  /** The expression for a group's identity: its partition and the parts of its key. */
   readonly #id: Document;
-  /** The groups that `limit` drops, which need no lists. */
-  readonly #cut = new Set<Totals<Key>>();
-  #items = 0;
+  /** For each distinct count that MongoDB has made by itself: the count of each group. */
+  readonly #distinctCounts = new Map<number, number[]>();
+  #listed = 0;
 
   constructor(
     readonly matches: Matches,
     readonly grouping: Grouping,
-    readonly keys: GroupKeys<Key>,
+    readonly keys: GroupKeys,
   ) {
+    const aggregation = aggregationOf(grouping);
+    const index = new GroupIndex(keys.parts.map(newDictionary));
+    this.#inputs = aggregation.measures.map(newDictionary);
+    // The passes check the request's allowance themselves, partition by partition.
+    const unlimited = new Allowance(resolveLimits({ groups: Infinity, responseItems: Infinity }));
+    this.#aggregator = new Aggregator(aggregation, index, this.#inputs, unlimited);
     const parts = Object.fromEntries(keys.parts.map((part, i) => [`k${i}`, part]));
-    this.#id = matches.shares ? { ...parts, share: `$${SHARE}` } : parts;
+    this.#id = matches.partitions ? { ...parts, partition: `$${PARTITION}` } : parts;
   }
 
-  totalsOf(share: number): Totals<Key>[] {
-    return [...(this.#shares.get(share)?.values() ?? [])];
-  }
-
-  async gather(): Promise<this> {
-    const { uniques, uuids, value } = this.grouping;
-    const counted = await this.#count(
-      uniques.flatMap(({ values }, i) => (values ? [] : [i])),
-    ).catch((error: unknown) =>
-      isFailure(error, 'stageTooLarge') ? this.#count([]) : Promise.reject(error),
-    );
-    if (this.#shares.size === 0) return this;
-    if (uuids || uniques.some(({ values }) => values)) await this.#markCut();
-    for (const [i, { values }] of uniques.entries()) {
-      if (values) await this.#listUniques(i);
-      else if (!counted.has(i)) await this.#countUniques(i);
+  /** With `sets`, the first pass also counts distinct values, which may be too many for one stage. */
+  async run(sets: boolean): Promise<GroupTable> {
+    const { measures } = this.#aggregator.aggregation;
+    await this.#count(measures.flatMap(({ name }, i) => (sets && name === 'distinct' ? [i] : [])));
+    const table = await this.matches.run.pace.run(GroupTable.of(this.#aggregator));
+    if (this.#aggregator.index.size === 0) return table;
+    for (const [i, measure] of measures.entries()) {
+      if (measure.name === 'distinct') {
+        const counts = this.#distinctCounts.get(i) ?? (await this.#countDistinct(passFor(measure)));
+        table.results[i] = (group) => counts[group] ?? 0;
+      } else {
+        const lists = MEASURES[measure.name].sort && (await this.#shown(table));
+        await this.#feed(i, passFor(measure), lists);
+      }
     }
-    if (uuids) await this.#listUuids();
-    if (value) await this.#addValues(value);
-    return this;
+    return table;
   }
 
-  #each(stages: Document[], take: (result: Document) => void): Promise<void> {
+  #each(stages: readonly Document[], take: (result: Document) => void): Promise<void> {
     return each(this.matches, [...this.keys.stages, ...stages], take);
   }
 
-  #keyOf(id: Document): Key {
-    return this.keys.read(this.keys.parts.map((_, i) => id[`k${i}`]));
+  #groupOf(id: Document): number {
+    const { index } = this.#aggregator;
+    return index.groupOf(id.partition ?? 0, (key) =>
+      index.dictionaries[key]!.codeOf(this.keys.read(id[`k${key}`])),
+    );
   }
 
-  #find(id: Document): Totals<Key> {
-    return this.#shares.get(id.share ?? 0)!.get(this.#keyOf(id))!;
-  }
-
-  /** Counts the groups, and the values of those of `uniques` that hold no list. Says which those are. */
-  async #count(uniques: number[]): Promise<Set<number>> {
-    const { allowance } = this.matches.run;
-    const counted = new Set(uniques);
+  /** Counts the groups, and the values of those of the `distinct` measures that meet no list. */
+  async #count(distinct: readonly number[]): Promise<void> {
     const sets: Accumulators = {};
     const sizes: Document = {};
-    for (const i of uniques) {
-      const { path } = this.grouping.uniques[i]!;
+    for (const i of distinct) {
+      const { path } = this.#aggregator.aggregation.measures[i]!;
       const isList = { $isArray: [firstOf(path, 'scalars')] };
-      sets[`u${i}`] = ['$addToSet', { $cond: [isList, null, valueAt(path)] }];
+      sets[`u${i}`] = ['$addToSet', { $cond: [isList, null, wholeValue(path)] }];
       sizes[`u${i}`] = { $cond: [{ $in: [null, `$u${i}`] }, null, { $size: `$u${i}` }] };
+      this.#distinctCounts.set(i, []);
     }
     const stages = grouped(this.#id, { count: ['$sum', 1], ...sets });
-    if (uniques.length > 0) stages.push({ $set: sizes });
+    if (distinct.length > 0) stages.push({ $set: sizes });
     const limit = (this.grouping.by === 'value' && this.grouping.limit) || Infinity;
+    const held: number[] = [];
     let shown = 0;
-    this.#shares.clear();
-    await this.#each(stages, (group) => {
-      const [share = 0, key] = [group._id.share, this.#keyOf(group._id)];
-      const held = (this.#shares.get(share)?.size ?? 0) + 1;
-      if (held <= limit) shown++;
-      allowance.check('groups', Math.max(held, shown));
-      for (const i of counted) if (group[`u${i}`] === null) counted.delete(i);
-      const found = this.grouping.uniques.map(({ values }, i) =>
-        values ? [] : (group[`u${i}`] ?? 0),
-      );
-      if (!this.#shares.has(share)) this.#shares.set(share, new Map());
-      this.#shares.get(share)!.set(key, { key, count: group.count, uniques: found });
+    await this.#each(stages, (result) => {
+      const partition: number = result._id.partition ?? 0;
+      if ((held[partition] = (held[partition] ?? 0) + 1) <= limit) shown++;
+      this.matches.run.allowance.check('groups', Math.max(held[partition], shown));
+      const group = this.#groupOf(result._id);
+      this.#aggregator.addCount(group, result.count);
+      for (const [i, counts] of this.#distinctCounts) {
+        if (result[`u${i}`] === null) this.#distinctCounts.delete(i);
+        else counts[group] = result[`u${i}`];
+      }
     });
-    return counted;
   }
 
-  async #markCut(): Promise<void> {
-    if (this.grouping.by === 'time' || this.grouping.limit === undefined) return;
-    const { pace } = this.matches.run;
-    for (const share of this.#shares.keys()) {
-      const ranked = await pace.run(
-        sortInSteps(
-          this.totalsOf(share),
-          (a, b) => b.count - a.count || compareText(String(a.key), String(b.key)),
-        ),
-      );
-      for (const totals of ranked.slice(this.grouping.limit)) this.#cut.add(totals);
-      if (pace.due) await pace.rest();
+  /** Says whether a group is in the response, since one that `limit` drops needs no lists. */
+  async #shown(table: GroupTable): Promise<(group: number) => boolean> {
+    const { grouping } = this;
+    if (grouping.by !== 'value' || grouping.limit === undefined) return () => true;
+    const shown = new Set<number>();
+    for (let partition = 0; partition < table.partitions; partition++) {
+      const { groups } = await this.matches.run.pace.run(shownGroups(grouping, table, partition));
+      for (let i = 0; i < groups.length; i++) shown.add(groups[i]!);
     }
+    return (group) => shown.has(group);
   }
 
-  /** The totals that get one more item in a list, unless the group will not be shown. */
-  #listing(id: Document): Totals<Key> | undefined {
-    const totals = this.#find(id);
-    if (this.#cut.has(totals)) return undefined;
-    this.matches.run.allowance.check('responseItems', ++this.#items);
-    return totals;
-  }
-
-  /** The stages that give each group's distinct values at a path, as `{ _id: { group, value } }`. */
-  #pairs(index: number): Document[] {
+  #stagesOf({ values, stages }: MeasurePass): Document[] {
     return [
-      {
-        $project: { _id: 0, [GROUP]: this.#id, value: valueAt(this.grouping.uniques[index]!.path) },
-      },
+      { $project: { _id: 0, [GROUP]: this.#id, value: values } },
       { $unwind: '$value' },
-      { $group: { _id: { group: `$${GROUP}`, value: '$value' } } },
+      ...stages,
     ];
   }
 
-  #countUniques(index: number): Promise<void> {
+  async #countDistinct(pass: MeasurePass): Promise<number[]> {
+    const counts: number[] = [];
     const least = { $min: { $cond: [{ $eq: ['$_id.value', null] }, 0, 1] } };
     const count = { $group: { _id: '$_id.group', count: { $sum: 1 }, faithful: least } };
-    return this.#each([...this.#pairs(index), count], ({ _id, count, faithful }) => {
+    await this.#each([...this.#stagesOf(pass), count], ({ _id, count, faithful }) => {
       if (!faithful) throw unfaithful();
-      this.#find(_id).uniques![index] = count;
+      counts[this.#groupOf(_id)] = count;
     });
+    return counts;
   }
 
-  #listUniques(index: number): Promise<void> {
-    return this.#each(this.#pairs(index), ({ _id: { group, value } }) => {
-      const json = canonicalJson(valueOf(value));
-      (this.#listing(group)?.uniques![index] as string[] | undefined)?.push(json);
-    });
-  }
-
-  #listUuids(): Promise<void> {
-    return this.#each([{ $project: { [GROUP]: this.#id } }], ({ _id, [GROUP]: group }) => {
-      const totals = this.#listing(group);
-      if (totals) (totals.uuids ??= []).push(originalText(_id));
-    });
-  }
-
-  /** MongoDB rounds as it sums fractions, so it only counts each one, and they are added here. */
-  #addValues({ path, operator }: NonNullable<Measures['value']>): Promise<void> {
-    const numbers = {
-      $filter: { input: asArray(firstOf(path, 'scalars')), cond: { $isNumber: '$$this' } },
-    };
-    const value = { $concatArrays: [numbers, asArray(firstOf(path, 'integers'))] };
-    const summing = operator === 'sum' || operator === 'avg';
-    const small = {
-      $and: [{ $lte: [{ $abs: '$value' }, SMALL] }, { $eq: [{ $trunc: '$value' }, '$value'] }],
-    };
-    const stages = [
-      { $project: { _id: 0, [GROUP]: this.#id, value } },
-      { $unwind: '$value' },
-      { $set: { small: summing ? small : { $literal: true } } },
-      {
-        $group: {
-          _id: { group: `$${GROUP}`, value: { $cond: ['$small', null, '$value'] } },
-          count: { $sum: 1 },
-          min: { $min: '$value' },
-          max: { $max: '$value' },
-          sum: { $sum: summing ? { $toLong: { $cond: ['$small', '$value', 0] } } : 0 },
-        },
-      },
-    ];
-    return this.#each(stages, ({ _id, count, min, max, sum }) => {
-      const [least, most] = [Number(String(min)), Number(String(max))];
-      const added =
-        _id.value === null
-          ? { count, min: least, max: most, parts: splitLong(sum) }
-          : repeated(least, count);
-      mergeTotal((this.#find(_id.group).value ??= emptyTotal()), added);
+  /** `isListed` is given for a measure that makes lists. */
+  #feed(i: number, pass: MeasurePass, isListed?: (group: number) => boolean): Promise<void> {
+    const { accumulators, aggregation } = this.#aggregator;
+    const coded = MEASURES[aggregation.measures[i]!.name].view === 'distinct';
+    const [entries, groups] = [new Int32Array(STEP), new Int32Array(STEP)];
+    return this.#each(this.#stagesOf(pass), (result) => {
+      const group = this.#groupOf(result._id.group);
+      const added = pass.read(result);
+      if (isListed?.(group) === false) return;
+      if (isListed) this.matches.run.allowance.check('responseItems', ++this.#listed);
+      if ('state' in added) return accumulators[i]!.merge(added.state, 0, group);
+      const code = coded ? this.#inputs[i]!.codeOf(added.entry) : 0;
+      const values = coded ? this.#inputs[i]!.values : [added.entry];
+      for (let left = added.count; left > 0; left -= STEP) {
+        const length = Math.min(left, STEP);
+        accumulators[i]!.add({
+          values,
+          entries: entries.subarray(0, length).fill(code),
+          groups: groups.subarray(0, length).fill(group),
+        });
+      }
     });
   }
 }
 
-type Groups = Record<string, Group>;
+/** Tries the quick pipelines first, and slower ones when the data turns out to need them. */
+async function tableOf(matches: Matches, grouping: Grouping): Promise<GroupTable> {
+  let lists = grouping.paths.length > 1;
+  let sets = grouping.uniques.some(({ values }) => !values);
+  for (;;) {
+    const keys =
+      grouping.by === 'time'
+        ? timeKeys(grouping, lists)
+        : valueKeys(grouping, matches.run.allowance.left('groups'));
+    try {
+      return await new GroupPasses(matches, grouping, keys).run(sets);
+    } catch (error) {
+      if (error instanceof ListMet && !lists) lists = true;
+      else if (isFailure(error, 'stageTooLarge') && sets) sets = false;
+      else throw error;
+    }
+  }
+}
 
 /** The groups of each answer that is wanted. */
-export async function groupsOf(matches: Matches, grouping: Grouping): Promise<Groups[]> {
+export async function groupsInDatabase(
+  matches: Matches,
+  grouping: Grouping,
+): Promise<Record<string, Group>[]> {
   const { pace, allowance } = matches.run;
-  let respond: (share: number) => Work<Groups>;
-  if (grouping.by === 'value') {
-    const keys = valueKeys(grouping, allowance.left('groups'));
-    const tally = await new Tally(matches, grouping, keys).gather();
-    respond = (share) => groupResponse(grouping, tally.totalsOf(share), allowance);
-  } else {
-    const gather = (lists: boolean): Promise<Tally<number>> =>
-      new Tally(matches, grouping, timeKeys(grouping, lists)).gather();
-    const tally = await gather(grouping.paths.length > 1).catch((error: unknown) =>
-      error instanceof ListMet ? gather(true) : Promise.reject(error),
-    );
-    respond = (share) => bucketResponse(grouping, tally.totalsOf(share), allowance);
-  }
-  const answers: Groups[] = [];
-  for (const share of matches.shares ?? [0]) {
-    answers.push(await pace.run(respond(share)));
+  const groupsOf = await pace.run(
+    groupResponder(grouping, await tableOf(matches, grouping), allowance),
+  );
+  const answers: Record<string, Group>[] = [];
+  for (const partition of matches.partitions ?? [0]) {
+    answers.push(await pace.run(groupsOf(partition)));
     if (pace.due) await pace.rest();
   }
   return answers;

@@ -1,6 +1,6 @@
 import type { Document } from 'mongodb';
 import type { Run } from '../../src/plan/executor.js';
-import { sharesOf } from '../../src/executors/stream/executor.js';
+import { partitionsOf } from '../../src/executors/stream/executor.js';
 import type { Scalar } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
 import { reaches } from './conditions.js';
@@ -8,11 +8,11 @@ import { asArray, firstOf } from './fields.js';
 import { storedScalar } from './scalars.js';
 import type { Session } from './session.js';
 
-/** The field that numbers the share to which a match belongs. Without it the share is 0. */
-export const SHARE = '_o';
+/** The field that numbers the partition to which a match belongs. Without it the partition is 0. */
+export const PARTITION = '_o';
 
 /**
- * The matches of a plan, inside the database. Each belongs to a share: a list has one share, and a
+ * The matches of a plan, inside the database. Each belongs to a partition: a list has one, and a
  * reference has one for each set of parents with the same keys.
  */
 export interface Matches {
@@ -21,10 +21,10 @@ export interface Matches {
   readonly kind: string;
   /** The query for the plan's scope alone. */
   readonly scope: Document;
-  /** The stages that give each match once for each of its shares. */
+  /** The stages that give each match once for each of its partitions. */
   readonly stages: readonly Document[];
-  /** The share of each answer that is wanted, for a reference. */
-  readonly shares?: readonly number[];
+  /** The partition of each answer that is wanted, for a reference. */
+  readonly partitions?: readonly number[];
 }
 
 /** The matches that are children of some parents. */
@@ -33,7 +33,7 @@ export function childrenOf(
   to: Path,
   parents: readonly (readonly Scalar[])[],
 ): Matches {
-  const { shares, byKey } = sharesOf(parents);
+  const { partitions, byKey } = partitionsOf(parents);
   // MongoDB hashes a constant array. A key that is not in it gives -1, which picks the last list.
   const place = { $indexOfArray: [{ $literal: Array.from(byKey.keys(), storedScalar) }, '$$this'] };
   const owners = { $arrayElemAt: [{ $literal: [...byKey.values(), []] }, place] };
@@ -45,10 +45,10 @@ export function childrenOf(
   const stages = [
     { $match: reaches(to, byKey.keys()) },
     ...matches.stages,
-    { $set: { [SHARE]: { $reduce: all } } },
-    { $unwind: `$${SHARE}` },
+    { $set: { [PARTITION]: { $reduce: all } } },
+    { $unwind: `$${PARTITION}` },
   ];
-  return { ...matches, stages, shares };
+  return { ...matches, stages, partitions };
 }
 
 /** Runs more stages on the matches, and hands over each result. */
@@ -64,13 +64,13 @@ export async function each(
   }
 }
 
-/** How many matches each share has, of those that pass `stages`. */
+/** How many matches each partition has, of those that pass `stages`. */
 export async function countsOf(
   matches: Matches,
   stages: readonly Document[] = [],
 ): Promise<Map<number, number>> {
   const counts = new Map<number, number>();
-  const group = { $group: { _id: matches.shares ? `$${SHARE}` : 0, count: { $sum: 1 } } };
+  const group = { $group: { _id: matches.partitions ? `$${PARTITION}` : 0, count: { $sum: 1 } } };
   await each(matches, [...stages, group], ({ _id, count }) => counts.set(_id, count));
   return counts;
 }

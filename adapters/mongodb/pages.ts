@@ -5,7 +5,7 @@ import type { JsonObject } from '../../src/value/json.js';
 import { ALL, allOf, not } from './conditions.js';
 import { objectOf } from './documents.js';
 import { asArray, firstOf, TEXT } from './fields.js';
-import { countsOf, each, SHARE, type Matches } from './matches.js';
+import { countsOf, each, PARTITION, type Matches } from './matches.js';
 import { NotPushable } from './placements.js';
 import { byKeys } from './records.js';
 import { declaredKey, storedText } from './scalars.js';
@@ -26,15 +26,18 @@ function keyOf({ path, descending, declared }: SortTerm): Document {
 }
 
 /** A page's order, as stages. */
-interface Order {
-  /** Leaves of a document its sort keys, its key, its share and the fields in `kept`. */
+interface PageStages {
+  /** Leaves of a document its sort keys, its key, its partition and the fields in `kept`. */
   readonly keyed: (kept?: Document) => Document[];
   readonly sort: Document;
   /** Holds for a keyed document that comes after the page's cursor. */
   readonly after: Document;
 }
 
-async function orderOf({ session, kind, scope }: Matches, { sort, after }: Page): Promise<Order> {
+async function orderOf(
+  { session, kind, scope }: Matches,
+  { sort, after }: Page,
+): Promise<PageStages> {
   if (sort.length > MOST_TERMS)
     throw new NotPushable(`MongoDB sorts by at most ${MOST_TERMS} paths.`);
   const _id = after === undefined ? undefined : storedText(after);
@@ -46,8 +49,8 @@ async function orderOf({ session, kind, scope }: Matches, { sort, after }: Page)
     };
   }
   const keys = Object.fromEntries(sort.map((term, i) => [`s${i}`, keyOf(term)]));
-  const order: Order = {
-    keyed: (kept) => [{ $project: { [SHARE]: 1, ...kept, ...keys } }],
+  const order: PageStages = {
+    keyed: (kept) => [{ $project: { [PARTITION]: 1, ...kept, ...keys } }],
     sort: {
       ...Object.fromEntries(sort.map((term, i) => [`s${i}`, term.descending ? -1 : 1])),
       _id: 1,
@@ -64,20 +67,20 @@ async function orderOf({ session, kind, scope }: Matches, { sort, after }: Page)
   return { ...order, after: { $expr: { $switch: { branches, default: false } } } };
 }
 
-function fromStart(order: Order, { offset }: Page, kept?: Document): Document[] {
+function fromStart(order: PageStages, { offset }: Page, kept?: Document): Document[] {
   const skip = offset > 0 ? [{ $skip: offset }] : [];
   return [...order.keyed(kept), { $match: order.after }, { $sort: order.sort }, ...skip];
 }
 
-/** The keys of each share's page, with one more where a next page exists. */
+/** The keys of each partition's page, with one more where a next page exists. */
 async function firstKeys(
   matches: Matches,
   page: Page,
-  order: Order,
+  order: PageStages,
   most: number,
 ): Promise<Map<number, Document[]>> {
   const firsts = new Map<number, Document[]>();
-  if (!matches.shares) {
+  if (!matches.partitions) {
     // An index gives uuid order, so only the page is read. A sort would carry every object along.
     const shown = { $project: page.sort.length > 0 ? { _id: 1 } : { [TEXT]: 1 } };
     const stages = [...matches.stages, ...fromStart(order, page), { $limit: most }, shown];
@@ -87,20 +90,23 @@ async function firstKeys(
   const stages = [
     ...order.keyed(),
     { $match: order.after },
-    { $group: { _id: `$${SHARE}`, top } },
+    { $group: { _id: `$${PARTITION}`, top } },
     { $project: { top: { $slice: ['$top', page.offset, most] } } },
   ];
   let held = 0;
-  await each(matches, stages, (share) => {
-    firsts.set(share._id, share.top);
-    matches.run.allowance.check('responseItems', (held += Math.min(share.top.length, page.size)));
+  await each(matches, stages, (partition) => {
+    firsts.set(partition._id, partition.top);
+    matches.run.allowance.check(
+      'responseItems',
+      (held += Math.min(partition.top.length, page.size)),
+    );
   });
   return firsts;
 }
 
 /** The page of each answer that is wanted. */
 export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
-  const { session, kind, run, shares = [0] } = matches;
+  const { session, kind, run, partitions = [0] } = matches;
   const order = await orderOf(matches, page);
   const most = Math.min(page.size, run.allowance.left('responseItems'), 2 ** 31 - 2) + 1;
   const firsts = await firstKeys(matches, page, order, most);
@@ -111,7 +117,7 @@ export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
     ? await countsOf(matches, [...order.keyed(), { $match: not(order.after) }])
     : undefined;
 
-  const shown = shares.map((share) => firsts.get(share)?.slice(0, page.size) ?? []);
+  const shown = partitions.map((partition) => firsts.get(partition)?.slice(0, page.size) ?? []);
   const documents = shown.flat();
   run.allowance.spend('responseItems', documents.length);
   const unread = new Set(documents.filter((one) => !one[TEXT]).map(({ _id }) => _id as string));
@@ -122,9 +128,9 @@ export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
     if (!objects.has(_id)) objects.set(_id, objectOf(read.get(_id) ?? document));
     if (objects.size % 128 === 0) await run.pace.rest();
   }
-  return shares.map((share, i) => {
-    const last = (firsts.get(share)?.length ?? 0) <= page.size;
-    const next = last ? undefined : (passed?.get(share) ?? 0) + page.offset + page.size;
+  return partitions.map((partition, i) => {
+    const last = (firsts.get(partition)?.length ?? 0) <= page.size;
+    const next = last ? undefined : (passed?.get(partition) ?? 0) + page.offset + page.size;
     return { page: { objects: shown[i]!.map(({ _id }) => objects.get(_id)!), next } };
   });
 }

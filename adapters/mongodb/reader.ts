@@ -1,16 +1,17 @@
 import type { Answer, Executor, Reader, Run } from '../../src/plan/executor.js';
 import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
+import { semiJoinResolver } from '../../src/plan/semi-join.js';
 import { streamExecutor } from '../../src/executors/stream/executor.js';
-import type { Join, Selection } from '../../src/executors/stream/pass.js';
+import type { Selection } from '../../src/executors/stream/pass.js';
 import type { Scalar } from '../../src/value/json.js';
 import { countChildren, siblingsIn } from './child-counts.js';
 import { ALL } from './conditions.js';
 import { bytesOf, inCommands, KEY_BYTES } from './documents.js';
 import { isFailure } from './failures.js';
-import { groupsOf } from './groups.js';
+import { groupsInDatabase } from './groups.js';
 import { childrenOf, countsOf, type Matches } from './matches.js';
 import type { NamespaceSamples } from './namespace-samples.js';
-import { byFilter, byJoins, byScope, expressionOf, together, type Narrowing } from './narrowing.js';
+import { byFilter, byJoins, byScope, expressionOf, together, type Pushdown } from './pushdown.js';
 import { pagesOf } from './pages.js';
 import { NotPushable, type Finish } from './placements.js';
 import { addKeys, rowsOf } from './rows.js';
@@ -30,6 +31,18 @@ export class MongoReader implements Reader {
   /** Counts that came with a sibling's pass, until their reference is asked for the same parents. */
   readonly #counted = new Map<ReferencePlan, { parents: string; counts: number[] }>();
   readonly #matches = new Map<Plan, Promise<Matches>>();
+  /** Each `keep` reference costs a pass of its own, once. */
+  readonly #semiJoinsOf = semiJoinResolver(async ({ plan, to }) => {
+    const keys = new Set<Scalar>();
+    await addKeys(
+      this.session,
+      plan.kind,
+      (await this.matchesOf(plan)).stages[0]!.$match,
+      to,
+      keys,
+    );
+    return keys;
+  });
   #streamReader: Promise<Reader> | undefined;
 
   constructor(
@@ -38,7 +51,7 @@ export class MongoReader implements Reader {
     readonly plan: Plan,
     readonly run: Run,
   ) {
-    const rows = rowsOf(session, (selection) => this.#narrow(selection));
+    const rows = rowsOf(session, (selection) => this.#pushdown(selection));
     this.stream = streamExecutor(rows, run.allowance.limits);
     this.#siblings = siblingsIn(plan);
   }
@@ -72,7 +85,7 @@ export class MongoReader implements Reader {
     this.session.close();
   }
 
-  /** Exactly the matches of a plan. Each `keep` reference costs a pass of its own, once. */
+  /** Exactly the matches of a plan. */
   matchesOf(plan: Plan): Promise<Matches> {
     if (!this.#matches.has(plan)) this.#matches.set(plan, this.#select(plan));
     return this.#matches.get(plan)!;
@@ -80,29 +93,23 @@ export class MongoReader implements Reader {
 
   async #select(plan: Plan): Promise<Matches> {
     const { session, run } = this;
-    const exactly = ({ query, doubt }: Narrowing): Narrowing['query'] => {
-      if (doubt) throw new NotSelectable(doubt);
+    const exactly = ({ query, inexactReason }: Pushdown): Pushdown['query'] => {
+      if (inexactReason) throw new NotSelectable(inexactReason);
       return query;
     };
     const filter = exactly(byFilter(plan.filter, plan.now));
-    const joins: Join[] = [];
-    for (const { keep, from, to, plan: child } of plan.references) {
-      if (!keep) continue;
-      const keys = new Set<Scalar>();
-      await addKeys(session, child.kind, (await this.matchesOf(child)).stages[0]!.$match, to, keys);
-      joins.push({ path: from, keys, matched: keep === 'matched' });
-    }
+    const joins = await this.#semiJoinsOf(plan);
     const scope = await this.#scopeOf(plan);
     const $match = exactly(together({ query: filter }, byJoins(joins), scope));
     return { session, run, kind: plan.kind, scope: scope.query, stages: [{ $match }] };
   }
 
-  async #scopeOf({ kind, scope }: Pick<Plan, 'kind' | 'scope'>): Promise<Narrowing> {
+  async #scopeOf({ kind, scope }: Pick<Plan, 'kind' | 'scope'>): Promise<Pushdown> {
     if (!scope) return { query: ALL };
     return byScope(scope, await this.samples.fieldFor(this.session, kind, scope));
   }
 
-  async #narrow(selection: Selection): Promise<Narrowing> {
+  async #pushdown(selection: Selection): Promise<Pushdown> {
     const { filter, now, joins } = selection;
     return together(byFilter(filter, now), byJoins(joins), await this.#scopeOf(selection));
   }
@@ -116,7 +123,7 @@ export class MongoReader implements Reader {
     const asked = JSON.stringify(parents);
     if (this.#counted.get(reference)?.parents !== asked) {
       const filters = siblings.map((sibling) => sibling.plan.filter);
-      const { query } = await this.#narrow({
+      const { query } = await this.#pushdown({
         ...plan,
         filter: { kind: 'or', operands: filters },
         joins: [],
@@ -152,9 +159,9 @@ export class MongoReader implements Reader {
 async function answersOf(matches: Matches, { page, count, grouping }: Plan): Promise<Answer[]> {
   if (page) return pagesOf(matches, page);
   const counts = count ? await countsOf(matches) : undefined;
-  const groups = grouping && (await groupsOf(matches, grouping));
-  return (matches.shares ?? [0]).map((share, i) => ({
-    ...(counts && { count: counts.get(share) ?? 0 }),
+  const groups = grouping && (await groupsInDatabase(matches, grouping));
+  return (matches.partitions ?? [0]).map((partition, i) => ({
+    ...(counts && { count: counts.get(partition) ?? 0 }),
     ...(groups && { groups: groups[i]! }),
   }));
 }

@@ -1,4 +1,4 @@
-// The rows for whatever MongoDB cannot answer exactly. It narrows them; the stream executor does the rest.
+// The rows for whatever MongoDB cannot answer exactly. It selects what it can; the stream executor does the rest.
 import type { Document } from 'mongodb';
 import type { Pace } from '../../src/pace.js';
 import { selectorOf, type Selection } from '../../src/executors/stream/pass.js';
@@ -7,7 +7,7 @@ import type { JsonObject, Scalar } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
 import { OBJECT, objectOf } from './documents.js';
 import { firstOf } from './fields.js';
-import type { Narrowing } from './narrowing.js';
+import type { Pushdown } from './pushdown.js';
 import { originalScalar } from './scalars.js';
 import type { Session } from './session.js';
 
@@ -32,7 +32,7 @@ export async function addKeys(
 
 export function rowsOf(
   session: Session,
-  narrow: (selection: Selection) => Promise<Narrowing>,
+  pushdown: (selection: Selection) => Promise<Pushdown>,
 ): RowSource {
   async function* read(
     kind: string,
@@ -55,15 +55,15 @@ export function rowsOf(
     byUuid: true,
 
     async *batches(selection, pace) {
-      const { query } = await narrow(selection);
+      const { query } = await pushdown(selection);
       for await (const rows of read(selection.kind, query, true, pace)) yield { rows };
     },
 
     async gather(collector, pace) {
-      const { pass, collected } = collector;
-      const { query, doubt } = await narrow(pass);
-      if (pass.keysAt && !doubt)
-        return addKeys(session, pass.kind, query, pass.keysAt, collected.keys);
+      const { pass } = collector;
+      const { query, inexactReason } = await pushdown(pass);
+      if (pass.keysAt && !inexactReason)
+        return addKeys(session, pass.kind, query, pass.keysAt, collector.keys);
       const selects = selectorOf(pass);
       let position = 0;
       for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {

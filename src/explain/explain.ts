@@ -9,6 +9,7 @@ import type { Plan } from '../plan/plan.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse } from '../plan/response.js';
 import type { Scope } from '../plan/scope.js';
+import { keeping } from '../plan/semi-join.js';
 import { put, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { someValueAt, type Reached } from '../value/values-at.js';
@@ -160,10 +161,10 @@ export async function explain(
     const stats = new ExecutorStats(list, probes, ask);
     const scope = list.scope && traversed?.(list.kind);
     const wider = scope && JSON.stringify(scope) !== JSON.stringify(list.scope);
-    const keeping = list.references.filter(({ keep }) => keep);
+    const references = keeping(list);
     const beyond = {
       traversed: wider ? await stats.countWith({ scope }) : undefined,
-      kept: keeping.length > 0 ? await stats.countWith({ references: keeping }) : undefined,
+      kept: references.length > 0 ? await stats.countWith({ references }) : undefined,
     };
     const explanation = await explanationOf(list, probes, stats, beyond, pace);
     for (const { key, plan: child, to } of list.references) {

@@ -6,6 +6,7 @@ import {
   type Literal,
 } from '../filter/tree.js';
 import { asPattern, printFilter } from '../filter/print.js';
+import { inputsOf } from '../plan/inputs.js';
 import type { Plan } from '../plan/plan.js';
 import { parseDecimal } from '../value/number.js';
 import { printPath, type Path } from '../value/path.js';
@@ -13,7 +14,7 @@ import type { Reached } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
 import { timeText } from './plan-summary.js';
 
-/** What a plan gives reason to ask of the data. It is known beforehand, so one pass can answer it. */
+/** The questions that explaining a plan asks of the data. They are known beforehand, so one pass answers them. */
 export interface ExplainProbes {
   readonly conditions: readonly Condition[];
   /** Every path that the plan reads, once. */
@@ -61,14 +62,10 @@ export function isOrdering(condition: Condition): boolean {
 }
 
 function otherPaths({ page, mask, grouping, references }: Plan): Path[] {
-  const grouped =
-    grouping?.by === 'value' ? grouping.paths.map(({ path }) => path) : grouping?.paths;
+  const inputs = inputsOf({ grouping, page }).filter(({ use }) => use !== 'identity');
   return [
     ...references.filter(({ keep }) => keep ?? page).map(({ from }) => from),
-    ...(grouped ?? []),
-    ...(grouping?.value ? [grouping.value.path] : []),
-    ...(grouping?.uniques ?? []).map(({ path }) => path),
-    ...(page?.sort ?? []).map(({ path }) => path),
+    ...inputs.map(({ path }) => path),
     // A mask always keeps `uuid`, and references are added after it.
     ...((page && mask) ?? []).filter((path) => !/^(uuid$|meta\.references)/.test(printPath(path))),
   ].slice(0, MOST_OTHER_PATHS);

@@ -7,23 +7,41 @@ export function printLiteral({ kind, text }: Literal): string {
 }
 
 function printTest(condition: Condition): string {
-  if (condition.kind === 'matches') return `matches ${quote(condition.pattern)}`;
-  if (condition.kind === 'compare') return `${condition.operator} ${printLiteral(condition.value)}`;
-  const not = condition.negated ? 'not ' : '';
-  if (condition.kind === 'exists') return `${not}exists`;
-  const values = condition.values.map(printLiteral).join(', ');
-  const alone = condition.operator === 'contains' && condition.values.length === 1;
-  return `${not}${condition.operator} ${alone ? values : `[${values}]`}`;
+  switch (condition.kind) {
+    case 'matches':
+      return `matches ${quote(condition.pattern)}`;
+    case 'compare':
+      return `${condition.operator} ${printLiteral(condition.value)}`;
+    case 'exists':
+      return `${not(condition)}exists`;
+    case 'member': {
+      const values = condition.values.map(printLiteral).join(', ');
+      const alone = condition.operator === 'contains' && condition.values.length === 1;
+      return `${not(condition)}${condition.operator} ${alone ? values : `[${values}]`}`;
+    }
+  }
 }
 
+const not = ({ negated }: { negated: boolean }): string => (negated ? 'not ' : '');
+
 function print(filter: Filter, within?: 'and' | 'or'): string {
-  if (filter.kind === 'not') return `not (${print(filter.operand)})`;
-  if (!('operands' in filter)) return `${printPath(filter.path)} ${printTest(filter)}`;
-  const { kind, operands } = filter;
-  // Only a tree that a program built has an empty part: "always" or "never".
-  if (operands.length === 0) return kind === 'and' ? 'uuid not in []' : 'uuid in []';
-  const text = operands.map((operand) => print(operand, kind)).join(` ${kind} `);
-  return within === 'and' || within === kind ? `(${text})` : text;
+  switch (filter.kind) {
+    case 'not':
+      return `not (${print(filter.operand)})`;
+    case 'and':
+    case 'or': {
+      const { kind, operands } = filter;
+      // Only a tree that a program built has an empty part: "always" or "never".
+      if (operands.length === 0) return kind === 'and' ? 'uuid not in []' : 'uuid in []';
+      const text = operands.map((operand) => print(operand, kind)).join(` ${kind} `);
+      return within === 'and' || within === kind ? `(${text})` : text;
+    }
+    case 'compare':
+    case 'member':
+    case 'matches':
+    case 'exists':
+      return `${printPath(filter.path)} ${printTest(filter)}`;
+  }
 }
 
 /** A filter as text. Parsing the text of a parsed filter gives the same tree again. */

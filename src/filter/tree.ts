@@ -40,6 +40,13 @@ export const EVERYTHING: Filter = { kind: 'and', operands: [] };
 
 /** A filter's conditions, left to right. */
 export function conditionsOf(filter: Filter): Condition[] {
-  if (filter.kind === 'not') return conditionsOf(filter.operand);
-  return 'operands' in filter ? filter.operands.flatMap(conditionsOf) : [filter];
+  switch (filter.kind) {
+    case 'not':
+      return conditionsOf(filter.operand);
+    case 'and':
+    case 'or':
+      return filter.operands.flatMap(conditionsOf);
+    default:
+      return [filter];
+  }
 }

@@ -1,5 +1,5 @@
 import type { Allowance } from '../aggregate/allowance.js';
-import type { Group } from '../aggregate/totals.js';
+import type { Group } from '../aggregate/group-response.js';
 import { Code, TrommelError } from '../errors.js';
 import type { Pace } from '../pace.js';
 import type { JsonObject, Scalar } from '../value/json.js';

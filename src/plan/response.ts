@@ -1,4 +1,4 @@
-import type { Group } from '../aggregate/totals.js';
+import type { Group } from '../aggregate/group-response.js';
 import type { JsonObject } from '../value/json.js';
 
 /** Where the next page starts. Empty on the last page. */

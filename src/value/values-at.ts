@@ -1,4 +1,12 @@
-import { isEmptyObject, member, type Json, type JsonObject, type Scalar } from './json.js';
+import {
+  isEmptyObject,
+  isObject,
+  member,
+  own,
+  type Json,
+  type JsonObject,
+  type Scalar,
+} from './json.js';
 import type { Path } from './path.js';
 
 /** What a path can reach: never `null`, and never a list, since it goes on into the elements. */
@@ -41,7 +49,25 @@ export function joinKeys(value: unknown, path: Path): Scalar[] {
   return [...new Set(valuesAt(value, path))].filter((reached) => typeof reached !== 'object');
 }
 
-/** The value at exactly `path`: through objects only, where `reach` also goes through lists. */
+/** The value at exactly `path`: through objects only, where `valuesAt` also goes through lists. */
 export function memberAt(object: JsonObject, path: Path): Json | undefined {
   return path.reduce<Json | undefined>(member, object);
+}
+
+/**
+ * The value by which an object groups at a path: the value there, whole, or the flat list of reached
+ * values if the path passes through a list. Absent, `null`, `[]` and `{}` all give nothing.
+ */
+export function groupValue(object: Json, path: Path): Exclude<Json, null> | undefined {
+  let value: Json | undefined = object;
+  for (const key of path) {
+    if (Array.isArray(value)) {
+      value = valuesAt(object, path);
+      break;
+    }
+    value = isObject(value) ? own(value, key) : undefined;
+  }
+  if (typeof value !== 'object') return value;
+  const empty = value === null || (Array.isArray(value) ? !value.length : isEmptyObject(value));
+  return empty ? undefined : (value as Exclude<Json, null>);
 }

@@ -11,7 +11,7 @@ import { scopeOf } from '../../src/plan/scope.js';
 import { streamExecutor } from '../../src/executors/stream/executor.js';
 
 // Only far larger tables reuse working arrays, so here every one is spoilt before and after its use.
-vi.mock('../../src/executors/columns/data/scratch.js', async (original) => ({
+vi.mock('../../src/arrays/scratch.js', async (original) => ({
   ...(await original()),
   takeScratch: (length) => new Int32Array(length).fill(0x55555555),
   returnScratch: (...arrays) => arrays.forEach((array) => array.fill(0x55555555)),

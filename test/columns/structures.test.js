@@ -3,13 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { add, batchesOf, listInto, nth, size } from '../../src/executors/columns/data/bits.js';
 import { columnSpec, SOME_MAP } from '../../src/executors/columns/data/column-spec.js';
 import { Column } from '../../src/executors/columns/data/column.js';
-import { PairTable } from '../../src/executors/columns/data/pair-table.js';
-import {
-  copyOf,
-  returnScratch,
-  takeScratch,
-  zeroed,
-} from '../../src/executors/columns/data/scratch.js';
+import { PairTable } from '../../src/arrays/pair-table.js';
+import { copyOf, returnScratch, takeScratch, zeroed } from '../../src/arrays/scratch.js';
 import { ChunkReader, encodeChunk } from '../../src/executors/columns/tables/chunk.js';
 import { Pace, sortInSteps } from '../../src/pace.js';
 

@@ -35,7 +35,7 @@ function sourceOf(data) {
   };
 }
 
-/** Deals rows out to three gatherers, as to worker threads, and merges copies of their results. */
+/** Deals rows out to three collectors, as to worker threads, and merges copies of their results. */
 const dealing = (source) => ({
   ...source,
   readsAll: true,
@@ -126,7 +126,7 @@ describe('work', () => {
     const collector = new ResultCollector({ ...plan, joins: [], limits: resolveLimits() });
     for (const [position, row] of data.Finding.entries()) {
       collector.add(row, position);
-      expect(collector.shareOf(0).top.rows.length).toBeLessThan(10);
+      expect(collector.resultOf(0).top.rows.length).toBeLessThan(10);
     }
   });
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addValue, emptyTotal, mergeTotal, resultOf } from '../../src/aggregate/value-total.js';
+import { MEASURES } from '../../src/aggregate/measures.js';
+import { atOnce } from '../../src/pace.js';
 import { compareToDecimal, isIntegerText, parseDecimal } from '../../src/value/number.js';
 import { parseJson } from '../../src/value/parse-json.js';
 import { byNumber, exactSum } from '../support/naive-values.js';
@@ -95,11 +96,15 @@ describe('parseJson', () => {
 });
 
 describe('sums', () => {
-  const totalOf = (numbers) => {
-    const total = emptyTotal();
-    for (const number of numbers) addValue(total, number);
+  const totalOf = (values) => {
+    const total = MEASURES.sum.start();
+    total.resize(1);
+    const entries = Int32Array.from(values.keys());
+    total.add({ values, entries, groups: new Int32Array(values.length) });
     return total;
   };
+  const mergeTotal = (into, other) => into.merge(other.state(), 0, 0);
+  const resultOf = (total) => atOnce(total.finish())(0) ?? undefined;
 
   test.each([
     [Array(10).fill(0.1), 1],
@@ -109,7 +114,7 @@ describe('sums', () => {
     [[-0], 0],
     [[NaN], undefined],
   ])('%j add up to %s', (numbers, sum) => {
-    expect(resultOf(totalOf(numbers), 'sum')).toBe(sum);
+    expect(resultOf(totalOf(numbers))).toBe(sum);
   });
 
   test('are exact, however the numbers are split', () => {
@@ -124,13 +129,13 @@ describe('sums', () => {
       (some, more) => {
         const total = totalOf(some);
         mergeTotal(total, totalOf(more));
-        expect(resultOf(total, 'sum')).toBe(exactSum([...more, ...some]));
+        expect(resultOf(total)).toBe(exactSum([...more, ...some]));
       },
     );
     fc.assert(property, runs(1000));
   });
 
   test('past the largest double are refused', () => {
-    expect(refusalOf(() => resultOf(totalOf([1e308, 1e308]), 'sum')).reason).toBe('SUM_OVERFLOW');
+    expect(refusalOf(() => resultOf(totalOf([1e308, 1e308]))).reason).toBe('SUM_OVERFLOW');
   });
 });

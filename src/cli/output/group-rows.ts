@@ -1,4 +1,4 @@
-import type { Group } from '../../aggregate/totals.js';
+import type { Group } from '../../aggregate/group-response.js';
 import type { Json } from '../../value/json.js';
 import type { Cells } from './flatten.js';
 

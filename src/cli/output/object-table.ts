@@ -1,5 +1,5 @@
 // Objects and groups as tables. An object has more paths than a terminal has room, so this chooses.
-import type { Group } from '../../aggregate/totals.js';
+import type { Group } from '../../aggregate/group-response.js';
 import type { ListResponse } from '../../plan/response.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { printPath, scanPath, splitList } from '../../value/path.js';

@@ -1,5 +1,5 @@
 // Answers in each output type. Tables, CSV and YAML load on first use.
-import type { Group } from '../../aggregate/totals.js';
+import type { Group } from '../../aggregate/group-response.js';
 import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
 import { counted, figure } from '../../wording.js';

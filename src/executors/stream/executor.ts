@@ -1,4 +1,6 @@
 import { Allowance } from '../../aggregate/allowance.js';
+import { groupResponder } from '../../aggregate/group-response.js';
+import { GroupTable } from '../../aggregate/group-table.js';
 import { Code, TrommelError } from '../../errors.js';
 import { EVERYTHING } from '../../filter/tree.js';
 import type { Limits } from '../../limits.js';
@@ -11,46 +13,62 @@ import {
   type Run,
 } from '../../plan/executor.js';
 import type { Page, Plan, ReferencePlan } from '../../plan/plan.js';
+import { semiJoinResolver } from '../../plan/semi-join.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import { shown } from '../../wording.js';
 import { ResultCollector, isAfter, type PartialResult } from './result-collector.js';
-import { groupsOf } from './group-tally.js';
-import { selectorOf, type Join, type Pass, type Selection } from './pass.js';
+import { selectorOf, type Pass, type Selection } from './pass.js';
 import type { RowSource } from './source.js';
 import { firstRows, orderOf, sortPositionOf, type SortPosition } from './top-rows.js';
 
 /** Rows between looks at the clock. */
 const STRIDE = 64;
 
-/** Parents with the same keys have the same children, so they share one result. */
-export function sharesOf(parents: readonly (readonly Scalar[])[]): {
-  shares: number[];
+/** Parents with the same keys have the same children, so they are one partition. */
+export function partitionsOf(parents: readonly (readonly Scalar[])[]): {
+  partitions: number[];
   byKey: Map<Scalar, number[]>;
 } {
   const known = new Map<string, number>();
   const byKey = new Map<Scalar, number[]>();
-  const shares = parents.map((keys) => {
+  const partitions = parents.map((keys) => {
     const text = JSON.stringify(keys);
     if (known.has(text)) return known.get(text)!;
-    const share = known.size;
-    known.set(text, share);
-    for (const key of keys) if (!byKey.get(key)?.push(share)) byKey.set(key, [share]);
-    return share;
+    const partition = known.size;
+    known.set(text, partition);
+    for (const key of keys) if (!byKey.get(key)?.push(partition)) byKey.set(key, [partition]);
+    return partition;
   });
-  return { shares, byKey };
+  return { partitions, byKey };
 }
 
-function* answerOf(plan: Plan, share: PartialResult, allowance: Allowance): Work<Answer> {
-  const { grouping, page } = plan;
-  if (!page) {
-    const groups = grouping && (yield* groupsOf(grouping, share.tallies!, allowance));
-    return { ...(plan.count && { count: share.count }), ...(groups && { groups }) };
-  }
-  const first = yield* firstRows(share.top!, page.offset + page.size, orderOf(page.sort));
+function* pageOf(page: Page, result: PartialResult, allowance: Allowance): Work<Answer['page']> {
+  const first = yield* firstRows(result.top!, page.offset + page.size, orderOf(page.sort));
   const objects = first.slice(page.offset).map(({ row }) => row);
   allowance.spend('responseItems', objects.length);
-  const next = share.passed + page.offset + page.size;
-  return { page: { objects, next: next < share.count ? next : undefined } };
+  const next = result.passed + page.offset + page.size;
+  return { objects, next: next < result.count ? next : undefined };
+}
+
+/** The answer for each of some partitions. */
+function* answersOf(
+  { count, grouping, page }: Plan,
+  collector: ResultCollector,
+  partitions: readonly number[],
+  allowance: Allowance,
+): Work<Answer[]> {
+  const table = grouping && (yield* GroupTable.of(collector.grouper!.flush()));
+  const groupsOf = table && (yield* groupResponder(grouping, table, allowance));
+  const answers: Answer[] = [];
+  for (const partition of partitions) {
+    const result = collector.resultOf(partition);
+    yield void answers.push({
+      ...(count && { count: result.count }),
+      ...(groupsOf && { groups: yield* groupsOf(partition) }),
+      ...(page && { page: yield* pageOf(page, result, allowance) }),
+    });
+  }
+  return answers;
 }
 
 function cursorRepeated(uuid: string): TrommelError {
@@ -59,7 +77,10 @@ function cursorRepeated(uuid: string): TrommelError {
 }
 
 class StreamReader implements Reader {
-  readonly #joins = new Map<ReferencePlan, Join>();
+  /** Each `keep` reference costs a pass of its own, once. */
+  readonly #semiJoinsOf = semiJoinResolver(async ({ plan, to }) => {
+    return (await this.#gather({ ...(await this.#matchesOf(plan)), keysAt: to })).keys;
+  });
 
   constructor(
     readonly source: RowSource,
@@ -70,26 +91,20 @@ class StreamReader implements Reader {
   async select(plan: Plan): Promise<Answer> {
     if (plan.page?.sort.length === 0 && !this.source.readsAll) return this.#nextRows(plan);
     const collector = await this.#gather(await this.#passOf(plan));
-    return this.run.pace.run(answerOf(plan, collector.shareOf(0), this.run.allowance));
+    return (await this.run.pace.run(answersOf(plan, collector, [0], this.run.allowance)))[0]!;
   }
 
   async selectEach(
     { plan, to }: ReferencePlan,
     parents: readonly (readonly Scalar[])[],
   ): Promise<Answer[]> {
-    const { shares, byKey } = sharesOf(parents);
+    const { partitions, byKey } = partitionsOf(parents);
     const pass = await this.#passOf(plan);
     const joins = [{ path: to, keys: new Set(byKey.keys()), matched: true }, ...pass.joins];
     const forParents = { ...pass, joins, parents: { path: to, byKey } };
     const collector =
       byKey.size > 0 ? await this.#gather(forParents) : new ResultCollector(forParents);
-    const { pace, allowance } = this.run;
-    const answers: Answer[] = [];
-    for (const share of shares) {
-      answers.push(await pace.run(answerOf(plan, collector.shareOf(share), allowance)));
-      if (pace.due) await pace.rest();
-    }
-    return answers;
+    return this.run.pace.run(answersOf(plan, collector, partitions, this.run.allowance));
   }
 
   close(): void {}
@@ -159,18 +174,10 @@ class StreamReader implements Reader {
     return collector;
   }
 
-  /** The pass that counts a plan's matches. Each `keep` reference costs a pass of its own, once. */
-  async #matchesOf({ kind, scope, filter, now, references }: Plan): Promise<Pass> {
-    const joins: Join[] = [];
-    for (const reference of references.filter(({ keep }) => keep)) {
-      if (!this.#joins.has(reference)) {
-        const children = { ...(await this.#matchesOf(reference.plan)), keysAt: reference.to };
-        const { keys } = (await this.#gather(children)).collected;
-        const matched = reference.keep === 'matched';
-        this.#joins.set(reference, { path: reference.from, keys, matched });
-      }
-      joins.push(this.#joins.get(reference)!);
-    }
+  /** The pass that counts a plan's matches. */
+  async #matchesOf(plan: Plan): Promise<Pass> {
+    const { kind, scope, filter, now } = plan;
+    const joins = await this.#semiJoinsOf(plan);
     return { kind, scope, filter, now, joins, shown: [], limits: this.limits };
   }
 
@@ -193,7 +200,7 @@ class StreamReader implements Reader {
       page: { ...page, size: 1 },
       limits: unlimited(this.limits),
     });
-    const { count, top } = finding.shareOf(0);
+    const { count, top } = finding.resultOf(0);
     if (count !== 1) throw count === 0 ? cursorGone(uuid) : cursorRepeated(uuid);
     const { keys, position } = top!.rows[0]!;
     return { keys, uuid, position };

@@ -1,21 +1,16 @@
 import type { Grouping } from '../../aggregate/grouping.js';
 import { predicateOf } from '../../filter/predicate.js';
-import { conditionsOf, type Filter } from '../../filter/tree.js';
+import type { Filter } from '../../filter/tree.js';
 import type { Limits } from '../../limits.js';
+import { inputsOf } from '../../plan/inputs.js';
 import type { Page } from '../../plan/plan.js';
 import { inScope, type Scope } from '../../plan/scope.js';
+import { semiJoinTest, type SemiJoin } from '../../plan/semi-join.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { someValueAt } from '../../value/values-at.js';
 import type { Instant } from '../../value/time.js';
 import type { SortPosition } from './top-rows.js';
-
-/** Keeps the rows that reach one of `keys` at `path`, or those that reach none. */
-export interface Join {
-  readonly path: Path;
-  readonly keys: ReadonlySet<Scalar>;
-  readonly matched: boolean;
-}
 
 /** The rows that one pass looks at. */
 export interface Selection {
@@ -23,7 +18,7 @@ export interface Selection {
   readonly scope: Scope | undefined;
   readonly filter: Filter;
   readonly now: Instant;
-  readonly joins: readonly Join[];
+  readonly joins: readonly SemiJoin[];
   /** The paths that the pass shows of a row, or nothing where it shows all of it. */
   readonly shown: readonly Path[] | undefined;
 }
@@ -45,9 +40,9 @@ export interface Pass extends Selection {
 /** Decides whether a row is one that a selection asks for. */
 export function selectorOf({ scope, filter, now, joins }: Selection): (row: JsonObject) => boolean {
   const passes = predicateOf(filter, now);
-  const joined = joins.map(({ path, keys, matched }) => {
-    const isKey = (value: unknown): boolean => keys.has(value as Scalar);
-    return (row: JsonObject) => someValueAt(row, path, isKey) === matched;
+  const joined = joins.map((join) => {
+    const { holds, negated } = semiJoinTest(join);
+    return (row: JsonObject) => someValueAt(row, join.path, holds) !== negated;
   });
   return (row) => {
     for (const test of joined) if (!test(row)) return false;
@@ -57,21 +52,10 @@ export function selectorOf({ scope, filter, now, joins }: Selection): (row: Json
 
 /** Every path that deciding and gathering a row reads. A source may leave out the others. */
 export function pathsRead(pass: Selection & Partial<Pass>): Path[] {
-  const { scope, filter, joins, grouping, page, keysAt, parents } = pass;
-  const holders = [
-    ...conditionsOf(filter),
-    ...joins,
-    ...(page?.sort ?? []),
-    ...(grouping?.by === 'value' ? grouping.paths : []),
-    ...(grouping?.uniques ?? []),
-    grouping?.value,
-    parents,
-  ];
+  const { scope, joins, keysAt, parents } = pass;
   return [
-    ...holders.flatMap((holder) => (holder ? [holder.path] : [])),
-    ...(grouping?.by === 'time' ? grouping.paths : []),
+    ...[...inputsOf(pass), ...joins, ...(parents ? [parents] : [])].map(({ path }) => path),
     ...(keysAt ? [keysAt] : []),
     ...(scope ? [['tenant_meta', 'namespace'], ['propagate']] : []),
-    ...(page || grouping?.uuids ? [['uuid']] : []),
   ];
 }

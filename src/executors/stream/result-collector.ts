@@ -1,26 +1,27 @@
+import type { AggregatorState } from '../../aggregate/aggregator.js';
 import { Allowance } from '../../aggregate/allowance.js';
 import type { Page } from '../../plan/plan.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import { joinKeys } from '../../value/values-at.js';
 import { compareText } from '../../value/text.js';
-import { GroupTally, mergeTallies, type Tallies } from './group-tally.js';
 import type { Pass } from './pass.js';
+import { RowGrouper } from './row-grouper.js';
 import { addToTop, belongsInTop, orderOf, sortPositionOf, type Order } from './top-rows.js';
 import type { SortPosition, TopRows } from './top-rows.js';
 
-/** What one parent's rows come to. */
+/** The count and the page of one partition: a list, or the children of one parent. */
 export interface PartialResult {
   count: number;
   /** How many of them come before the page's cursor, or are it. */
   passed: number;
-  readonly tallies: Tallies | undefined;
   readonly top: TopRows | undefined;
 }
 
-/** What some of a pass's rows come to, as data that can cross from a worker thread. */
+/** The results from some of a pass's rows, as data that can cross from a worker thread. */
 export interface Collected {
-  readonly shares: Map<number, PartialResult>;
+  readonly partitions: Map<number, PartialResult>;
   readonly keys: Set<Scalar>;
+  readonly groups: AggregatorState | undefined;
 }
 
 /** Whether a place lies after a page's cursor, whose uuid is that of one row only. */
@@ -32,72 +33,78 @@ export function isAfter(place: SortPosition, cursor: SortPosition, order: Order)
 
 /** Takes the selected rows of a pass, in any order, and holds only what the answer needs. */
 export class ResultCollector {
-  readonly collected: Collected = { shares: new Map(), keys: new Set() };
+  /** The keys that the pass's `keysAt` has reached. */
+  readonly keys = new Set<Scalar>();
+  readonly grouper: RowGrouper | undefined;
+  readonly #partitions = new Map<number, PartialResult>();
   readonly #allowance: Allowance;
-  readonly #groups: GroupTally | undefined;
   readonly #order: Order;
 
   constructor(readonly pass: Pass) {
     // An allowance of its own stops a pass early; the response spends the request's.
     this.#allowance = new Allowance(pass.limits);
-    this.#groups = pass.grouping && new GroupTally(pass.grouping, pass.limits);
+    this.grouper = pass.grouping && new RowGrouper(pass.grouping, this.#allowance);
     this.#order = orderOf(pass.page?.sort ?? []);
   }
 
   /** `row` needs only the paths that the pass reads, if `whole` gives the row that a page shows. */
   add(row: JsonObject, position: number, whole?: () => JsonObject): void {
     const { keysAt, parents } = this.pass;
-    if (keysAt) for (const key of joinKeys(row, keysAt)) this.collected.keys.add(key);
+    if (keysAt) for (const key of joinKeys(row, keysAt)) this.keys.add(key);
     else if (!parents) this.#addTo(0, row, position, whole);
     else {
       const owners = joinKeys(row, parents.path).map((key) => parents.byKey.get(key) ?? []);
       const distinct = owners.length === 1 ? owners[0]! : new Set(owners.flat());
-      for (const parent of distinct) this.#addTo(parent, row, position, whole);
+      for (const partition of distinct) this.#addTo(partition, row, position, whole);
     }
   }
 
-  merge({ shares, keys }: Collected): void {
-    for (const key of keys) this.collected.keys.add(key);
-    for (const [parent, added] of shares) {
-      const share = this.shareOf(parent);
-      share.count += added.count;
-      share.passed += added.passed;
-      if (added.tallies) mergeTallies(share.tallies!, added.tallies);
-      for (const row of added.top?.rows ?? []) share.top!.rows.push(row);
+  get collected(): Collected {
+    return { partitions: this.#partitions, keys: this.keys, groups: this.grouper?.flush().state() };
+  }
+
+  merge({ partitions, keys, groups }: Collected): void {
+    if (groups) this.grouper!.flush().merge(groups);
+    for (const key of keys) this.keys.add(key);
+    for (const [partition, added] of partitions) {
+      const result = this.resultOf(partition);
+      result.count += added.count;
+      result.passed += added.passed;
+      for (const row of added.top?.rows ?? []) result.top!.rows.push(row);
     }
   }
 
-  shareOf(parent: number): PartialResult {
-    let share = this.collected.shares.get(parent);
-    if (!share) {
+  resultOf(partition: number): PartialResult {
+    let result = this.#partitions.get(partition);
+    if (!result) {
       const top = this.pass.page && { rows: [], bar: undefined };
-      share = { count: 0, passed: 0, tallies: this.#groups && new Map(), top };
-      this.collected.shares.set(parent, share);
+      result = { count: 0, passed: 0, top };
+      this.#partitions.set(partition, result);
     }
-    return share;
+    return result;
   }
 
-  #addTo(parent: number, row: JsonObject, position: number, whole?: () => JsonObject): void {
-    const share = this.shareOf(parent);
-    share.count++;
-    this.#groups?.add(share.tallies!, row);
+  #addTo(partition: number, row: JsonObject, position: number, whole?: () => JsonObject): void {
+    const result = this.resultOf(partition);
+    result.count++;
+    this.grouper?.add(row, partition);
     const { page } = this.pass;
     if (!page) return;
     const place = sortPositionOf(row, position, page.sort);
-    if (this.#isCandidate(share, place, page)) {
+    if (this.#isCandidate(result, place, page)) {
       const placed = { keys: place.keys, uuid: place.uuid, position, row: whole?.() ?? row };
-      addToTop(share.top!, placed, page.offset + page.size, this.#order);
+      addToTop(result.top!, placed, page.offset + page.size, this.#order);
     }
   }
 
-  #isCandidate(share: PartialResult, place: SortPosition, { offset, size }: Page): boolean {
+  #isCandidate(result: PartialResult, place: SortPosition, { offset, size }: Page): boolean {
     const { after } = this.pass;
     if (after && !isAfter(place, after, this.#order)) {
-      share.passed++;
+      result.passed++;
       return false;
     }
-    const rank = share.count - share.passed - offset;
+    const rank = result.count - result.passed - offset;
     if (rank > 0 && rank <= size) this.#allowance.spend('responseItems', 1);
-    return belongsInTop(share.top!, place, this.#order);
+    return belongsInTop(result.top!, place, this.#order);
   }
 }

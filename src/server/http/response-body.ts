@@ -1,6 +1,6 @@
 // Responses as JSON text in pieces, so that a large one neither blocks the thread nor needs one
 // string.
-import type { Group } from '../../aggregate/totals.js';
+import type { Group } from '../../aggregate/group-response.js';
 import type { Pace } from '../../pace.js';
 import type { QuerySpec } from '../../plan/request.js';
 import type { ListResponse, QueryResponse } from '../../plan/response.js';

@@ -1,4 +1,4 @@
-import { returnScratch, takeScratch } from './scratch.js';
+import { returnScratch, takeScratch } from '../../../arrays/scratch.js';
 
 /** A set of rows: bit `row & 31` of word `row >> 5`. */
 export type Bits = Int32Array;

@@ -1,10 +1,15 @@
+import {
+  isJsonEntry,
+  type Codes,
+  type Dictionary,
+  type Entry,
+  type Vector,
+} from '../../../aggregate/vector.js';
 import type { JsonObject } from '../../../value/json.js';
 import type { Reached } from '../../../value/values-at.js';
-import { extractor, isJsonEntry, type ColumnSpec, type Entry } from './column-spec.js';
-import { firstWhere } from './first-where.js';
-import { grown } from './grow.js';
-
-export type Codes = Uint8Array | Uint16Array | Uint32Array;
+import { extractor, type ColumnSpec } from './column-spec.js';
+import { firstWhere } from '../../../arrays/first-where.js';
+import { grown } from '../../../arrays/grow.js';
 
 /** Something derived from a column when a query first needs it. It keeps up with the column itself. */
 export interface Index {
@@ -37,7 +42,7 @@ const STRING_BYTES = 20;
  * A row is one or more cells; a cell names an entry of `values`. With a dictionary, `codes` gives each
  * cell's entry, and entry 0 is "none". Without one, cell and entry are the same number.
  */
-export class Column {
+export class Column implements Vector, Dictionary {
   rows = 0;
   cells = 0;
   /** Rows that hold no value. */
@@ -85,7 +90,7 @@ export class Column {
   /** Adds a cell to the row that `endRow` will finish. */
   add(value: Entry): void {
     if (!this.dictionary) this.#keep(value);
-    else this.#write(this.#codeOf(value));
+    else this.#write(this.codeOf(value));
     this.cells++;
   }
 
@@ -144,6 +149,13 @@ export class Column {
     return copy;
   }
 
+  /** Drops the rows, for a column that holds one batch at a time. A dictionary stays. */
+  clear(): void {
+    this.rows = this.cells = this.empty = this.#rowStart = 0;
+    this.offsets = undefined;
+    if (!this.dictionary) this.values = [];
+  }
+
   /** Gives back the room that was kept for growing, once many rows have come in at once. */
   trim(): void {
     this.values = this.values.slice();
@@ -182,7 +194,8 @@ export class Column {
     return this.values.push(value) - 1;
   }
 
-  #codeOf(value: Entry): number {
+  /** For a column with a dictionary. */
+  codeOf(value: Entry): number {
     if (value === undefined) return 0;
     if (typeof value !== 'string' || value.length === 0) {
       return this.dictionary!.get(value) ?? this.#newCode(value);
@@ -205,7 +218,7 @@ export class Column {
     const known = new Int32Array(entries.length).fill(-1);
     for (let i = 0; i < cells.length; i++) {
       const entry = cells[i]!;
-      if (known[entry] === -1) known[entry] = this.#codeOf(entries[entry]);
+      if (known[entry] === -1) known[entry] = this.codeOf(entries[entry]);
       cells[i] = known[entry]!;
     }
     this.#codesFor(cells.length).set(cells, this.cells);

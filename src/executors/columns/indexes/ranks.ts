@@ -1,6 +1,6 @@
 import { sortInSteps, STEP, type Work } from '../../../pace.js';
 import { compareKeys, sortKey, type SortKey } from '../../../value/order.js';
-import type { Entry } from '../data/column-spec.js';
+import type { Entry } from '../../../aggregate/vector.js';
 import type { Column, Index } from '../data/column.js';
 
 /** The sort key of an entry. A map is no scalar, and sorts as none. */

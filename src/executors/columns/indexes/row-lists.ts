@@ -1,8 +1,8 @@
 import type { Work } from '../../../pace.js';
 import type { Scalar } from '../../../value/json.js';
 import { BATCH, type Rows } from '../data/bits.js';
-import { byBucket } from '../data/by-bucket.js';
-import type { Entry } from '../data/column-spec.js';
+import { byBucket } from '../../../arrays/by-bucket.js';
+import type { Entry } from '../../../aggregate/vector.js';
 import type { Column, Index } from '../data/column.js';
 
 const NO_ROWS: Rows = new Int32Array(0);

@@ -1,9 +1,9 @@
 import type { Work } from '../../../pace.js';
 import { addAll, BATCH, flipAll, subtract, wordsFor, type Bits, type Rows } from '../data/bits.js';
-import { byBucket } from '../data/by-bucket.js';
+import { byBucket } from '../../../arrays/by-bucket.js';
 import type { Column, Index } from '../data/column.js';
-import { firstWhere } from '../data/first-where.js';
-import { copyOf } from '../data/scratch.js';
+import { firstWhere } from '../../../arrays/first-where.js';
+import { copyOf } from '../../../arrays/scratch.js';
 import { Times } from './times.js';
 
 /** Each costs a bit a row, and shortens the way to a place. */

@@ -2,7 +2,7 @@ import type { Work } from '../../../pace.js';
 import { timeMs } from '../../../value/time.js';
 import { BATCH } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
-import { grown } from '../data/grow.js';
+import { grown } from '../../../arrays/grow.js';
 
 /** Each entry of a column as milliseconds, or NaN where it is not a time. */
 export class Times implements Index {

@@ -2,7 +2,7 @@ import type { Regex } from '../../../filter/regex.js';
 import type { Work } from '../../../pace.js';
 import { wordsFor, type Bits } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
-import { grown } from '../data/grow.js';
+import { grown } from '../../../arrays/grow.js';
 
 /** Bits a row. A text of 150 characters leaves a third unset, and each trigram rules out as many. */
 const PLANES = 128;
@@ -33,7 +33,7 @@ function planesOf(literal: string): number[] {
 }
 
 /** Keeps the rows that have all the planes of at least one literal. */
-function narrowTo(
+function restrictTo(
   literals: number[][],
   planes: Int32Array,
   bits: Bits,
@@ -65,7 +65,7 @@ export class Trigrams implements Index {
   constructor(readonly column: Column) {}
 
   /** Drops from `bits`, which has `count` rows, some rows that cannot match. */
-  *narrow(regex: Regex, bits: Bits, count: number): Work<void> {
+  *restrict(regex: Regex, bits: Bits, count: number): Work<void> {
     const usable = regex.required.filter((literals) => literals.every(({ length }) => length >= 3));
     if (usable.length === 0) return;
     // Indexing a row costs about as much as searching it twice, so a lone search never pays for it.
@@ -76,7 +76,7 @@ export class Trigrams implements Index {
     yield* this.#update();
     for (const literals of usable.map((texts) => texts.map(planesOf))) {
       for (let word = 0; word < bits.length; word += ROWS_A_STEP) {
-        yield narrowTo(
+        yield restrictTo(
           literals,
           this.#planes,
           bits,

@@ -2,7 +2,7 @@ import { sortInSteps, type Work } from '../../../pace.js';
 import { compareText } from '../../../value/text.js';
 import { BATCH } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
-import { firstWhere } from '../data/first-where.js';
+import { firstWhere } from '../../../arrays/first-where.js';
 
 /** The first `length` rows of a table, placed in uuid order. It never changes. */
 export class Placing {

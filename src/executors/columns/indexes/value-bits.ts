@@ -1,6 +1,6 @@
 import { add, wordsFor, type Bits } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
-import { grown } from '../data/grow.js';
+import { grown } from '../../../arrays/grow.js';
 
 /** At this many values, a bitset for each costs 8 bytes a row. */
 const MOST_VALUES = 64;

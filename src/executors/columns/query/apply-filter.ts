@@ -3,7 +3,7 @@ import { STEP, type Work } from '../../../pace.js';
 import type { Scalar } from '../../../value/json.js';
 import { add, batchesOf, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
 import type { Column } from '../data/column.js';
-import { copyOf, returnScratch, zeroed } from '../data/scratch.js';
+import { copyOf, returnScratch, zeroed } from '../../../arrays/scratch.js';
 import { RowLists } from '../indexes/row-lists.js';
 import { suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
 import { Times } from '../indexes/times.js';
@@ -115,7 +115,7 @@ function* byRow(column: Column, test: ValueTest, bits: Bits): Work<void> {
 
 /** Searches the texts of the rows that are still in, and that trigrams do not rule out. */
 function* bySearch(column: Column, test: ValueTest, bits: Bits): Work<void> {
-  if (!column.dictionary) yield* column.index(Trigrams).narrow(test.regex!, bits, size(bits));
+  if (!column.dictionary) yield* column.index(Trigrams).restrict(test.regex!, bits, size(bits));
   const holds = yield* judge(column, test);
   for (const rows of batchesOf(bits)) {
     for (let at = 0; at < rows.length; yield) at = scanTexts(column, holds, bits, rows, at);
@@ -154,10 +154,10 @@ function* keepPassing(column: Column, test: ValueTest, bits: Bits): Work<void> {
   else yield* byRow(column, test, bits);
 }
 
-/** Leaves in `bits` the rows that some narrowing would drop. */
-function* opposite(bits: Bits, narrowing: (bits: Bits) => Work<void>): Work<void> {
+/** Leaves in `bits` the rows that `apply` would drop. */
+function* opposite(bits: Bits, apply: (bits: Bits) => Work<void>): Work<void> {
   const passing = copyOf(bits);
-  yield* narrowing(passing);
+  yield* apply(passing);
   subtract(bits, passing);
   returnScratch(passing);
 }

@@ -1,17 +1,10 @@
 import { bucketsOf, inWindow, type Buckets } from '../../../aggregate/buckets.js';
+import type { GroupIndex } from '../../../aggregate/group-index.js';
 import type { TimeGrouping } from '../../../aggregate/grouping.js';
 import { FIRST_MS } from '../../../value/time.js';
 import type { Rows } from '../data/bits.js';
-import type { Codes, Column } from '../data/column.js';
-import type { PairTable } from '../data/pair-table.js';
-
-/** Seconds outnumber 32 bits, so a bucket's index is kept as a pair: its high and low words. */
-const WORD = 2 ** 32;
-
-/** The index of the bucket that a `Bucketer` has given a group's number. */
-export function bucketOfGroup(groups: PairTable, group: number): number {
-  return groups.first(group) * WORD + (groups.second(group) >>> 0);
-}
+import type { Codes } from '../../../aggregate/vector.js';
+import type { Column } from '../data/column.js';
 
 /** Some buckets in a row, and the times that lie in them and strictly inside the window. */
 interface Span {
@@ -56,7 +49,7 @@ export class Bucketer {
     readonly column: Column,
     readonly times: Float64Array,
     readonly grouping: TimeGrouping,
-    readonly groups: PairTable,
+    readonly groups: GroupIndex,
     rows: number,
   ) {
     this.buckets = bucketsOf(grouping);
@@ -80,8 +73,8 @@ export class Bucketer {
     if (!(ms >= start.ms && ms <= end.ms)) return -1;
     const onEdge = ms === start.ms || ms === end.ms;
     if (onEdge && !inWindow(this.column.values[entry], this.grouping)) return -1;
-    const index = this.buckets.indexOf(ms);
-    return this.groups.idOf(Math.floor(index / WORD), index | 0);
+    const { levels, dictionaries } = this.groups;
+    return levels[0]!.idOf(0, dictionaries[0]!.codeOf(this.buckets.indexOf(ms)));
   }
 
   /** For one cell a row: writes the rows that have a group, and their groups. Gives how many. */

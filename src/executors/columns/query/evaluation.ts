@@ -1,14 +1,16 @@
 import type { Allowance } from '../../../aggregate/allowance.js';
-import type { Group } from '../../../aggregate/totals.js';
+import type { Group } from '../../../aggregate/group-response.js';
 import type { Work } from '../../../pace.js';
 import { cursorGone } from '../../../plan/executor.js';
 import type { Plan, ReferencePlan } from '../../../plan/plan.js';
+import { keeping, semiJoinOf, semiJoinTest } from '../../../plan/semi-join.js';
 import { copy, type JsonObject, type Scalar } from '../../../value/json.js';
 import { nth, size, type Bits } from '../data/bits.js';
 import { UUID } from '../data/column-spec.js';
-import { copyOf, returnScratch } from '../data/scratch.js';
+import { copyOf, returnScratch } from '../../../arrays/scratch.js';
 import { RowLists } from '../indexes/row-lists.js';
 import type { TableSnapshot } from '../tables/table-snapshot.js';
+import { grouper } from './groups.js';
 import { Children, keysIn } from './join.js';
 import { costOf, keepRowsWith, applyFilter, applyTest } from './apply-filter.js';
 import { pageOf, type PageRows } from './page.js';
@@ -16,8 +18,6 @@ import type { Program } from './program.js';
 import { RowOrder } from './row-order.js';
 import { rowSetOfBits, rowSetOfRows, type RowSet } from './row-set.js';
 import { fromSpec, oneOf, scopeStep, toSpec } from './steps.js';
-import { timeGroups } from './time-groups.js';
-import { valueGroups } from './value-groups.js';
 
 /** An answer whose page is still row numbers. */
 export interface RowAnswer {
@@ -83,11 +83,10 @@ export class Evaluation {
   *#matching(plan: Plan, bits: Bits = copyOf(this.tableOf(plan).live)): Work<Bits> {
     const table = this.tableOf(plan);
     yield* applyFilter(table, this.program.stepOf(plan), bits);
-    for (const reference of plan.references) {
-      if (!reference.keep) continue;
+    for (const reference of keeping(plan)) {
       const children = this.tableOf(reference.plan).column(toSpec(reference));
       const keys = yield* keysIn(children, yield* this.#matching(reference.plan));
-      const test = { holds: keys.has.bind(keys), negated: reference.keep === 'unmatched' };
+      const test = semiJoinTest(semiJoinOf(reference, keys));
       yield* applyTest(table.column(fromSpec(reference)), test, bits);
     }
     return bits;
@@ -102,11 +101,10 @@ export class Evaluation {
     const sortedAfter = page?.sort.length ? page.after : undefined;
     const cursor =
       sortedAfter === undefined ? undefined : yield* rowInScope(table, plan, sortedAfter);
+    const groupsOf = grouping && grouper(table, grouping, allowance);
     return function* (selection) {
       const answer: RowAnswer = plan.count ? { count: selection.size } : {};
-      if (grouping?.by === 'time')
-        answer.groups = yield* timeGroups(table, grouping, selection, allowance);
-      else if (grouping) answer.groups = yield* valueGroups(table, grouping, selection, allowance);
+      if (groupsOf) answer.groups = yield* groupsOf(selection);
       if (page) {
         answer.page = yield* pageOf(selection, order!, page, cursor);
         allowance.spend('responseItems', answer.page.rows.length);

@@ -1,13 +1,12 @@
 import { STEP, type Work } from '../../../pace.js';
 import type { Scalar } from '../../../value/json.js';
-import type { Reached } from '../../../value/values-at.js';
 import { batchesOf, has, type Bits, type Rows } from '../data/bits.js';
 import type { Column } from '../data/column.js';
 import type { RowLists } from '../indexes/row-lists.js';
 
 /** The scalars that some rows of a column hold. */
-export function* keysIn(column: Column, bits: Bits): Work<Set<Reached>> {
-  const keys = new Set<Reached>();
+export function* keysIn(column: Column, bits: Bits): Work<Set<Scalar>> {
+  const keys = new Set<Scalar>();
   const seen = new Uint8Array(column.values.length);
   for (const rows of batchesOf(bits)) {
     for (const row of rows) {

@@ -11,7 +11,7 @@ import {
   type Bits,
   type Rows,
 } from '../data/bits.js';
-import { returnScratch, zeroed } from '../data/scratch.js';
+import { returnScratch, zeroed } from '../../../arrays/scratch.js';
 import type { Placing } from '../indexes/uuid-order.js';
 import type { RowOrder } from './row-order.js';
 import { rowSetOfRows, type RowSet } from './row-set.js';

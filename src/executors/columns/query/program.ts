@@ -1,12 +1,12 @@
+import { inputsOf } from '../../../plan/inputs.js';
 import type { Plan } from '../../../plan/plan.js';
-import { UUID, type ColumnSpec } from '../data/column-spec.js';
+import { specOf, UUID, type ColumnSpec } from '../data/column-spec.js';
 import type { Needs } from '../tables/source.js';
 import {
   conjuncts,
   filterStep,
   fromSpec,
   scopeStep,
-  specsOfAnswer,
   specsOfStep,
   toSpec,
   type Step,
@@ -55,7 +55,8 @@ export class Program implements Needs {
       columns = this.columns.get(plan.kind) ?? new Map<string, ColumnSpec>();
       this.columns.set(plan.kind, columns);
     }
-    const specs = [joins, specsOfStep(this.stepOf(plan)), answered ? specsOfAnswer(plan) : []];
+    const answer = answered ? inputsOf({ grouping: plan.grouping, page: plan.page }) : [];
+    const specs = [joins, specsOfStep(this.stepOf(plan)), answer.map(specOf)];
     for (const reference of plan.references) {
       const shown = answered && plan.page !== undefined;
       if (reference.keep) specs.push([fromSpec(reference)]);

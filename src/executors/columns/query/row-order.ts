@@ -94,7 +94,7 @@ export class RowOrder {
     if (!bits || size <= count || !isDense(size, first.column)) return undefined;
     const { timeline, times } = yield* first.column.index(TimeOrder).update();
     const { rows } = timeline;
-    // A time goes where `count` others beat it. Rows that have no place all stay.
+    // Keeps the first `count` rows in time order and their ties, and every row that is not on the timeline.
     const kept = timeline.unplaced(bits);
     for (let i = 0, found = 0, last = NaN; i < rows.length; i++) {
       const row = rows[first.term.descending ? rows.length - 1 - i : i]!;

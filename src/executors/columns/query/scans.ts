@@ -1,6 +1,7 @@
 // A scan leaves in `bits` the rows that pass. Most look at its words from `from` up to `to`.
 import { lowest, remove, type Bits, type Rows } from '../data/bits.js';
-import type { Codes, Column } from '../data/column.js';
+import type { Codes } from '../../../aggregate/vector.js';
+import type { Column } from '../data/column.js';
 
 /** Characters that a regex searches in one step, and what a value costs besides its characters. */
 const TEXT_A_STEP = 8192;

@@ -1,10 +1,9 @@
-import type { Grouping } from '../../../aggregate/grouping.js';
 import type { Filter } from '../../../filter/tree.js';
 import { valueTest, type ValueTest } from '../../../filter/value-test.js';
-import type { Plan, ReferencePlan } from '../../../plan/plan.js';
+import type { ReferencePlan } from '../../../plan/plan.js';
 import { covers, type Scope } from '../../../plan/scope.js';
 import type { Instant } from '../../../value/time.js';
-import { columnSpec, UUID, type ColumnSpec } from '../data/column-spec.js';
+import { columnSpec, type ColumnSpec } from '../data/column-spec.js';
 
 /** How to choose rows: a plan's scope, filter or `keep`, as tests on columns. */
 export type Step =
@@ -36,11 +35,25 @@ export function scopeStep(scope: Scope | undefined): Step {
 }
 
 export function filterStep(filter: Filter, now: Instant): Step {
-  if (filter.kind === 'not') return { kind: 'not', step: filterStep(filter.operand, now) };
-  if ('operands' in filter) {
-    return { kind: filter.kind, steps: filter.operands.map((operand) => filterStep(operand, now)) };
+  switch (filter.kind) {
+    case 'not':
+      return { kind: 'not', step: filterStep(filter.operand, now) };
+    case 'and':
+    case 'or':
+      return {
+        kind: filter.kind,
+        steps: filter.operands.map((operand) => filterStep(operand, now)),
+      };
+    case 'compare':
+    case 'member':
+    case 'matches':
+    case 'exists':
+      return {
+        kind: 'test',
+        spec: columnSpec('reached', filter.path),
+        test: valueTest(filter, now),
+      };
   }
-  return { kind: 'test', spec: columnSpec('reached', filter.path), test: valueTest(filter, now) };
 }
 
 /** The steps that must all hold for `step` to hold. */
@@ -51,33 +64,6 @@ export function conjuncts(step: Step): readonly Step[] {
 export function specsOfStep(step: Step): ColumnSpec[] {
   if (step.kind === 'test') return [step.spec];
   return step.kind === 'not' ? specsOfStep(step.step) : step.steps.flatMap(specsOfStep);
-}
-
-/** The columns of a grouping, by their part in it. */
-export function groupingSpecs(grouping: Grouping): {
-  keys: ColumnSpec[];
-  uniques: ColumnSpec[];
-  value: ColumnSpec | undefined;
-  uuids: ColumnSpec | undefined;
-} {
-  return {
-    keys:
-      grouping.by === 'time'
-        ? grouping.paths.map((path) => columnSpec('reached', path))
-        : grouping.paths.map(({ path }) =>
-            columnSpec(grouping.unwind ? 'distinct' : 'whole', path),
-          ),
-    uniques: grouping.uniques.map(({ path }) => columnSpec('distinct', path)),
-    value: grouping.value && columnSpec('reached', grouping.value.path),
-    uuids: grouping.uuids ? UUID : undefined,
-  };
-}
-
-/** The columns from which a plan's page or groups are made. */
-export function specsOfAnswer({ page, grouping }: Plan): ColumnSpec[] {
-  if (page) return [UUID, ...page.sort.map(({ path }) => columnSpec('reached', path))];
-  if (!grouping) return [];
-  return Object.values(groupingSpecs(grouping)).flatMap((specs) => specs ?? []);
 }
 
 export const fromSpec = ({ from }: ReferencePlan): ColumnSpec => columnSpec('reached', from);

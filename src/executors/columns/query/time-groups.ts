@@ -1,35 +1,37 @@
-import type { Allowance } from '../../../aggregate/allowance.js';
+import { Members, type Aggregator } from '../../../aggregate/aggregator.js';
 import type { TimeGrouping } from '../../../aggregate/grouping.js';
-import { bucketResponse, type Group } from '../../../aggregate/totals.js';
+import { returnScratch } from '../../../arrays/scratch.js';
 import { STEP, type Work } from '../../../pace.js';
 import { BATCH, sizeAmong } from '../data/bits.js';
-import { PairTable } from '../data/pair-table.js';
-import { returnScratch } from '../data/scratch.js';
+import type { Column } from '../data/column.js';
 import { isDense, suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
 import { Times } from '../indexes/times.js';
-import type { TableSnapshot } from '../tables/table-snapshot.js';
-import { Bucketer, bucketOfGroup } from './bucketer.js';
+import { Bucketer } from './bucketer.js';
 import { rowSetOfBits, type RowSet } from './row-set.js';
-import { Members, Tally } from './tally.js';
 
 /** Finding where a bucket ends on a timeline costs about as much as placing this many rows. */
 const ROWS_A_RUN = 64;
 
-function* tallyRows(tally: Tally, bucketer: Bucketer, selection: RowSet): Work<void> {
+function* addByRow(
+  aggregator: Aggregator,
+  inputs: readonly Column[],
+  bucketer: Bucketer,
+  selection: RowSet,
+): Work<void> {
   const members = new Int32Array(Math.min(BATCH, selection.size));
   const groups = new Int32Array(members.length);
   for (const rows of selection.batches()) {
     const count = bucketer.place(rows, members, groups);
-    yield tally.add(members.subarray(0, count), groups, bucketer.groups.size);
+    yield aggregator.addToGroups(inputs, members.subarray(0, count), groups);
   }
 }
 
 /** Counts alone: a bucket is a run of the timeline, so only the times at its ends are read. */
-function* tallyRuns(tally: Tally, bucketer: Bucketer, selection: RowSet): Work<void> {
+function* countRuns(aggregator: Aggregator, bucketer: Bucketer, selection: RowSet): Work<void> {
   const { buckets, column, grouping } = bucketer;
   const { bits, size } = selection;
   if (!bits || !suitsTimeOrder(column) || !isDense(size, column)) {
-    return yield* tallyRows(tally, bucketer, selection);
+    return yield* addByRow(aggregator, [], bucketer, selection);
   }
   const { timeline, times } = yield* column.index(TimeOrder).update();
   const { rows } = timeline;
@@ -37,7 +39,7 @@ function* tallyRuns(tally: Tally, bucketer: Bucketer, selection: RowSet): Work<v
   const [first, last] = [timeline.placeFrom(times, start), timeline.placeFrom(times, end + 1)];
   const bucketAt = (place: number): number => buckets.indexOf(times[rows[place]!]!);
   if (first < last && (bucketAt(last - 1) - bucketAt(first)) * ROWS_A_RUN > size) {
-    return yield* tallyRows(tally, bucketer, selection);
+    return yield* addByRow(aggregator, [], bucketer, selection);
   }
   for (let place = first, next; place < last; place = next) {
     const ms = times[rows[place]!]!;
@@ -47,17 +49,22 @@ function* tallyRuns(tally: Tally, bucketer: Bucketer, selection: RowSet): Work<v
     next = Math.min(next, place + 128 * STEP);
     const count = sizeAmong(bits, rows.subarray(place, next));
     const group = count > 0 ? bucketer.groupOf(rows[place]!, times) : -1;
-    if (group >= 0) tally.addCount(group, count);
+    if (group >= 0) aggregator.addCount(group, count);
     yield;
   }
   const unplaced = timeline.unplaced(bits);
-  yield* tallyRows(tally, bucketer, rowSetOfBits(unplaced));
+  yield* addByRow(aggregator, [], bucketer, rowSetOfBits(unplaced));
   returnScratch(unplaced);
 }
 
 /** Counts a row once in each bucket into which any of its times falls. */
-function* tallyPooled(tally: Tally, bucketers: Bucketer[], selection: RowSet): Work<void> {
-  const members = new Members(tally, bucketers[0]!.groups);
+function* addPooled(
+  aggregator: Aggregator,
+  inputs: readonly Column[],
+  bucketers: Bucketer[],
+  selection: RowSet,
+): Work<void> {
+  const members = new Members(aggregator, inputs);
   const lastRowOf: number[] = [];
   for (const rows of selection.batches()) {
     for (const row of rows) {
@@ -76,24 +83,22 @@ function* tallyPooled(tally: Tally, bucketers: Bucketer[], selection: RowSet): W
   members.flush();
 }
 
-export function* timeGroups(
-  table: TableSnapshot,
+/** Adds rows to the buckets of the times that `sources` hold. */
+export function* addByTime(
+  aggregator: Aggregator,
   grouping: TimeGrouping,
+  sources: readonly Column[],
+  inputs: readonly Column[],
   selection: RowSet,
-  allowance: Allowance,
-): Work<Record<string, Group>> {
-  const tally = new Tally(table, grouping, allowance, selection.size);
-  const groups = new PairTable();
+): Work<void> {
   const bucketers: Bucketer[] = [];
-  for (const column of tally.keys) {
+  for (const column of sources) {
     const times = yield* column.index(Times).update();
-    bucketers.push(new Bucketer(column, times, grouping, groups, selection.size));
+    bucketers.push(new Bucketer(column, times, grouping, aggregator.index, selection.size));
   }
   const [only] = bucketers as [Bucketer];
-  if (bucketers.length > 1 || only.column.offsets) yield* tallyPooled(tally, bucketers, selection);
-  else yield* (tally.countsOnly ? tallyRuns : tallyRows)(tally, only, selection);
-  const all = Array.from({ length: groups.size }, (_, group) => group);
-  const totalsOf = yield* tally.finish(all);
-  const totals = all.map((group) => totalsOf(group, bucketOfGroup(groups, group)));
-  return yield* bucketResponse(grouping, totals, allowance);
+  if (bucketers.length > 1 || only.column.offsets) {
+    yield* addPooled(aggregator, inputs, bucketers, selection);
+  } else if (inputs.length > 0) yield* addByRow(aggregator, inputs, only, selection);
+  else yield* countRuns(aggregator, only, selection);
 }

@@ -8,7 +8,8 @@
 //             all as base-128 numbers, low digits first
 import type { Reached } from '../../../value/values-at.js';
 import { has, type Bits } from '../data/bits.js';
-import { SOME_MAP, type Entry } from '../data/column-spec.js';
+import type { Entry } from '../../../aggregate/vector.js';
+import { SOME_MAP } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 
 /** Versions in one chunk's range. */

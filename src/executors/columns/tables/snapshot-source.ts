@@ -1,7 +1,7 @@
 import { Pace } from '../../../pace.js';
 import type { Awaitable, Snapshot, Store, Write } from '../../../storage/store.js';
 import type { ColumnSpec } from '../data/column-spec.js';
-import { firstWhere } from '../data/first-where.js';
+import { firstWhere } from '../../../arrays/first-where.js';
 import { chunkFill } from './chunk-fill.js';
 import type { ColumnCache } from './column-cache.js';
 import { TableSnapshot } from './table-snapshot.js';

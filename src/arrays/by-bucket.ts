@@ -1,4 +1,4 @@
-import type { Work } from '../../../pace.js';
+import type { Work } from '../pace.js';
 
 /** Items sorted into numbered buckets. */
 export interface Bucketed {

@@ -1,0 +1,75 @@
+// Grouping reads its inputs as vectors, whichever executor supplies them.
+import { canonicalJson, type Json } from '../value/json.js';
+import type { Path } from '../value/path.js';
+import type { Reached } from '../value/values-at.js';
+
+/**
+ * What a vector holds of each row:
+ * - `reached`: the values that its path reaches, for filters, sorts, times and joins;
+ * - `whole`: its one group value;
+ * - `distinct`: its distinct reached values, for unique values and groups by element.
+ */
+export type ValueView = 'reached' | 'whole' | 'distinct';
+
+/** Something that a query reads of each row. */
+export interface Input {
+  readonly view: ValueView;
+  readonly path: Path;
+}
+
+/** A value in a vector; `undefined` stands for none. */
+export type Entry = Reached | undefined;
+
+export type Codes = Uint8Array | Uint16Array | Uint32Array;
+
+/** One input's values in some rows. A row is one or more cells, and a cell names an entry of `values`. */
+export interface Vector {
+  readonly values: readonly Entry[];
+  /** Each cell's entry. Absent where cell and entry are the same number, which only `reached` allows. */
+  readonly codes: Codes | undefined;
+  /** Each row's first cell, then the end. Absent while every row is one cell. */
+  readonly offsets: Uint32Array | undefined;
+}
+
+/** Numbers the distinct entries of an input. Code 0 is "none". */
+export interface Dictionary {
+  readonly values: readonly Entry[];
+  codeOf(entry: Entry): number;
+}
+
+export function newDictionary(): Dictionary {
+  const values: Entry[] = [undefined];
+  const codes = new Map<Entry, number>([[undefined, 0]]);
+  return {
+    values,
+    codeOf(entry) {
+      if (!codes.has(entry)) codes.set(entry, values.push(entry) - 1);
+      return codes.get(entry)!;
+    },
+  };
+}
+
+/** Starts an entry that is JSON text. Most scalars stand for themselves, which saves writing them. */
+const AS_JSON = '\0';
+
+/** A value's entry in a `whole` or `distinct` vector. Equal values have equal entries. */
+export function entryOf(value: Exclude<Json, null>): Reached {
+  const plain = typeof value === 'string' ? value[0] !== AS_JSON : typeof value !== 'object';
+  return plain ? (value as Reached) : AS_JSON + canonicalJson(value);
+}
+
+export function isJsonEntry(entry: Entry): entry is string {
+  return typeof entry === 'string' && entry[0] === AS_JSON;
+}
+
+/** The canonical JSON of such an entry. */
+export function jsonOf(entry: Reached): string {
+  return isJsonEntry(entry) ? entry.slice(1) : JSON.stringify(entry);
+}
+
+/** The value that such an entry stands for. */
+export function valueOfEntry(entry: Entry): Json {
+  if (isJsonEntry(entry)) return JSON.parse(entry.slice(1)) as Json;
+  // Adding 0 turns -0 into 0.
+  return typeof entry === 'number' ? entry + 0 : (entry ?? null);
+}

@@ -1,0 +1,68 @@
+import { aggregationOf, inputOf } from '../../../aggregate/aggregation.js';
+import { Aggregator } from '../../../aggregate/aggregator.js';
+import type { Allowance } from '../../../aggregate/allowance.js';
+import { GroupIndex } from '../../../aggregate/group-index.js';
+import { groupResponder, type Group } from '../../../aggregate/group-response.js';
+import { GroupTable } from '../../../aggregate/group-table.js';
+import type { Grouping } from '../../../aggregate/grouping.js';
+import { newDictionary } from '../../../aggregate/vector.js';
+import type { Work } from '../../../pace.js';
+import { BATCH, sizeOfBoth, type Bits } from '../data/bits.js';
+import { specOf } from '../data/column-spec.js';
+import type { Column } from '../data/column.js';
+import { ValueBits } from '../indexes/value-bits.js';
+import type { TableSnapshot } from '../tables/table-snapshot.js';
+import type { RowSet } from './row-set.js';
+import { addByTime } from './time-groups.js';
+
+/** Up to this many values, counting each one's bitset beats a pass over the rows. */
+const MOST_BITSETS = 24;
+
+function* countByBitsets(aggregator: Aggregator, key: Column, bits: Bits): Work<void> {
+  for (let code = key.empty > 0 ? 0 : 1; code < key.values.length; code++) {
+    const count = sizeOfBoth(bits, key.index(ValueBits).of(code));
+    if (count > 0)
+      aggregator.addCount(
+        aggregator.index.groupOf(0, () => code),
+        count,
+      );
+    yield;
+  }
+}
+
+function* addByValue(
+  aggregator: Aggregator,
+  keys: readonly Column[],
+  inputs: readonly Column[],
+  selection: RowSet,
+): Work<void> {
+  const fewValues = keys.length === 1 && keys[0]!.values.length <= MOST_BITSETS;
+  if (selection.bits && inputs.length === 0 && fewValues) {
+    return yield* countByBitsets(aggregator, keys[0]!, selection.bits);
+  }
+  const partitions = new Int32Array(Math.min(BATCH, selection.size));
+  for (const rows of selection.batches()) {
+    yield* aggregator.addRows(keys, inputs, rows, partitions.fill(0));
+  }
+}
+
+/** A way to make the groups of any rows of a table. */
+export function grouper(
+  table: TableSnapshot,
+  grouping: Grouping,
+  allowance: Allowance,
+): (selection: RowSet) => Work<Record<string, Group>> {
+  const aggregation = aggregationOf(grouping);
+  const keys = aggregation.keys.map((key) => table.column(specOf(key)));
+  const inputs = aggregation.measures.map((measure) => table.column(specOf(inputOf(measure))));
+  return function* (selection) {
+    const index =
+      grouping.by === 'time'
+        ? new GroupIndex([newDictionary()])
+        : new GroupIndex(keys, selection.size);
+    const aggregator = new Aggregator(aggregation, index, inputs, allowance, selection.size);
+    if (grouping.by === 'time') yield* addByTime(aggregator, grouping, keys, inputs, selection);
+    else yield* addByValue(aggregator, keys, inputs, selection);
+    return yield* (yield* groupResponder(grouping, yield* GroupTable.of(aggregator), allowance))(0);
+  };
+}
