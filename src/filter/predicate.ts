@@ -1,7 +1,7 @@
 import type { Scalar } from '../value/json.js';
-import { interned, printPath, type Path } from '../value/path.js';
+import { interned, type Path } from '../value/path.js';
 import { someValueAt, type Reached } from '../value/values-at.js';
-import { DAY_MS, FIRST_MS, LAST_MS, type Instant } from '../value/time.js';
+import type { Instant } from '../value/time.js';
 import type { Condition, Filter } from './tree.js';
 import { valueTest, type ValueTest } from './value-test.js';
 
@@ -57,33 +57,6 @@ function conditionPredicate(condition: Condition, now: Instant): Predicate {
   return negated ? (row) => !reaches(row) : reaches;
 }
 
-/**
- * Quick tests that a row must pass to meet all these conditions, one for each path that they compare
- * with times. Reading a time is slow, but no zone moves one by a whole day, so text that starts days
- * off on the wrong side cannot hold.
- */
-function roughRanges(conditions: readonly Filter[], now: Instant): Predicate[] {
-  const ranges = new Map<string, { keys: Path; from?: string; to?: string }>();
-  for (const condition of conditions) {
-    if (condition.kind !== 'compare' || !/[<>]/.test(condition.operator)) continue;
-    const { time } = valueTest(condition, now);
-    const bound = time ? time.ms + (time.later ? -2 : 3) * DAY_MS : NaN;
-    if (!(bound >= FIRST_MS && bound <= LAST_MS)) continue;
-    const name = printPath(condition.path);
-    const day = interned(new Date(bound).toISOString().slice(0, 10));
-    const range = ranges.get(name) ?? { keys: condition.path.map(interned) };
-    ranges.set(name, { ...range, [time!.later ? 'from' : 'to']: day });
-  }
-  return Array.from(ranges.values(), ({ keys, from, to }) => (row) => {
-    let value = row;
-    for (let i = 0; i < keys.length; i++) {
-      if (typeof value !== 'object' || value === null || Array.isArray(value)) return true;
-      value = (value as Keyed)[keys[i]!];
-    }
-    return typeof value !== 'string' || !((from && value < from) || (to && value >= to));
-  });
-}
-
 function joined(parts: readonly Predicate[], decisive: boolean): Predicate {
   if (parts.length === 1) return parts[0]!;
   if (parts.length <= 3 && parts.length > 0) {
@@ -98,22 +71,22 @@ function joined(parts: readonly Predicate[], decisive: boolean): Predicate {
   };
 }
 
-function build(filter: Filter, now: Instant): Predicate {
-  if (filter.kind === 'not') {
-    const inner = predicateOf(filter.operand, now);
-    return (row) => !inner(row);
-  }
-  if (!('operands' in filter)) return conditionPredicate(filter, now);
-  if (filter.kind === 'or')
-    return joined(
-      filter.operands.map((operand) => predicateOf(operand, now)),
-      true,
-    );
-  const parts = filter.operands.map((operand) => build(operand, now));
-  return joined([...roughRanges(filter.operands, now), ...parts], false);
-}
-
 /** The row predicate of a parsed filter: closures, so that it needs no code generation. */
 export function predicateOf(filter: Filter, now: Instant): Predicate {
-  return build(filter.kind === 'compare' ? { kind: 'and', operands: [filter] } : filter, now);
+  switch (filter.kind) {
+    case 'not': {
+      const inner = predicateOf(filter.operand, now);
+      return (row) => !inner(row);
+    }
+    case 'and':
+    case 'or': {
+      const parts = filter.operands.map((operand) => predicateOf(operand, now));
+      return joined(parts, filter.kind === 'or');
+    }
+    case 'compare':
+    case 'member':
+    case 'matches':
+    case 'exists':
+      return conditionPredicate(filter, now);
+  }
 }

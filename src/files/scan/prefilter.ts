@@ -63,10 +63,20 @@ function conditionNeed(condition: Condition, now: Instant, holds: boolean): Need
 
 /** What a row needs for the filter to give `holds`. */
 function filterNeed(filter: Filter, now: Instant, holds: boolean): Need | undefined {
-  if (filter.kind === 'not') return filterNeed(filter.operand, now, !holds);
-  if (!('operands' in filter)) return conditionNeed(filter, now, holds);
-  const needs = filter.operands.map((operand) => filterNeed(operand, now, holds));
-  return (filter.kind === 'and') === holds ? all(needs) : any(needs);
+  switch (filter.kind) {
+    case 'not':
+      return filterNeed(filter.operand, now, !holds);
+    case 'and':
+    case 'or': {
+      const needs = filter.operands.map((operand) => filterNeed(operand, now, holds));
+      return (filter.kind === 'and') === holds ? all(needs) : any(needs);
+    }
+    case 'compare':
+    case 'member':
+    case 'matches':
+    case 'exists':
+      return conditionNeed(filter, now, holds);
+  }
 }
 
 function selectionNeed({ filter, now, joins, scope }: Selection): Need | undefined {

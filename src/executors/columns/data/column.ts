@@ -19,19 +19,6 @@ export interface Index {
 /** The codes of every column that holds no value yet, so that a mistyped path costs no memory. */
 let zeros = new Uint8Array(0);
 
-/**
- * The code that a text last had, in whichever column, by a few of its characters. Checking a guess is
- * much quicker than hashing a string that no map has met.
- */
-const guesses = new Uint32Array(1 << 15);
-
-function guessOf(text: string): number {
-  const last = text.length - 1;
-  const ends = (text.charCodeAt(last) << 24) ^ (text.charCodeAt(last - (last >> 3)) << 18);
-  const middle = (text.charCodeAt(last - (last >> 2)) << 12) ^ (text.charCodeAt(last >> 1) << 6);
-  return Math.imul(ends ^ middle ^ last, 0x9e3779b1) >>> 17;
-}
-
 const MAP_ENTRY_BYTES = 40;
 const STRING_BYTES = 20;
 
@@ -196,13 +183,7 @@ export class Column implements Vector, Dictionary {
 
   /** For a column with a dictionary. */
   codeOf(value: Entry): number {
-    if (value === undefined) return 0;
-    if (typeof value !== 'string' || value.length === 0) {
-      return this.dictionary!.get(value) ?? this.#newCode(value);
-    }
-    const at = guessOf(value);
-    if (this.values[guesses[at]!] === value) return guesses[at]!;
-    return (guesses[at] = this.dictionary!.get(value) ?? this.#newCode(value));
+    return value === undefined ? 0 : (this.dictionary!.get(value) ?? this.#newCode(value));
   }
 
   #newCode(value: Reached): number {
