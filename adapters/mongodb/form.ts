@@ -11,8 +11,9 @@ import {
   type JsonObject,
   type Scalar,
 } from '../../src/value/json.js';
+import { isDouble } from '../../src/value/number.js';
 import { Band, sortKey } from '../../src/value/order.js';
-import { timeNs } from '../../src/value/time.js';
+import { isStrictTime, timeNs } from '../../src/value/time.js';
 import { DEEPEST, keyOf, nameOf, Part } from './fields.js';
 import { NotPushable } from './placements.js';
 import { booleanKey, decimal, originalScalar, storedScalar, timeKey } from './scalars.js';
@@ -44,6 +45,8 @@ function specialKey(value: Scalar): [part: Part, key: unknown] | undefined {
   const { band, rough } = sortKey(value, NO_ORDER);
   if (band === Band.BOOLEAN) return ['keys', booleanKey(value as boolean)];
   if (typeof value !== 'string' || band === Band.TEXT) return undefined;
+  // Format 1 has keys only for integer texts and strict times.
+  if (band === Band.NUMBER ? isDouble(value) : !isStrictTime(value)) return undefined;
   if (band === Band.NUMBER) return ['integers', decimal(BigInt(value))];
   return ['times', timeKey({ ms: rough, ns: timeNs(value) })];
 }

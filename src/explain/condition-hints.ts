@@ -1,7 +1,7 @@
 import { asPattern, printFilter, printLiteral } from '../filter/print.js';
 import type { Condition, Literal } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
-import { isIntegerText, parseDecimal } from '../value/number.js';
+import { isNumberText, parseDecimal } from '../value/number.js';
 import { printPath, quote } from '../value/path.js';
 import type { Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
@@ -35,7 +35,7 @@ function whatItHolds(subject: string, values: readonly Reached[]): string {
     : `${subject} holds objects: add one of their keys to the path.`;
 }
 
-/** A quoted number or boolean never equals a stored one, and orders integer texts as text. */
+/** A quoted number or boolean never equals a stored one, and orders number texts as text. */
 function quotedHint(
   condition: Condition,
   literal: Literal,
@@ -46,7 +46,7 @@ function quotedHint(
   const isNumber = parseDecimal(text) !== undefined;
   const fits = (value: Reached): boolean =>
     typeof value === 'string'
-      ? isNumber && isOrdering(condition) && isIntegerText(value)
+      ? isNumber && isOrdering(condition) && isNumberText(value)
       : typeof value === (isNumber ? 'number' : 'boolean');
   if (!values.some(fits)) return undefined;
   const message = `${quote(text)} is text, but ${path} holds ${isNumber ? 'numbers' : 'booleans'}. Write ${text} without quotes.`;

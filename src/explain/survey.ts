@@ -1,6 +1,6 @@
 import { Pace } from '../pace.js';
 import type { Json, JsonObject, Scalar } from '../value/json.js';
-import { isIntegerText } from '../value/number.js';
+import { isDouble, isNumberText } from '../value/number.js';
 import { printPath, type Path } from '../value/path.js';
 import { isPresent } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
@@ -15,6 +15,7 @@ const TYPES = [
   'text',
   'time',
   'integer text',
+  'decimal text',
   'number',
   'boolean',
   'null',
@@ -73,7 +74,7 @@ class Field {
 
 function typeOf(value: Json): FieldType {
   if (typeof value === 'string') {
-    if (isIntegerText(value)) return 'integer text';
+    if (isNumberText(value)) return isDouble(value) ? 'decimal text' : 'integer text';
     return Number.isNaN(timeMs(value)) ? 'text' : 'time';
   }
   if (typeof value !== 'object') return typeof value as 'number' | 'boolean';

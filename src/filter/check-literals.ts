@@ -3,7 +3,7 @@ import { invalid, type ErrorDetails } from '../errors.js';
 import { DEFAULT_LIMITS, pastLimit, type Limits } from '../limits.js';
 import { parseDuration } from '../value/duration.js';
 import { longerThan } from '../value/text.js';
-import { parseTime } from '../value/time.js';
+import { lostItsPlus, parseTime } from '../value/time.js';
 import { shown } from '../wording.js';
 import { patternOf, type Pattern } from './regex.js';
 import { filterError, pointAt } from './syntax-error.js';
@@ -21,10 +21,7 @@ export type PatternAt = readonly [text: string, at: number];
 const LARGEST_PATTERNS = 20;
 
 function timeHint(text: string): string {
-  if (parseTime(text.replace(/ (?=\d\d:\d\d$)/, '+'))) {
-    return 'A "+" in a URL becomes a space: send it as %2B.';
-  }
-  if (parseTime(`${text}Z`)) return 'Add a zone, such as Z or +01:00.';
+  if (lostItsPlus(text)) return 'A "+" in a URL becomes a space: send it as %2B.';
   return /^\d{4}-\d\d-\d\d/.test(text) && !parseTime(text.slice(0, 10))
     ? `The calendar has no day ${text.slice(0, 10)}.`
     : 'Write a real time as 2024-01-31 or 2024-01-31T12:00:00Z.';

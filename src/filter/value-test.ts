@@ -1,6 +1,6 @@
 import { addDuration, parseDuration } from '../value/duration.js';
 import type { Scalar } from '../value/json.js';
-import { compareToDecimal, isIntegerText, parseDecimal, type Decimal } from '../value/number.js';
+import { compareToDecimal, isNumberText, parseDecimal, type Decimal } from '../value/number.js';
 import { isPresent, type Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import { compareToInstant, parseTime, timeMs, timeNs, type Instant } from '../value/time.js';
@@ -47,7 +47,7 @@ export function operandOf({ kind, text }: Literal, now: Instant): Operand {
 function order(value: Reached, { text, number, instant }: Operand): number {
   if (typeof value === 'number') return number ? compareToDecimal(value, number) : NaN;
   if (typeof value !== 'string') return NaN;
-  if (number) return isIntegerText(value) ? compareToDecimal(value, number) : NaN;
+  if (number) return isNumberText(value) ? compareToDecimal(value, number) : NaN;
   const apart = instant ? compareToInstant(value, instant) : NaN;
   return Number.isNaN(apart) && text !== undefined ? compareText(value, text) : apart;
 }

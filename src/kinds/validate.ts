@@ -2,7 +2,7 @@ import type { Ajv, ErrorObject } from 'ajv';
 import { invalid } from '../errors.js';
 import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { longerThan } from '../value/text.js';
-import { timeMs } from '../value/time.js';
+import { isStrictTime } from '../value/time.js';
 import { isBuiltIn } from './catalogue.js';
 import type { Kind } from './kind.js';
 import { MAX_BYTES } from './schema.js';
@@ -34,7 +34,7 @@ async function loadAjv(): Promise<Ajv> {
   const options = { allErrors: true, ownProperties: true, strict: false, addUsedSchema: false };
   const ajv = new AjvClass({ ...options, validateSchema: false, logger: false });
   addFormats(ajv);
-  ajv.addFormat('date-time', (text) => !Number.isNaN(timeMs(text)));
+  ajv.addFormat('date-time', isStrictTime);
   return ajv.addKeyword({
     keyword: MAX_BYTES,
     type: 'string',

@@ -1,7 +1,7 @@
 import { invalid, type TrommelError } from '../errors.js';
 import { isObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';
-import { parseTime, type Instant } from '../value/time.js';
+import { lostItsPlus, parseTime, type Instant } from '../value/time.js';
 import { didYouMean, shown } from '../wording.js';
 
 const INT32_MAX = 2 ** 31 - 1;
@@ -84,7 +84,7 @@ export class Fields<Name extends string> {
     const text = this.text(name);
     const instant = text === undefined ? undefined : parseTime(text);
     if (text === undefined || instant) return instant;
-    const plus = /:\d\d(?:\.\d+)? \d\d:\d\d$/.test(text) ? ' (in a URL, send "+" as %2B)' : '';
+    const plus = lostItsPlus(text) ? ' (in a URL, send "+" as %2B)' : '';
     throw this.wrong(name, `a real time such as 2024-01-31 or 2024-01-31T12:00:00Z${plus}`);
   }
 

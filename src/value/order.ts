@@ -1,5 +1,5 @@
 import type { Scalar } from './json.js';
-import { compareNumeric, isIntegerText } from './number.js';
+import { compareNumeric, isNumberText } from './number.js';
 import { compareText } from './text.js';
 import { timeMs, timeNs } from './time.js';
 
@@ -22,7 +22,7 @@ export function sortKey(value: Scalar | undefined, declared: readonly string[]):
   if (typeof value === 'number') return { band: Band.NUMBER, rough: value, value };
   const place = declared.indexOf(value);
   if (place >= 0) return { band: Band.DECLARED, rough: place, value };
-  if (isIntegerText(value)) return { band: Band.NUMBER, rough: Number(value), value };
+  if (isNumberText(value)) return { band: Band.NUMBER, rough: Number(value), value };
   const ms = timeMs(value);
   if (!Number.isNaN(ms)) return { band: Band.TIME, rough: ms, value };
   return { band: Band.TEXT, rough: 0, value };

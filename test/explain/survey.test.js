@@ -35,6 +35,11 @@ test('gives each path with its types, how often it is set and its commonest valu
   });
 });
 
+test('decimal texts and times without a zone have their types', async () => {
+  const { fields } = await surveyFields([[{ a: '9.8', b: '2024-01-01 10:00', c: '9.8.1' }]]);
+  expect(fields.map(({ types }) => types)).toEqual([['decimal text'], ['time'], ['text']]);
+});
+
 test('each path works in a filter, and is set where it exists', async () => {
   const property = fc.asyncProperty(any.objects, async (rows) => {
     for (const { path, set } of (await surveyFields([rows])).fields) {

@@ -121,7 +121,7 @@ test.each([
   [',uuid\n0,a\n1,b\n', /data:2: Column 1 has no name/],
   ['uuid,n\na,1\nb\n', /data:3: The header has 2 cells, and the row 1/],
   ['uuid,n\na,1\n,2\n', /data:3: The row has no uuid/],
-  ...['45366', '31 Jan 2024', '2024/01/31', '2024-01-31 10:00', '31-Jan-24'].map((cell) => [
+  ...['45366', '31 Jan 2024', '2024/01/31', '2024-01-31 10:00 PM', '31-Jan-24'].map((cell) => [
     `uuid,due_date\na,${cell}`,
     /is not a time/,
   ]),

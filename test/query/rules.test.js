@@ -156,10 +156,10 @@ describe('groups', () => {
   });
 
   test.each([
-    [undefined, 13.5],
+    [undefined, 15],
     ['min', 1],
     ['max', 10],
-    ['avg', 4.5],
+    ['avg', 3.75],
   ])('the operator %s gives %s', async (operator, value) => {
     const group = {
       aggregation_paths: 'none',

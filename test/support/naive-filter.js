@@ -11,6 +11,7 @@ import {
   sign,
   timeOf,
   unquote,
+  unquoted,
 } from './naive-values.js';
 
 const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
@@ -106,7 +107,10 @@ export function naiveFilter(source, now) {
     } else {
       const literals = operator || !word('in|contains') ? [value()] : values();
       const outcomes = OUTCOMES[operator] ?? OUTCOMES['=='];
-      holds = (stored) => literals.some((literal) => outcomes.includes(compare(stored, literal)));
+      const isRange = outcomes !== OUTCOMES['=='];
+      const seen = (stored, { isNumber }) => (isRange && isNumber ? unquoted(stored) : stored);
+      holds = (stored) =>
+        literals.some((literal) => outcomes.includes(compare(seen(stored, literal), literal)));
     }
     return (object) => reached(object, keys).some(holds) !== negated;
   }

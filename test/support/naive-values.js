@@ -55,7 +55,7 @@ export const midnight = (year, month, day) =>
   BigInt(new Date(0).setUTCFullYear(year, month, day)) * NS_PER_MS;
 
 const TIME =
-  /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(?:\.(\d{1,9}))?(?:[Zz]|([+-])([01]\d|2[0-3]):([0-5]\d)))?$/;
+  /^(\d{4})-(\d\d)-(\d\d)(?:[Tt ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,9}))?)?(?: ?(?:[Zz]|UTC|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?))?)?$/;
 
 /** Nanoseconds since 1970, if the value is a time. */
 export function timeOf(value) {
@@ -78,7 +78,13 @@ export function timeOf(value) {
 
 export const isIntegerText = (value) =>
   typeof value === 'string' && /^-?(0|[1-9][0-9]{0,19})$/.test(value);
-export const isNumeric = (value) => typeof value === 'number' || isIntegerText(value);
+export const isDecimalText = (value) =>
+  typeof value === 'string' && /^-?(0|[1-9][0-9]{0,19})\.[0-9]+$/.test(value);
+export const isNumeric = (value) =>
+  typeof value === 'number' || isIntegerText(value) || isDecimalText(value);
+
+/** A decimal text stands for the number that JSON would read without the quotes. */
+export const unquoted = (value) => (isDecimalText(value) ? JSON.parse(value) : value);
 
 /** A double, or decimal text, as an exact fraction. */
 export function fractionOf(value) {
@@ -112,7 +118,7 @@ export function bySortOrder(a, b, declared) {
   const classes = [
     [(value) => value === undefined, () => 0],
     [(value) => typeof value === 'boolean', sign],
-    [isNumeric, byNumber],
+    [isNumeric, (x, y) => byNumber(unquoted(x), unquoted(y))],
     [(value) => timeOf(value) !== undefined, (x, y) => sign(timeOf(x), timeOf(y))],
     [(value) => declared.includes(value), (x, y) => declared.indexOf(x) - declared.indexOf(y)],
     [(value) => typeof value === 'string', byCodePoint],

@@ -1,9 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { addDuration, parseDuration } from '../../src/value/duration.js';
-import { parseTime } from '../../src/value/time.js';
+import { isStrictTime, parseTime } from '../../src/value/time.js';
 import { timeOf } from '../support/naive-values.js';
 import { runs } from '../support/runs.js';
+
+function nanosecondsOf(text) {
+  const time = parseTime(text);
+  return time && BigInt(time.ms) * 1_000_000n + BigInt(time.ns);
+}
 
 test.each([
   ['1970-01-01', '1970-01-01T00:00:00.000Z', 0],
@@ -14,6 +19,23 @@ test.each([
   ['9999-12-31T23:59:59.999999999Z', '9999-12-31T23:59:59.999Z', 999_999],
 ])('%s is %s and %i ns', (text, iso, ns) => {
   expect(parseTime(text)).toEqual({ ms: Date.parse(iso), ns });
+  expect(isStrictTime(text)).toBe(true);
+});
+
+test.each([
+  ['2024-01-01T10:00:00', '2024-01-01T10:00:00.000Z', 0],
+  ['2024-01-01 10:00', '2024-01-01T10:00:00.000Z', 0],
+  ['2024-01-01T10:00Z', '2024-01-01T10:00:00.000Z', 0],
+  ['2024-01-01T10:00+02:00', '2024-01-01T08:00:00.000Z', 0],
+  ['2024-01-01T10:00:00 Z', '2024-01-01T10:00:00.000Z', 0],
+  ['2024-01-01T10:00:00.1234', '2024-01-01T10:00:00.123Z', 400_000],
+  ['2024-01-01 10:00:00.5 UTC', '2024-01-01T10:00:00.500Z', 0],
+  ['2024-01-01T10:00:00.1+0130', '2024-01-01T08:30:00.100Z', 0],
+  ['2024-01-01 10:00:00.123456-02', '2024-01-01T12:00:00.123Z', 456_000],
+  ['2024-01-01 10:00:00 +01:00', '2024-01-01T09:00:00.000Z', 0],
+])('%s is %s and %i ns, though a write may not give it', (text, iso, ns) => {
+  expect(parseTime(text)).toEqual({ ms: Date.parse(iso), ns });
+  expect(isStrictTime(text)).toBe(false);
 });
 
 test.each([
@@ -30,13 +52,16 @@ test.each([
   '2024-13-01',
   '2024-00-01',
   '2024-01-00',
-  '2024-01-01T00:00:00',
-  '2024-01-01T00:00Z',
+  '2024-01-01T00',
+  '2024-01-01T00:00:00 ',
+  '2024-01-01T00:00.5Z',
+  '2024-01-01T00:00:00 EST',
+  '2024-01-01T00:00:00 01:00',
   '2024-01-01T24:00:00Z',
   '2016-12-31T23:59:60Z',
   '2024-01-01T00:00:00.Z',
   '2024-01-01T00:00:00.0000000000Z',
-  '2024-01-01T00:00:00+0100',
+  '2024-01-01T00:00:00+010',
   '2024-01-01T00:00:00+24:00',
   '0000-12-31',
   '0001-01-01T00:00:00+00:01',
@@ -44,6 +69,20 @@ test.each([
   '２０２４-01-01',
 ])('%j is no time', (text) => {
   expect(parseTime(text)).toBeUndefined();
+  expect(isStrictTime(text)).toBe(false);
+});
+
+test('every text within one edit of a time is read as the naive evaluation reads it', () => {
+  const clocks = ['10:20', '10:20:30', '10:20:30.4', '10:20:30.123456789'];
+  const zones = ['', 'Z', ' UTC', '+02', ' -0230', '+02:30'];
+  const times = clocks.flatMap((clock) => zones.map((zone) => `2024-02-29T${clock}${zone}`));
+  const edits = ['', ...'09/:-+. TZz\0\u0130'];
+  const texts = ['2024-02-29', ...times].flatMap((time) =>
+    [...time, ''].flatMap((_, at) =>
+      edits.flatMap((edit) => [0, 1].map((cut) => time.slice(0, at) + edit + time.slice(at + cut))),
+    ),
+  );
+  expect(texts.filter((text) => nanosecondsOf(text) !== timeOf(text))).toEqual([]);
 });
 
 test('times agree with the calendar of Date', () => {
@@ -66,8 +105,7 @@ test('times agree with the calendar of Date', () => {
     ...parts,
     (year, month, day, hour, minute, second, fraction, offset) => {
       const text = `${year}-${month}-${day}T${hour}:${minute}:${second}${fraction}${offset}`;
-      const time = parseTime(text);
-      expect(time && BigInt(time.ms) * 1_000_000n + BigInt(time.ns)).toBe(timeOf(text));
+      expect(nanosecondsOf(text)).toBe(timeOf(text));
     },
   );
   fc.assert(property, runs(2000));

@@ -3,7 +3,7 @@ import type { Engine, Objects, Transaction } from '../../engine/api.js';
 import { Code, invalid, TrommelError } from '../../errors.js';
 import { isObject, type JsonObject } from '../../value/json.js';
 import { valuesAt } from '../../value/values-at.js';
-import { DAY_MS, timeMs } from '../../value/time.js';
+import { DAY_MS, isStrictTime, timeMs } from '../../value/time.js';
 import { checkMayGrant, checkRoles, denied, isAdminOf } from './grants.js';
 import type { Credential, Identity } from './identity.js';
 import { findKey, forgetKey, storeKey, newKeyPair, type KeyRecord } from './keys.js';
@@ -32,7 +32,7 @@ export function userOf({ uuid, displayName, email, name, source }: Identity): Js
 }
 
 function expiryOf(time: unknown, { engine, keyDays: { min, max } }: Issuing): number {
-  const expires = typeof time === 'string' ? timeMs(time) : NaN;
+  const expires = isStrictTime(time) ? timeMs(time as string) : NaN;
   const ahead = expires - engine.now().getTime();
   const earliest = Math.max(1, min * DAY_MS - SLACK_MS);
   if (ahead >= earliest && ahead <= max * DAY_MS + SLACK_MS) return expires;

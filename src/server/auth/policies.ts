@@ -6,7 +6,7 @@ import type { JsonObject } from '../../value/json.js';
 import { inRange, isNamespace, namespaceOf } from '../../value/namespace.js';
 import { quote } from '../../value/path.js';
 import { valuesAt } from '../../value/values-at.js';
-import { timeMs } from '../../value/time.js';
+import { isStrictTime, timeMs } from '../../value/time.js';
 import { shown } from '../../wording.js';
 import {
   checkMayGrant,
@@ -144,8 +144,7 @@ export function checkPolicy(policy: JsonObject, held: readonly Grant[]): void {
   if (clauses.length === 0 || !clauses.every((text) => typeof text === 'string' && text.trim())) {
     throw wrong('spec.clause', 'must list one claim or more, such as "email=name@example.com"');
   }
-  const isTime = (time: unknown): boolean => typeof time === 'string' && !isNaN(timeMs(time));
-  if (!inSpec(policy, 'expiration_time').every(isTime)) {
+  if (!inSpec(policy, 'expiration_time').every(isStrictTime)) {
     throw wrong('spec.expiration_time', 'must be a time such as 2030-01-31T12:00:00Z');
   }
 }
