@@ -7,11 +7,11 @@ import ts from 'typescript-eslint';
 /** A folder of `src/` imports only from those before it. */
 const LAYERS = [
   'value',
-  'json',
   'arrays',
   'filter',
   'mask',
   'aggregate',
+  'json',
   'plan',
   'storage',
   'executors/columns',
@@ -57,7 +57,7 @@ const layerRules = LAYERS.slice(0, -1).map((layer, index) =>
 );
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '.cache'] },
+  { ignores: ['dist', 'coverage', '.cache', 'src/json/kernel-bytes.js'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
@@ -77,6 +77,15 @@ export default defineConfig(
     },
   },
   { rules: { eqeqeq: 'error', 'no-eval': 'error', 'no-new-func': 'error' } },
+  {
+    // AssemblyScript: it has 64-bit literals, no `import type` and no CommonJS build.
+    files: ['kernel/**'],
+    rules: {
+      'no-loss-of-precision': 'off',
+      'no-restricted-syntax': 'off',
+      '@typescript-eslint/consistent-type-imports': 'off',
+    },
+  },
   forbid(
     ['src/*.ts'],
     [relative(LAYERS, 'This is below every layer.'), NO_ADAPTER, NO_NODE],

@@ -18,6 +18,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.{js,ts}'],
+    globalSetup: ['scripts/build-kernel.js'],
     setupFiles: ['test/setup.js'],
     testTimeout: 120_000,
     hookTimeout: 120_000,

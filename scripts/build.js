@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { build } from 'tsup';
 import { buildCommonJs, INLINED } from './build-commonjs.js';
+import buildKernel from './build-kernel.js';
 import { writeNotices } from './notices.js';
 
 const library = {
@@ -30,6 +31,8 @@ const shared = {
   silent: true,
   define,
 };
+
+await buildKernel();
 
 const quick = process.argv.includes('--quick');
 // Chunks are named by their content, so those of earlier builds would pile up.

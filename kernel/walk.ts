@@ -1,0 +1,190 @@
+// Checks the grammar of rows, and notes where the values of wanted keys are. Each `past` function takes
+// the address at which something starts and gives the address past it, or `UNSURE`.
+import { Buffer } from './buffer';
+import { childOf, Node, recordBytes, root } from './trie';
+
+export const enum Byte {
+  QUOTE = 0x22,
+  PLUS = 0x2b,
+  COMMA = 0x2c,
+  MINUS = 0x2d,
+  POINT = 0x2e,
+  ZERO = 0x30,
+  COLON = 0x3a,
+  OPEN_LIST = 0x5b,
+  BACKSLASH = 0x5c,
+  CLOSE_LIST = 0x5d,
+  OPEN_OBJECT = 0x7b,
+  CLOSE_OBJECT = 0x7d,
+}
+
+/** The byte at this address is 0, which no rule accepts, so whatever reads on from it fails too. */
+const UNSURE: usize = 0;
+const DEEPEST = 64;
+
+/** A record for each row of the block. */
+export const records = new Buffer();
+let record: usize = 0;
+
+// @inline
+export function byteAt(at: usize): i32 {
+  return load<u8>(at);
+}
+
+// @inline
+function isDigit(byte: i32): bool {
+  return u32(byte - Byte.ZERO) < 10;
+}
+
+function isHex(byte: i32): bool {
+  return isDigit(byte) || u32((byte | 0x20) - 0x61) < 6;
+}
+
+// @inline
+export function pastSpace(at: usize): usize {
+  for (let byte = byteAt(at); byte <= 0x20; byte = byteAt(++at)) {
+    if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) break;
+  }
+  return at;
+}
+
+/** The first quote, backslash or control character. `^ 2` makes a quote the last of the small bytes. */
+// @inline
+function nextInString(at: usize): usize {
+  while (true) {
+    const bytes = v128.load(at);
+    const small = i8x16.le_u(v128.xor(bytes, i8x16.splat(2)), i8x16.splat(0x20));
+    const found = i8x16.bitmask(v128.or(small, i8x16.eq(bytes, i8x16.splat(0x5c))));
+    if (found) return at + ctz(found);
+    at += 16;
+  }
+}
+
+/** The rest of a string, from something in it that is not its closing quote. */
+function pastEscapes(at: usize): usize {
+  while (byteAt(at) === Byte.BACKSLASH) {
+    const letter = byteAt(at + 1);
+    at += 2;
+    if (letter === 0x75) {
+      for (const end = at + 4; at < end; at++) if (!isHex(byteAt(at))) return UNSURE;
+    } else {
+      // The characters of `"\/bfnrt`.
+      const escapes = i64x2.splat(0x225c2f62666e7274);
+      if (!v128.any_true(i8x16.eq(escapes, i8x16.splat(i8(letter))))) return UNSURE;
+    }
+    at = nextInString(at);
+  }
+  return byteAt(at) === Byte.QUOTE ? at + 1 : UNSURE;
+}
+
+// @inline
+function pastString(at: usize): usize {
+  at = nextInString(at + 1);
+  return byteAt(at) === Byte.QUOTE ? at + 1 : pastEscapes(at);
+}
+
+// @inline
+function pastDigits(at: usize): usize {
+  if (!isDigit(byteAt(at))) return UNSURE;
+  while (true) {
+    const digits = i8x16.le_u(i8x16.sub(v128.load(at), i8x16.splat(0x30)), i8x16.splat(9));
+    const others = i8x16.bitmask(digits) ^ 0xffff;
+    if (others) return at + ctz(others);
+    at += 16;
+  }
+}
+
+function pastNumber(at: usize): usize {
+  if (byteAt(at) === Byte.MINUS) at++;
+  at = byteAt(at) === Byte.ZERO ? at + 1 : pastDigits(at);
+  if (byteAt(at) === Byte.POINT) at = pastDigits(at + 1);
+  if ((byteAt(at) | 0x20) !== 0x65) return at;
+  const sign = byteAt(at + 1);
+  return pastDigits(sign === Byte.PLUS || sign === Byte.MINUS ? at + 2 : at + 1);
+}
+
+function pastWord(at: usize): usize {
+  const word = load<u32>(at);
+  // "true", "null" and "fals", read as little-endian integers.
+  if (word === 0x65757274 || word === 0x6c6c756e) return at + 4;
+  return word === 0x736c6166 && byteAt(at + 4) === 0x65 ? at + 5 : UNSURE;
+}
+
+// @inline
+function pastValue(at: usize, node: Node | null, depth: i32): usize {
+  const byte = byteAt(at);
+  if (byte === Byte.QUOTE) return pastString(at);
+  if (byte === Byte.OPEN_OBJECT) return pastObject(at, node, depth + 1);
+  if (byte === Byte.OPEN_LIST) return pastList(at, depth + 1);
+  return byte > 0x39 ? pastWord(at) : pastNumber(at);
+}
+
+/** Paths are not followed into a list: it is decoded whole, and the path rules do the rest. */
+function pastList(at: usize, depth: i32): usize {
+  if (depth > DEEPEST) return UNSURE;
+  at = pastSpace(at + 1);
+  if (byteAt(at) === Byte.CLOSE_LIST) return at + 1;
+  while (true) {
+    at = pastValue(at, null, depth);
+    at = pastSpace(at);
+    if (byteAt(at) !== Byte.COMMA) return byteAt(at) === Byte.CLOSE_LIST ? at + 1 : UNSURE;
+    at = pastSpace(at + 1);
+  }
+}
+
+function pastObject(at: usize, node: Node | null, depth: i32): usize {
+  if (depth > DEEPEST) return UNSURE;
+  at = pastSpace(at + 1);
+  if (byteAt(at) === Byte.CLOSE_OBJECT) return at + 1;
+  while (byteAt(at) === Byte.QUOTE) {
+    const key = at + 1;
+    let child: Node | null = null;
+    at = nextInString(key);
+    if (byteAt(at) === Byte.QUOTE) {
+      if (node) child = childOf(node, key, at - key);
+      at++;
+    } else {
+      // An escape could spell a wanted key.
+      if (node && node.child) return UNSURE;
+      at = pastEscapes(at);
+    }
+    if (byteAt(at) !== Byte.COLON && byteAt((at = pastSpace(at))) !== Byte.COLON) return UNSURE;
+    const start = pastSpace(at + 1);
+    at = pastValue(start, child, depth);
+    if (child) {
+      const span = record + child.offset;
+      // A repeated key replaces all that was found below the first.
+      if (child.stops || load<u32>(span)) return UNSURE;
+      store<u32>(span, start);
+      store<u32>(span, at, 4);
+    }
+    if (byteAt(at) !== Byte.COMMA) {
+      at = pastSpace(at);
+      if (byteAt(at) !== Byte.COMMA) return byteAt(at) === Byte.CLOSE_OBJECT ? at + 1 : UNSURE;
+    }
+    at = pastSpace(at + 1);
+  }
+  return UNSURE;
+}
+
+/** A 0 is put at the row's end while it is walked, so that no loop needs to check for that end. */
+function isPlainRow(start: usize, end: usize): bool {
+  const replaced = byteAt(end);
+  store<u8>(end, 0);
+  let at = pastSpace(start);
+  at = byteAt(at) === Byte.OPEN_OBJECT ? pastObject(at, root, 1) : UNSURE;
+  at = pastSpace(at);
+  store<u8>(end, replaced);
+  return at === end;
+}
+
+/** Walks the rows whose starts and ends in `text` are at `extents`, and lists the unsure in `unsure`. */
+export function walkRows(text: usize, extents: usize, count: u32, unsure: Buffer): void {
+  record = records.reset(count * recordBytes);
+  memory.fill(record, 0, records.length);
+  unsure.reset(0);
+  for (let row: u32 = 0; row < count; row++, extents += 8, record += recordBytes) {
+    if (isPlainRow(text + load<u32>(extents), text + load<u32>(extents, 4))) store<u32>(record, 1);
+    else store<u32>(unsure.extend(4), row);
+  }
+}
