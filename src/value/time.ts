@@ -21,6 +21,7 @@ const DASH = 0x2d;
 const DOT = 0x2e;
 const ZERO = 0x30;
 const COLON = 0x3a;
+const UPPER_Z = 0x5a;
 const LOWER_T = 0x74;
 const LOWER_Z = 0x7a;
 /** The bit that makes an ASCII letter lower-case. */
@@ -28,18 +29,18 @@ const LOWER_CASE = 0x20;
 /** Above the range of every part of a time, so that one test refuses a part for either reason. */
 const NOT_DIGITS = 10_000;
 
-const isLeap = (year: number): boolean => year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
-
-/** Days in `year` before a month, counted from 0; month 12 gives the year's length. */
-const daysBefore = (year: number, month: number): number =>
-  DAYS_BEFORE_MONTH[month]! + (month > 1 && isLeap(year) ? 1 : 0);
-
-/** The start of a month, counted from 0. `Date.UTC` would take year 1 for 1901. */
-export function monthStart(year: number, month: number): number {
-  const past = year - 1;
-  const centuries = Math.floor(past / 100);
+/** Days from 0001-01-01 to the start of a month, counted from 0; month 12 is the next January. */
+function daysBefore(year: number, month: number): number {
+  // The years whose February is over. `| 0` keeps the division in integers, which is much faster.
+  const past = month > 1 ? year : year - 1;
+  const centuries = (past / 100) | 0;
   const leapDays = (past >> 2) - centuries + (centuries >> 2);
-  return FIRST_MS + (past * 365 + leapDays + daysBefore(year, month)) * DAY_MS;
+  return (year - 1) * 365 + leapDays + DAYS_BEFORE_MONTH[month]!;
+}
+
+/** The start of a month, counted from 0, in year 1 or later. `Date.UTC` would take year 1 for 1901. */
+export function monthStart(year: number, month: number): number {
+  return FIRST_MS + daysBefore(year, month) * DAY_MS;
 }
 
 // The functions from here to `timeNs` run once a row. They read each character once and allocate
@@ -94,7 +95,8 @@ function clockMs(text: string): number {
       if (at === 20) return NaN;
     }
   }
-  return at === length ? ms : ms - zoneMinutes(text, at) * 60_000;
+  const isUtc = at === length || (at === length - 1 && text.charCodeAt(at) === UPPER_Z);
+  return isUtc ? ms : ms - zoneMinutes(text, at) * 60_000;
 }
 
 /**
@@ -108,7 +110,8 @@ export function timeMs(text: string): number {
   const day = pair(text, 8);
   if (year < 1 || year > 9999 || month < 0 || month > 11 || day < 1) return NaN;
   if (day > 28 && day > daysBefore(year, month + 1) - daysBefore(year, month)) return NaN;
-  const ms = monthStart(year, month) + (day - 1) * DAY_MS + (text.length > 10 ? clockMs(text) : 0);
+  const midnight = FIRST_MS + (daysBefore(year, month) + day - 1) * DAY_MS;
+  const ms = midnight + (text.length > 10 ? clockMs(text) : 0);
   return ms >= FIRST_MS && ms <= LAST_MS ? ms : NaN;
 }
 
@@ -135,9 +138,16 @@ export function parseTime(text: string): Instant | undefined {
   return Number.isNaN(ms) ? undefined : { ms, ns: timeNs(text) };
 }
 
+/** The two ends of a range test the same text in turn, so the last reading is kept. */
+const last = { text: '', ms: NaN };
+
 /** Orders a stored text against an instant. NaN if the text is not a time. */
 export function compareToInstant(text: string, instant: Instant): number {
-  const difference = timeMs(text) - instant.ms;
+  if (text !== last.text) {
+    last.text = text;
+    last.ms = timeMs(text);
+  }
+  const difference = last.ms - instant.ms;
   return difference === 0 ? timeNs(text) - instant.ns : difference;
 }
 
