@@ -27,12 +27,30 @@ function waitersOf(signal: AbortSignal): Set<() => void> {
   return waiters;
 }
 
+/** Is told what a request uses. It may throw, which ends the request as an abort does. */
+export interface Meter {
+  /** The request has used up a slice of the thread's time. */
+  slice(): void;
+  /** The request has gathered about this many more bytes for its response. */
+  hold(bytes: number): void;
+}
+
+const METER = Symbol.for('trommel.meter');
+type MeteredSignal = AbortSignal & { [METER]?: Meter | undefined };
+
+/** Meters all the work that runs under a signal from now on, since the signal already reaches it all. */
+export function setMeter(signal: MeteredSignal, meter: Meter | undefined): void {
+  signal[METER] = meter;
+}
+
 /** Shares the thread between one request and the rest of the program, and ends it when aborted. */
 export class Pace {
   #until = performance.now() + SLICE_MS;
+  readonly meter: Meter | undefined;
 
   constructor(readonly signal?: AbortSignal) {
     throwIfAborted(signal);
+    this.meter = (signal as MeteredSignal | undefined)?.[METER];
   }
 
   /** Whether the slice is used up. Test it before `rest` to save an `await` in a tight loop. */
@@ -43,6 +61,7 @@ export class Pace {
   /** Lets timers and other requests run if the slice is used up. Throws once aborted. */
   async rest(): Promise<void> {
     if (this.due) {
+      this.meter?.slice();
       await nextTurn();
       this.#until = performance.now() + SLICE_MS;
     }

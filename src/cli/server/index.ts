@@ -35,6 +35,7 @@ function addOperatorCommands(program: Command): void {
     .option('--key-max-days <n>', "a new key's longest life (default: 90)", wholeNumber)
     .option('--failed-sign-ins <n>', 'allowed a minute from one address (default: 20)', wholeNumber)
     .option('--log-retention-days <n>', 'delete older audit and authentication logs', wholeNumber)
+    .option('--limit <name=n>', 'change a limit of the server; may be repeated', collect)
     .option('--quiet', 'leave requests out of the log')
     .action(async (paths, flags) => (await import('./serve.js')).run(paths, flags));
   addFileFlags(serve);

@@ -10,10 +10,12 @@ import {
   createServer,
   type HandlerOptions,
   type LogEntry,
+  type ServerOptions,
 } from '../../server/http/index.js';
+import { SERVER_LIMITS } from '../../server/http/server-limits.js';
 import { createEngine } from '../../index.js';
 import { readSignInOptions } from '../../server/signin/options.js';
-import { figure } from '../../wording.js';
+import { didYouMean, figure, shown } from '../../wording.js';
 import { readDocuments, readKinds } from '../documents.js';
 import { messageOf, usage } from '../failure.js';
 import type { FileFlags } from '../file-flags.js';
@@ -37,6 +39,7 @@ interface ServeFlags extends FileFlags {
   readonly keyMaxDays?: number;
   readonly failedSignIns?: number;
   readonly logRetentionDays?: number;
+  readonly limit?: readonly string[];
   readonly quiet?: boolean;
 }
 
@@ -53,7 +56,19 @@ function givenPair(): { key: string; secret: string } | undefined {
   return undefined;
 }
 
-async function optionsOf(flags: ServeFlags): Promise<HandlerOptions> {
+const LIMITS = [...Object.keys(SERVER_LIMITS), 'keepAliveSeconds', 'maxPendingHeadBytes'];
+
+function limitOf(text: string): [name: string, value: number] {
+  const [, name, value] = /^(\w+)=(\d+(?:\.\d+)?)$/.exec(text) ?? [];
+  if (name === undefined) throw usage(`--limit takes NAME=NUMBER, not ${shown(text)}.`);
+  if (LIMITS.includes(name)) return [name, Number(value)];
+  const hint = didYouMean(name, LIMITS) || ` The limits are ${LIMITS.join(', ')}.`;
+  throw usage(`The server has no limit ${shown(name)}.${hint}`);
+}
+
+type Options = HandlerOptions & ServerOptions;
+
+async function optionsOf(flags: ServeFlags): Promise<Options> {
   const { signingCertificate: certificate, signingKey: privateKey, quiet } = flags;
   if (flags.port > 65_535) throw usage('--port must be 0 to 65535.');
   if (flags.host === '') throw usage('--host is empty. For every interface, give 0.0.0.0.');
@@ -63,6 +78,7 @@ async function optionsOf(flags: ServeFlags): Promise<HandlerOptions> {
   const signIn = flags.signIn === undefined ? [undefined] : await readDocuments(flags.signIn);
   if (signIn.length !== 1) throw usage('--sign-in needs a file with one object.');
   return {
+    ...Object.fromEntries((flags.limit ?? []).map(limitOf)),
     basePath: flags.basePath,
     signingKey:
       certificate === undefined
@@ -123,12 +139,14 @@ async function drain(server: Server): Promise<void> {
 async function serve(
   engine: Engine,
   flags: ServeFlags,
-  options: HandlerOptions,
+  { keepAliveSeconds, maxPendingHeadBytes, ...options }: Options,
   pair: ReturnType<typeof givenPair>,
 ): Promise<void> {
   const namespace = async (): Promise<string> => flags.namespace ?? usualNamespace(engine);
   const adminKey = pair && { ...pair, namespace: await namespace() };
-  const server = createServer(await createHandler(engine, { ...options, adminKey }), flags);
+  const handler = await createHandler(engine, { ...options, adminKey });
+  const { proxies } = flags;
+  const server = createServer(handler, { proxies, keepAliveSeconds, maxPendingHeadBytes });
   await once(server.listen(flags.port, flags.host), 'listening');
   try {
     const signalled = untilSignalled();

@@ -1,8 +1,6 @@
-import type { Transform } from 'node:stream';
+import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { throwIfAborted } from '../../errors.js';
-import type { Pace } from '../../pace.js';
-import { joinChunks, type Chunk } from './response-body.js';
+import { joinChunks, sliced, type Chunk } from './chunks.js';
 
 /** In order of preference. gzip always wins, since clients list encodings that they cannot decode. */
 const ENCODINGS = ['gzip', 'br', 'zstd', 'deflate'] as const;
@@ -37,33 +35,32 @@ const COMPRESSORS: Record<Encoding, (() => Transform) | undefined> = {
 
 let wasmZstd: Promise<typeof import('@bokuweb/zstd-wasm')> | undefined;
 
-/** For a Node without zstd. It runs on the main thread, so it yields between frames. */
-async function zstdInWasm(bytes: Uint8Array, pace: Pace): Promise<Chunk[]> {
+type Chunks = Iterable<Chunk> | AsyncIterable<Chunk>;
+
+/** For a Node without zstd. It runs on the main thread, a frame at a time. */
+async function* zstdInWasm(chunks: Chunks): AsyncIterable<Uint8Array> {
   const zstd = await (wasmZstd ??= import('@bokuweb/zstd-wasm').then(async (module) => {
     await module.init();
     return module;
   }));
   // Some decoders stop after one frame, so all but the largest responses get just one.
-  const frames: Chunk[] = [];
-  for (let start = 0; start < bytes.length; start += FRAME_BYTES) {
-    frames.push(zstd.compress(bytes.subarray(start, start + FRAME_BYTES), 1));
-    await pace.rest();
+  const frame: Chunk[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    if (size >= FRAME_BYTES) {
+      yield* sliced(zstd.compress(joinChunks(frame.splice(0)), 1));
+      size = 0;
+    }
+    frame.push(chunk);
+    size += chunk.length;
   }
-  return frames;
+  yield* sliced(zstd.compress(joinChunks(frame), 1));
 }
 
-export async function compress(
-  chunks: readonly Chunk[],
-  encoding: Encoding,
-  pace: Pace,
-): Promise<Chunk[]> {
+/** Takes in `chunks` only as fast as its result is read. */
+export async function* compress(chunks: Chunks, encoding: Encoding): AsyncIterable<Uint8Array> {
   const stream = COMPRESSORS[encoding]?.();
-  if (!stream) return zstdInWasm(joinChunks(chunks), pace);
-  for (const chunk of chunks) if (chunk.length > 0) stream.write(chunk);
-  const compressed: Chunk[] = [];
-  for await (const chunk of stream.end()) {
-    throwIfAborted(pace.signal);
-    compressed.push(chunk as Buffer);
-  }
-  return compressed;
+  if (!stream) return yield* zstdInWasm(chunks);
+  // A failure destroys the stream, and so reaches its reader.
+  yield* pipeline(Readable.from(chunks, { highWaterMark: 1 }), stream, () => {});
 }

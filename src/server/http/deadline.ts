@@ -1,7 +1,6 @@
 import { Code, invalid, throwIfAborted, TrommelError } from '../../errors.js';
 import { shown } from '../../wording.js';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { timerMs } from './server-limits.js';
 
 function secondsOf(header: string | null): number {
   if (!header) return 0;
@@ -33,7 +32,7 @@ export async function withDeadline<T>(
         controller.abort(new TrommelError(Code.DEADLINE_EXCEEDED, 'TIMEOUT', message));
         if (abandon) reject(controller.signal.reason as Error);
       };
-      timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
+      timer = setTimeout(expire, timerMs(seconds));
       work(controller.signal).then(resolve, reject);
     });
   } finally {

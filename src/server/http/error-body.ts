@@ -3,6 +3,7 @@ import { Code, type TrommelError } from '../../errors.js';
 import type { JsonObject } from '../../value/json.js';
 
 export const BODY_TOO_LARGE = 'BODY_TOO_LARGE';
+export const BODY_STALLED = 'BODY_STALLED';
 export const HEAD_TOO_LARGE = 'HEAD_TOO_LARGE';
 
 const BY_CODE: Record<Code, number> = {
@@ -24,6 +25,7 @@ const BY_CODE: Record<Code, number> = {
 };
 
 const BY_REASON = new Map([
+  [BODY_STALLED, 408],
   [BODY_TOO_LARGE, 413],
   [TOO_MANY_FAILURES, 429],
   [HEAD_TOO_LARGE, 431],

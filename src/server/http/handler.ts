@@ -1,15 +1,13 @@
 import type { Engine } from '../../engine/api.js';
 import type { KindTypes } from '../../kinds/resource.js';
 import type { Connection, HandlerOptions } from './options.js';
-import { responseOf, type Reply } from './reply.js';
+import { isReply, responseOf } from './reply.js';
 import { createResponder, type Responder } from './responder.js';
 
 /** The whole API. It never rejects: every failure is a response with the API's error body. */
 export type Handler = (request: Request, connection?: Connection) => Promise<Response>;
 
 const responders = new WeakMap<Handler, Responder>();
-
-export const isReply = (result: Reply | Response): result is Reply => Array.isArray(result.body);
 
 /** The responder behind a handler, for a host that can send a `Reply` directly. */
 export const responderOf = (handler: Handler): Responder => responders.get(handler) ?? handler;

@@ -6,5 +6,11 @@ export type { LogEntry } from '../auth/logs.js';
 export type { SigningPair } from '../auth/signing-key.js';
 export type { SignInOptions } from '../signin/index.js';
 export { createHandler, type Handler } from './handler.js';
-export { createServer, toNodeListener, type NodeListener, type NodeOptions } from './node.js';
+export {
+  createServer,
+  toNodeListener,
+  type NodeListener,
+  type NodeOptions,
+  type ServerOptions,
+} from './node.js';
 export type { Connection, HandlerOptions } from './options.js';

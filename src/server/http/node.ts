@@ -11,8 +11,11 @@ import { getRequestListener } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Code, invalid, TrommelError } from '../../errors.js';
 import { HEAD_TOO_LARGE } from './error-body.js';
-import { isReply, responderOf, type Handler } from './handler.js';
-import { errorReply, responseOf, type Reply } from './reply.js';
+import { responderOf, type Handler } from './handler.js';
+import { atLeast } from './options.js';
+import { limitPendingHeads } from './pending-heads.js';
+import { errorReply, isReply, responseOf, type Reply } from './reply.js';
+import { MiB, timerMs } from './server-limits.js';
 
 /** A request line of 1 MiB, for a filter of thousands of uuids, and the headers beside it. */
 const MAX_HEAD_BYTES = (1024 + 64) * 1024;
@@ -25,6 +28,13 @@ export interface NodeOptions {
   readonly proxies?: number | undefined;
 }
 
+export interface ServerOptions extends NodeOptions {
+  /** How long an idle connection stays open. The default, 75, outlasts a load balancer's usual 60. */
+  readonly keepAliveSeconds?: number | undefined;
+  /** What the heads of unfinished requests may hold together. The default is 64 MiB. */
+  readonly maxPendingHeadBytes?: number | undefined;
+}
+
 export type NodeListener = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 function addressOf({ socket, headers }: IncomingMessage, proxies: number): string | undefined {
@@ -35,10 +45,34 @@ function addressOf({ socket, headers }: IncomingMessage, proxies: number): strin
   return (v4 ?? v6 ?? address)?.replace(/^::ffff:(?=\d+\.)/, '');
 }
 
-function send(outgoing: ServerResponse, { status, headers, body }: Reply): void {
-  outgoing.writeHead(status, headers);
-  for (const chunk of body.slice(0, -1)) outgoing.write(chunk);
-  outgoing.end(body.at(-1));
+/** Writes a chunk at a time, as the client takes them, and cuts off a client that stalls. */
+async function send(outgoing: ServerResponse, reply: Reply): Promise<void> {
+  const { status, headers, body } = reply;
+  const { stallSeconds, end } = reply.delivery!;
+  const { socket, method } = outgoing.req;
+  if (outgoing.destroyed || socket.destroyed) return end();
+  let resume = (): void => {};
+  const close = (): void => {
+    clearTimeout(stall);
+    end();
+    resume();
+  };
+  // A response that waits behind another on its connection gets no `close` event.
+  const stall = setTimeout(() => {
+    outgoing.destroy();
+    socket.destroy();
+    close();
+  }, timerMs(stallSeconds)).unref();
+  outgoing.once('close', close).writeHead(status, headers);
+  if (method === 'HEAD') return void outgoing.end();
+  if (Array.isArray(body) && body.length === 1) return void outgoing.end(body[0]);
+  outgoing.on('drain', () => resume());
+  for await (const chunk of body) {
+    if (outgoing.destroyed) return;
+    if (!outgoing.write(chunk)) await new Promise<void>((resolve) => (resume = resolve));
+    if (!outgoing.destroyed) stall.refresh();
+  }
+  outgoing.end();
 }
 
 const unreadable = (): TrommelError =>
@@ -52,7 +86,7 @@ export function toNodeListener(handler: Handler, { proxies = 0 }: NodeOptions = 
       const remoteAddress = addressOf(incoming as IncomingMessage, proxies);
       const result = await respond(request, { remoteAddress });
       if (!isReply(result)) return result;
-      send(outgoing as ServerResponse, result);
+      await send(outgoing as ServerResponse, result).catch(() => outgoing.destroy());
       return RESPONSE_ALREADY_SENT;
     },
     {
@@ -74,12 +108,17 @@ function refuse(error: NodeJS.ErrnoException, socket: Duplex): void {
   );
   const lines = Object.entries({ ...headers, connection: 'close' }).map((pair) => pair.join(': '));
   socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('\r\n')}\r\n\r\n`);
-  socket.end(body[0]!, () => socket.destroy());
+  socket.end(body[0], () => socket.destroy());
 }
 
 /** A server for a handler, not yet listening, with room for the long URLs that clients send. */
-export function createServer(handler: Handler, options?: NodeOptions): Server {
-  const listener = toNodeListener(handler, options);
-  const settings = { maxHeaderSize: MAX_HEAD_BYTES, requireHostHeader: false };
-  return createHttpServer(settings, listener).on('clientError', refuse);
+export function createServer(handler: Handler, options: ServerOptions = {}): Server {
+  const { keepAliveSeconds = 75, maxPendingHeadBytes = 64 * MiB } = options;
+  const server = createHttpServer({
+    maxHeaderSize: MAX_HEAD_BYTES,
+    requireHostHeader: false,
+    keepAliveTimeout: Math.ceil(timerMs(atLeast(1, keepAliveSeconds, 'keepAliveSeconds'))),
+  });
+  limitPendingHeads(server, atLeast(1, maxPendingHeadBytes, 'maxPendingHeadBytes'), MAX_HEAD_BYTES);
+  return server.on('request', toNodeListener(handler, options)).on('clientError', refuse);
 }

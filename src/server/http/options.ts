@@ -9,6 +9,7 @@ import { checkOptionNames } from '../../options.js';
 import type { SignInOptions } from '../signin/index.js';
 import type { Awaitable } from '../../storage/store.js';
 import { shown } from '../../wording.js';
+import { SERVER_LIMITS, type ServerLimits } from './server-limits.js';
 
 /** What the host knows about a request that the `Request` itself does not carry. */
 export interface Connection {
@@ -16,7 +17,9 @@ export interface Connection {
   readonly remoteAddress?: string | undefined;
 }
 
-export interface HandlerOptions {
+type LimitOptions = { readonly [Name in keyof ServerLimits]?: number | undefined };
+
+export interface HandlerOptions extends LimitOptions {
   /** A prefix such as `/api`, for a host that does not strip it from the request's URL. */
   readonly basePath?: string | undefined;
   /** Authenticates callers instead of keys and tokens. Returning nothing gives a 401. */
@@ -35,8 +38,6 @@ export interface HandlerOptions {
   readonly failedSignIns?: Partial<FailureLimit> | undefined;
   /** Audit and authentication logs older than this are deleted. By default they are kept. */
   readonly logRetentionDays?: number | undefined;
-  /** The default is 32 MiB. */
-  readonly maxBodyBytes?: number | undefined;
   /** Gets the server's log. By default only errors are written, to the console. */
   readonly log?: Log | undefined;
 }
@@ -47,7 +48,7 @@ export interface HandlerSettings {
   readonly keyDays: KeyDays;
   readonly failedSignIns: FailureLimit;
   readonly logRetentionDays: number;
-  readonly maxBodyBytes: number;
+  readonly limits: ServerLimits;
   readonly log: Log;
 }
 
@@ -60,11 +61,11 @@ const NAMES = Object.keys({
   keyDays: true,
   failedSignIns: true,
   logRetentionDays: true,
-  maxBodyBytes: true,
+  ...SERVER_LIMITS,
   log: true,
-} satisfies Record<keyof HandlerOptions, true>);
+} satisfies Record<keyof HandlerOptions, unknown>);
 
-function atLeast(least: number, value: unknown, field: string): number {
+export function atLeast(least: number, value: unknown, field: string): number {
   if (typeof value === 'number' && value >= least) return value;
   throw wrongOption(field, `${field} must be a number, ${least} or more, not ${shown(value)}.`);
 }
@@ -83,6 +84,15 @@ const ignoringFailures =
       console.error(error);
     }
   };
+
+function limitsOf(options: LimitOptions): ServerLimits {
+  const limits = { ...SERVER_LIMITS };
+  for (const name of Object.keys(limits) as (keyof ServerLimits)[]) {
+    const least = name === 'queueLength' ? 0 : name.endsWith('Seconds') ? 0.001 : 1;
+    limits[name] = atLeast(least, options[name] ?? limits[name], name);
+  }
+  return limits;
+}
 
 export function settingsOf(options: HandlerOptions): HandlerSettings {
   checkOptionNames(options, NAMES);
@@ -109,7 +119,7 @@ export function settingsOf(options: HandlerOptions): HandlerSettings {
       seconds: atLeast(1, failedSignIns.seconds ?? 60, 'failedSignIns.seconds'),
     },
     logRetentionDays: atLeast(1, options.logRetentionDays ?? Infinity, 'logRetentionDays'),
-    maxBodyBytes: atLeast(1, options.maxBodyBytes ?? 32 * 1024 * 1024, 'maxBodyBytes'),
+    limits: limitsOf(options),
     log: ignoringFailures(options.log ?? logErrors),
   };
 }

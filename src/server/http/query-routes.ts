@@ -34,7 +34,7 @@ const query: Endpoint = {
   summary: 'Lists a kind, with the objects that each result refers to',
   body: schemaRef('api.Query'),
   response: schemaRef('api.Query'),
-  run: async (call) => respond(call, await call.body()),
+  run: async (call) => respond(call, call.body),
 };
 
 const explain: Endpoint = {
@@ -43,7 +43,7 @@ const explain: Endpoint = {
   body: schemaRef('api.Query'),
   response: { type: 'object' },
   async run(call) {
-    const spec = specIn(await call.body());
+    const spec = specIn(call.body);
     return objectBody(await handleOf(call).explainQuery(spec, call.read));
   },
 };

@@ -58,8 +58,8 @@ const usualRuns = (kind: string): Runs => ({
   list: async (call) => listBody(await handleOf(call).list(kind, call.parameters, call.read)),
   get: async (call) =>
     objectBody(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
-  create: async (call) => objectBody(await createAs(call, kind, await call.body())),
-  update: async (call) => update(call, kind, await call.body()),
+  create: async (call) => objectBody(await createAs(call, kind, call.body)),
+  update: async (call) => update(call, kind, call.body),
   async delete(call) {
     await deleteAs(call, kind, call.uuid, call.parameters.force === true);
     return objectBody({});
@@ -71,10 +71,12 @@ function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs
   const updateBody = objectSchema({ object: response, request: schemaRef('api.UpdateRequest') }, [
     'object',
   ]);
+  // Any caller may create keys, a read-only one too.
+  const bodyBytes = kind === 'APIKey' ? ('maxKeyBytes' as const) : undefined;
   const described = {
     list: { parameters: LIST_PARAMETERS, response: schemaRef(listType) },
-    get: { parameters: GET_PARAMETERS, response },
-    create: { body: schemaRef(`new.${kind}`), response, writes: true },
+    get: { parameters: GET_PARAMETERS, response, single: true },
+    create: { body: schemaRef(`new.${kind}`), response, writes: true, bodyBytes },
     update: { body: updateBody, response, writes: true },
     delete: { parameters: DELETE_PARAMETERS, response: objectSchema({}), writes: true },
   };
@@ -98,7 +100,7 @@ const TENANT_RUNS: Runs = {
   },
   get: async (call) => objectBody(await findListed(everywhere(call), 'Tenant', call.uuid, call)),
   async update(call) {
-    const body = await call.body();
+    const body = call.body;
     const object = new Fields(body.object, ['uuid'], 'object', true);
     const uuid = object.text('uuid');
     if (uuid === undefined) throw object.wrong('uuid', 'the uuid of a tenant');
@@ -108,11 +110,16 @@ const TENANT_RUNS: Runs = {
 };
 
 async function createNotifications(call: Call): Promise<ResponseBody> {
-  const body = await call.body();
+  const body = call.body;
   const bodies = isObject(body.spec) ? body.spec.notifications : undefined;
+  const field = 'spec.notifications';
   if (!Array.isArray(bodies) || !bodies.every(isObject)) {
-    const field = 'spec.notifications';
     throw invalid('INVALID_BODY', `${field} must be a list of Notification objects.`, { field });
+  }
+  const { maxBatchSize } = call.limits;
+  if (bodies.length > maxBatchSize) {
+    const message = `The batch has more than ${maxBatchSize} objects (limit maxBatchSize).`;
+    throw invalid('LIMIT_EXCEEDED', message, { field });
   }
   const stored = await createNotificationsAs(call, bodies);
   const echo = { ...body, tenant_meta: { namespace: call.namespace } };

@@ -6,21 +6,25 @@ import { logSweeper } from '../auth/logs.js';
 import type { SignInRoutes } from '../auth/sign-in-host.js';
 import type { Engine } from '../../engine/api.js';
 import { Code, TrommelError } from '../../errors.js';
+import { Pace } from '../../pace.js';
 import { shown } from '../../wording.js';
+import { Admission, Ticket } from './admission.js';
+import { SERVER_BUSY } from './budget.js';
 import type { ResponseBody } from './response-body.js';
 import { withDeadline } from './deadline.js';
 import { statusOf } from './error-body.js';
 import { byHook, byToken } from './identify.js';
 import { settingsOf, type Connection, type HandlerOptions } from './options.js';
 import { decodeQuery } from './query-string.js';
-import { readBody } from './read-body.js';
-import { errorReply, successReply, type Reply } from './reply.js';
-import { SIGN_IN_METHODS, type HttpMethod, type OpenCall, type Endpoint } from './route.js';
+import { parseBody, receiveBody } from './read-body.js';
+import { errorReply, isReply, successReply, type Reply } from './reply.js';
+import { SIGN_IN_METHODS, type HttpMethod, type Endpoint } from './route.js';
 import { createRouter, noRoute, type Match } from './router.js';
 
 export type Responder = (request: Request, connection: Connection) => Promise<Reply | Response>;
 
 const AUTH_PREFIX = '/v1/auth/';
+const BUSY_RETRY_SECONDS = 2;
 const LOGGED_PATH_LENGTH = 300;
 
 /** One request, and what has been learnt of it for the log. */
@@ -29,7 +33,7 @@ interface Exchange {
   readonly path: string;
   readonly query: string;
   readonly remoteAddress: string | undefined;
-  caller?: string;
+  readonly ticket: Ticket;
   reason?: string;
 }
 
@@ -55,7 +59,7 @@ function notConfigured(method: string): TrommelError {
 }
 
 export async function createResponder(engine: Engine, options: HandlerOptions): Promise<Responder> {
-  const { basePath, failedSignIns, keyDays, log, ...settings } = settingsOf(options);
+  const { basePath, failedSignIns, keyDays, log, limits, ...settings } = settingsOf(options);
   const { authenticate, signingKey, adminKey } = options;
   const authority = authenticate
     ? undefined
@@ -67,46 +71,58 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
   const find = createRouter({ engine, authority, basePath });
   const reach = reachOf(engine.kinds);
   const sweep = logSweeper(engine, settings.logRetentionDays, log);
+  const admission = new Admission(limits);
   // Allows for the nesting of an object in a batch or an update, and for the deepest query.
   const depth = Math.max(engine.limits.objectDepth, 3 * engine.limits.referenceDepth) + 8;
 
-  async function run(
+  function receive(
+    { request, ticket }: Exchange,
+    { bodyBytes = Infinity }: Endpoint,
+    signal: AbortSignal,
+  ): Promise<Buffer> {
+    const own = typeof bodyBytes === 'string' ? limits[bodyBytes] : bodyBytes;
+    const most = Math.min(own, limits.maxBodyBytes);
+    const admit = (bytes: number): Promise<void> => ticket.admitBody(bytes, signal);
+    return receiveBody(request, { most, stallSeconds: limits.stallSeconds, admit }, signal);
+  }
+
+  async function answer(
     exchange: Exchange,
     operation: Endpoint,
     { namespace, uuid }: Match,
     signal: AbortSignal,
-  ): Promise<ResponseBody> {
-    const { request, path, query, remoteAddress } = exchange;
-    const decode = (): OpenCall => ({
-      path,
-      uuid,
-      remoteAddress,
-      parameters: operation.parameters ? decodeQuery(query, operation.parameters) : {},
-      body: (bytes = settings.maxBodyBytes) => readBody(request, { bytes, depth }, signal),
-    });
-    if (operation.open) return operation.run(decode());
-    let identity = await identify(request, { remoteAddress }, namespace);
-    exchange.caller = `${identity.name}@${identity.source}`;
-    const call = decode();
-    if (authority && operation.writes && operation.body) {
-      // A client can take minutes to send a body, and its rights may be revoked in that time.
-      const body = await call.body();
-      call.body = () => Promise.resolve(body);
+  ): Promise<Reply> {
+    const { request, path, query, remoteAddress, ticket } = exchange;
+    const { writes } = operation;
+    let identity = operation.open
+      ? undefined
+      : await identify(request, { remoteAddress }, namespace);
+    if (identity) ticket.caller = `${identity.name}@${identity.source}`;
+    const parameters = operation.parameters ? decodeQuery(query, operation.parameters) : {};
+    const bytes = operation.body && (await receive(exchange, operation, signal));
+    // A client can take minutes to send a body, and its rights may be revoked in that time.
+    if (identity && authority && writes && bytes) {
       identity = await identify(request, { remoteAddress }, namespace);
     }
-    const { name, source, grants } = identity;
-    const caller = { name, source, reach: reach(grants) };
-    const read = { signal, borrow: true, lenient: true };
-    return operation.run({
-      ...call,
-      engine,
-      identity,
-      caller,
-      namespace,
-      signal,
-      keyDays,
-      read,
-    });
+
+    async function run(): Promise<ResponseBody> {
+      const limit = writes ? 'maxBodyValues' : 'maxQueryValues';
+      const shape = { depth, values: limits[limit], limit };
+      const body = bytes ? await parseBody(bytes, shape, new Pace(signal)) : {};
+      const call = { path, uuid, remoteAddress, parameters, body, limits };
+      if (operation.open) return operation.run(call);
+      const { name, source, grants } = identity!;
+      const caller = { name, source, reach: reach(grants) };
+      const read = { signal, borrow: true, lenient: true };
+      const context = { engine, identity: identity!, caller, namespace, signal, keyDays, read };
+      return operation.run({ ...call, ...context });
+    }
+
+    // Nothing may refuse the response to a write that was stored.
+    if (writes || operation.open) return successReply(await run(), request);
+    return ticket.read(signal, operation.single ?? false, async () =>
+      successReply(await run(), request, signal, (size) => ticket.checkSize(size)),
+    );
   }
 
   async function browserSignIn({ request, path, remoteAddress }: Exchange): Promise<Response> {
@@ -130,16 +146,17 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
       if (!open) await identify(request, { remoteAddress }, match.namespace);
       throw unsupported(request.method, match);
     }
-    return withDeadline(request, !operation.writes, async (signal) => {
-      const responseBody = await run(exchange, operation, match, signal);
-      return successReply(responseBody, request, operation.writes ? undefined : signal);
-    });
+    return withDeadline(request, !operation.writes, (signal) =>
+      answer(exchange, operation, match, signal),
+    );
   }
 
   function failure(exchange: Exchange, thrown: unknown): Reply {
     const { code, reason } =
       thrown instanceof TrommelError ? thrown : { code: Code.INTERNAL, reason: 'INTERNAL' };
-    const callers = thrown instanceof TrommelError && ![500, 503].includes(statusOf(thrown));
+    const callers =
+      thrown instanceof TrommelError &&
+      (reason === SERVER_BUSY || ![500, 503].includes(statusOf(thrown)));
     // The message of the server's own fault may name its hosts, its files or another tenant's data.
     const error = callers
       ? thrown
@@ -150,6 +167,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     if (error.reason === TOO_MANY_FAILURES) {
       reply.headers['retry-after'] = String(authority?.failures.retryAfter(exchange.remoteAddress));
     }
+    if (reason === SERVER_BUSY) reply.headers['retry-after'] = String(BUSY_RETRY_SECONDS);
     return reply;
   }
 
@@ -158,17 +176,22 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     const started = performance.now();
     const [whole, query] = splitUrl(request.url);
     const path = whole.slice(basePath.length).replace(/(?<=.)\/$/, '');
-    const exchange: Exchange = { request, path, query, remoteAddress };
+    const ticket = new Ticket(admission);
+    const exchange: Exchange = { request, path, query, remoteAddress, ticket };
     const reply = whole.startsWith(`${basePath}/`)
       ? await dispatch(exchange).catch((error: unknown) => failure(exchange, error))
       : failure(exchange, noRoute(whole));
+    if (isReply(reply)) {
+      ticket.keep(reply.bytes);
+      reply.delivery = { stallSeconds: limits.stallSeconds, end: () => ticket.end() };
+    }
     log({
       event: 'request',
       method: request.method,
       path: whole.slice(0, LOGGED_PATH_LENGTH),
       status: reply.status,
       ms: Math.round((performance.now() - started) * 10) / 10,
-      caller: exchange.caller,
+      caller: ticket.caller || undefined,
       remote_address: remoteAddress,
       reason: exchange.reason,
     });

@@ -1,17 +1,16 @@
 // Responses as JSON text in pieces, so that a large one neither blocks the thread nor needs one
 // string.
 import type { Group } from '../../aggregate/group-response.js';
-import type { Pace } from '../../pace.js';
 import type { QuerySpec } from '../../plan/request.js';
 import type { ListResponse, QueryResponse } from '../../plan/response.js';
 import { isEmptyObject, isObject, own, put, type Json, type JsonObject } from '../../value/json.js';
+import { CHUNK_BYTES } from './server-limits.js';
 
-/** The pieces of a response's text, plain or compact. */
+/** The pieces of a response's text, plain or compact. A large one is asked for twice. */
 export type ResponseBody = (compact: boolean) => Iterable<string>;
 
-const CHUNK_LENGTH = 256 * 1024;
-/** This many objects of the largest size still fit in one string. */
-const MAX_BATCH = 24;
+/** Even if small objects are followed by the largest, a batch's text leaves room on the heap. */
+const MAX_BATCH = 8;
 
 const isEmpty = (value: Json): boolean =>
   value === null || (Array.isArray(value) ? value.length === 0 : isEmptyObject(value));
@@ -68,12 +67,12 @@ export const nestedBody = (
 export const objectsBody = (objects: readonly JsonObject[]): ResponseBody =>
   function* (compact) {
     yield '[';
-    for (let start = 0, size = 4; start < objects.length;) {
+    for (let start = 0, size = 1; start < objects.length;) {
       const batch = objects.slice(start, start + size);
       const text = JSON.stringify(compact ? batch.map(compactObject) : batch);
       yield (start > 0 ? ',' : '') + text.slice(1, -1);
       start += size;
-      size = Math.min(MAX_BATCH, Math.ceil((size * CHUNK_LENGTH) / text.length));
+      size = Math.min(MAX_BATCH, Math.ceil((size * CHUNK_BYTES) / text.length));
     }
     yield ']';
   };
@@ -135,27 +134,3 @@ export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody
     }
     yield '}';
   };
-
-export type Chunk = string | Uint8Array;
-
-/**
- * A response body in a few chunks. Most of a large one is held as bytes, off the heap. A small one
- * stays text, which a socket can send without allocating a buffer.
- */
-export async function chunksOf(pieces: Iterable<string>, pace: Pace): Promise<Chunk[]> {
-  const chunks: Chunk[] = [];
-  let text = '';
-  for (const piece of pieces) {
-    text += piece;
-    if (text.length < CHUNK_LENGTH) continue;
-    chunks.push(Buffer.from(text));
-    text = '';
-    if (pace.due) await pace.rest();
-  }
-  return [...chunks, text];
-}
-
-export function joinChunks(chunks: readonly Chunk[]): Uint8Array {
-  const parts = chunks.map((chunk) => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk));
-  return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
-}

@@ -5,6 +5,7 @@ import type { Engine, NamespaceHandle, ReadOptions } from '../../engine/api.js';
 import type { JsonObject } from '../../value/json.js';
 import type { ResponseBody } from './response-body.js';
 import type { UrlParameters } from './query-string.js';
+import type { ServerLimits } from './server-limits.js';
 
 /** What the routes are built on. There is no authority when the embedder checks callers. */
 export interface Services {
@@ -21,7 +22,9 @@ export interface OpenCall {
   /** The operation's parameters that the query string gives. */
   readonly parameters: JsonObject;
   readonly remoteAddress: string | undefined;
-  body(maxBytes?: number): Promise<JsonObject>;
+  /** Empty for an endpoint that takes none. */
+  readonly body: JsonObject;
+  readonly limits: ServerLimits;
 }
 
 /** A request from a known caller. */
@@ -38,6 +41,10 @@ interface Described {
   readonly response: JsonObject;
   /** It may write, so a timeout never abandons it: only the endpoint knows when it can safely stop. */
   readonly writes?: boolean;
+  /** It reads one object by its key, so it need not wait for other reads. */
+  readonly single?: boolean;
+  /** A limit on its body that is lower than `maxBodyBytes`, or the option that sets one. */
+  readonly bodyBytes?: number | 'maxKeyBytes' | undefined;
 }
 
 export type Endpoint = Described &

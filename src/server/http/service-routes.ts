@@ -22,7 +22,7 @@ async function signIn({ authority }: Services, call: OpenCall): Promise<Response
     const message = 'This server checks callers in its own way, and issues no tokens.';
     throw new TrommelError(Code.UNIMPLEMENTED, 'KEYS_NOT_USED', message);
   }
-  const { key, secret } = await call.body(SIGN_IN_BYTES);
+  const { key, secret } = call.body;
   if (typeof key !== 'string' || typeof secret !== 'string') {
     const field = typeof key === 'string' ? 'secret' : 'key';
     throw invalid('INVALID_BODY', `The body needs "${field}", as text.`, { field });
@@ -60,6 +60,7 @@ function authRoutes(services: Services): Route[] {
     summary: 'Gives a token for an API key and its secret',
     open: true,
     writes: true,
+    bodyBytes: SIGN_IN_BYTES,
     body: objectSchema({ key: text, secret: text }, ['key', 'secret']),
     response: schemaRef('api.Token'),
     run: (call) => signIn(services, call),
@@ -68,6 +69,7 @@ function authRoutes(services: Services): Route[] {
     id: 'getCaller',
     summary: 'Says who the caller is and what they hold',
     response: schemaRef('api.Caller'),
+    single: true,
     run: whoIs,
   };
   return [
