@@ -1,15 +1,14 @@
 import type { Write } from '../../src/storage/store.js';
 import { BitmapEdits } from './live-versions.js';
-import { escaped, type TableWriter } from './tables.js';
-
-/** The collection that lists the others by name. A collection's number is its entry's version. */
-export const REGISTRY = 0;
+import { removeDeadChunks } from './saved-columns.js';
+import { escaped, REGISTRY, type TableWriter } from './tables.js';
 
 /** The log keeps the removals among this many of the latest writes. */
 const REMEMBERED = 100_000;
 
 class BatchWriter {
   #commit: number;
+  readonly #before: number;
   readonly #forgotten: number;
   readonly #collections = new Map<string, BitmapEdits>();
   #registry: BitmapEdits | undefined;
@@ -18,6 +17,7 @@ class BatchWriter {
 
   constructor(private readonly writer: TableWriter) {
     ({ commit: this.#commit, forgotten: this.#forgotten } = writer.head());
+    this.#before = this.#commit;
   }
 
   /** Conditions come first, so a refused batch leaves nothing to undo. */
@@ -37,6 +37,7 @@ class BatchWriter {
     if (!this.#changed) return;
     this.#registry?.save();
     for (const edits of this.#collections.values()) edits.save();
+    removeDeadChunks(this.writer, this.#before, this.#commit);
     const dropped = this.#logged ? this.writer.forget(this.#commit - REMEMBERED) : undefined;
     this.writer.setHead({ commit: this.#commit, forgotten: dropped ?? this.#forgotten });
   }

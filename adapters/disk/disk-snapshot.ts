@@ -1,14 +1,13 @@
 import type { Changes, Snapshot, StoredRecord } from '../../src/storage/store.js';
 import type { JsonObject } from '../../src/value/json.js';
-import { REGISTRY } from './apply-batches.js';
 import { liveVersions } from './live-versions.js';
 import { damaged, withStoreErrors, released } from '../../src/storage/store-errors.js';
-import { escaped, unescaped, type Head, type Tables, type TableView } from './tables.js';
+import { escaped, REGISTRY, unescaped, type Head, type Tables, type TableView } from './tables.js';
 
 const BATCH = 512;
 
 interface SharedView extends Head {
-  readonly view: TableView;
+  view: TableView;
   users: number;
 }
 
@@ -24,14 +23,20 @@ export class SnapshotPool {
 
   take(): DiskSnapshot {
     const view = this.tables.view();
-    let state: SharedView | undefined;
+    let head: Head;
     try {
-      const { commit, forgotten } = view.head();
-      state = this.#states.get(commit);
-      if (!state) this.#states.set(commit, (state = { commit, forgotten, view, users: 0 }));
-    } finally {
-      if (state?.view !== view) view.release();
+      head = view.head();
+    } catch (error) {
+      view.release();
+      throw error;
     }
+    const state = this.#states.get(head.commit) ?? { ...head, view, users: 0 };
+    this.#states.set(head.commit, state);
+    // The newest view of a state takes over. One that overlapping queries kept open for ever would
+    // pin SQLite's log, or the pages that LMDB frees as columns are saved.
+    const earlier = state.view;
+    state.view = view;
+    if (earlier !== view) earlier.release();
     state.users++;
     return new DiskSnapshot(this, state);
   }

@@ -24,6 +24,21 @@ export function liveVersions(reader: TableReader, collection: number, after: num
   return versions;
 }
 
+/** How many versions a collection has from `start` up to `end`, which are bounds of bitmaps. */
+export function countLive(
+  reader: TableReader,
+  collection: number,
+  start: number,
+  end: number,
+): number {
+  const versions: number[] = [];
+  for (let block = blockOf(start); block < blockOf(end); block++) {
+    const bitmap = reader.bitmap(collection, block);
+    if (bitmap) collect(bitmap, block * BLOCK, 0, versions);
+  }
+  return versions.length;
+}
+
 /** One transaction's changes to the bitmaps of a collection. Each bitmap is written once. */
 export class BitmapEdits {
   readonly #bitmaps = new Map<number, Uint8Array>();

@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { wrongOption } from '../../src/errors.js';
-import { checkOptions, FLAG } from '../../src/options.js';
+import { checkOptions, FLAG, type OptionRules } from '../../src/options.js';
 import { shown } from '../../src/wording.js';
 
 export interface StoreOptions {
@@ -35,8 +35,14 @@ function checkedPath(given: string | URL): string {
   return resolve(path);
 }
 
-export function resolveSettings(path: string | URL, options: StoreOptions): DiskSettings {
-  checkOptions(options, { create: FLAG, readOnly: FLAG, flush: FLAG });
+export const STORE_RULES: OptionRules<StoreOptions> = { create: FLAG, readOnly: FLAG, flush: FLAG };
+
+export function resolveSettings<Options extends StoreOptions>(
+  path: string | URL,
+  options: Options,
+  rules: OptionRules<Options>,
+): DiskSettings {
+  checkOptions(options, rules);
   const { create = true, readOnly = false, flush = true } = options;
   return { path: checkedPath(path), create: create && !readOnly, readOnly, flush };
 }

@@ -4,6 +4,9 @@
 /** The version of the layout that this release writes, and the newest that it reads. */
 export const FORMAT = 1;
 
+/** The collection that lists the others by name. A collection's number is its entry's version. */
+export const REGISTRY = 0;
+
 export interface Head {
   /** The last version given out. */
   readonly commit: number;
@@ -43,7 +46,8 @@ export interface TableWriter extends TableReader {
   /** Drops the log up to and including `at`. Gives the last entry dropped, if any. */
   forget(at: number): number | undefined;
   setChunk(column: string, index: number, bytes: Uint8Array | null): void;
-  dropChunks(column: string): void;
+  /** The numbers of a column's chunks. */
+  chunkNumbers(column: string): number[];
 }
 
 export interface Tables {

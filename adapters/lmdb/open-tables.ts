@@ -2,11 +2,17 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as Library from 'lmdb';
-import { damaged, missingPackage, storeNotFound } from '../../src/storage/store-errors.js';
+import {
+  cutShort,
+  damaged,
+  missingPackage,
+  storeNotFound,
+} from '../../src/storage/store-errors.js';
 import { mayWrite, type DiskSettings } from '../disk/store-options.js';
 import type { Tables } from '../disk/tables.js';
 import { TableAccess, type LmdbDatabase } from './table-access.js';
-import { checkFolder } from './folder.js';
+import { checkLength } from './check-length.js';
+import { checkFolder, markFinished } from './folder.js';
 import { keyEncoder } from './keys.js';
 import { Writes } from './writes.js';
 
@@ -66,19 +72,10 @@ function viewOf(database: LmdbDatabase): TableAccess {
   return new TableAccess(database, database.useReadTransaction());
 }
 
-/** Reading a mapped page that the file lacks would end the process with a signal. */
-function checkLength(database: LmdbDatabase, path: string): void {
-  type Count = 'pageSize' | 'treeBranchPageCount' | 'treeLeafPageCount' | 'overflowPages';
-  const stats = database.getStats() as Record<Count, number>;
-  // A sound file may end before its last page, if that is free, but not before as many as are in use.
-  const pages = stats.treeBranchPageCount + stats.treeLeafPageCount + stats.overflowPages + 2;
-  const file = join(path, 'data.mdb');
-  if (statSync(file).size < pages * stats.pageSize) throw damaged(`${file} is cut short`);
-}
-
 async function idOf(
   { database, writes }: Environment,
   { path, create }: DiskSettings,
+  isNew: boolean,
 ): Promise<string> {
   const view = viewOf(database);
   let id: string | undefined;
@@ -88,14 +85,17 @@ async function idOf(
     view.release();
   }
   if (id) return id;
+  if (!isNew) throw damaged(`its head is missing (${path})`);
   if (!create) throw storeNotFound(path);
   return writes.run((writer) => writer.id() ?? writer.initialise(), true);
 }
 
 export async function openTables(settings: DiskSettings): Promise<Tables> {
   const library = loadLibrary();
-  checkFolder(settings);
+  const isNew = checkFolder(settings);
+  const data = join(settings.path, 'data.mdb');
   const known = dataFileOf(settings.path);
+  if (!known && !isNew) throw cutShort(data);
   if (!known && !settings.create) throw storeNotFound(settings.path);
   const environment = (known && environments.get(known)) || connect(library, settings.path);
   const file = known ?? dataFileOf(settings.path)!;
@@ -110,9 +110,11 @@ export async function openTables(settings: DiskSettings): Promise<Tables> {
   }
 
   try {
-    checkLength(database, settings.path);
+    checkLength(database, data);
+    const id = await idOf(environment, settings, isNew);
+    if (isNew && !settings.readOnly && mayWrite(settings.path)) markFinished(settings.path);
     return {
-      id: await idOf(environment, settings),
+      id,
       readOnly: settings.readOnly || !environment.writable,
       view: () => viewOf(database),
       write: (work) => writes.run(work, settings.flush),

@@ -28,7 +28,8 @@ export class TableAccess implements TableView, TableWriter {
 
   #bytes(key: LmdbKey): Uint8Array | undefined {
     // lmdb's types leave out the options that this takes.
-    const getBinary: (key: LmdbKey, options: object) => Buffer | undefined = this.#database.getBinary;
+    const getBinary: (key: LmdbKey, options: object) => Buffer | undefined =
+      this.#database.getBinary;
     const bytes = getBinary.call(this.#database, key, this.#options);
     return bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   }
@@ -138,8 +139,7 @@ export class TableAccess implements TableView, TableWriter {
     this.#set([Table.CHUNKS, column, index], bytes);
   }
 
-  dropChunks(column: string): void {
-    for (const index of this.#numbers([Table.CHUNKS, column], 0))
-      this.setChunk(column, index, null);
+  chunkNumbers(column: string): number[] {
+    return this.#numbers([Table.CHUNKS, column], 0);
   }
 }

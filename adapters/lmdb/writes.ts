@@ -24,6 +24,8 @@ export class Writes {
     return this.#queue.run(async () => {
       // Removing nothing makes lmdb's thread do the waiting, if another process has the lock.
       await database.remove(NEVER_STORED);
+      // A killed reader keeps its slot, and no page freed since then is reused until that is cleared.
+      database.readerCheck();
       const flags = flush ? WHOLE : WHOLE | NO_FLUSH;
       return database.transactionSync(() => work(new TableAccess(database)), flags);
     });

@@ -150,7 +150,7 @@ export class SqliteConnection implements TableWriter {
     else this.run('DELETE FROM chunks WHERE name = ? AND number = ?', column, index);
   }
 
-  dropChunks(column: string): void {
-    this.run('DELETE FROM chunks WHERE name = ?', column);
+  chunkNumbers(column: string): number[] {
+    return this.#all('SELECT number FROM chunks WHERE name = ?', column);
   }
 }

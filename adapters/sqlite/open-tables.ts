@@ -1,42 +1,31 @@
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
-import { readSync, realpathSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Library from 'better-sqlite3';
-import { busy, checkFormat, codeOf, missingPackage } from '../../src/storage/store-errors.js';
-import { notAStore, storeNotFound } from '../../src/storage/store-errors.js';
+import { busy, checkFormat, codeOf, cutShort, notAStore } from '../../src/storage/store-errors.js';
+import type { Awaitable } from '../../src/storage/store.js';
 import type { DiskSettings } from '../disk/store-options.js';
 import { FORMAT, type Tables } from '../disk/tables.js';
 import { SqliteConnection, SCHEMA } from './connection.js';
+import { loadLibrary } from './library.js';
+import { hasJournal, locate, sizeAtRest } from './locate.js';
+import { LogLimit } from './log-limit.js';
 import { hasLog, mayWriteBeside, Readers } from './readers.js';
 
 /** "Trml", in the file's header. */
 const APPLICATION_ID = 0x54726d6c;
 const APPLICATION_ID_AT = 68;
 const PAGE_BYTES = 8192;
+const WAL_BYTES = 64 * 1024 * 1024;
 
 const WRITE_WAIT_MS = 60_000;
 const CACHE_WAIT_MS = 200;
 
-function loadLibrary(): typeof Library {
-  try {
-    const Database = createRequire(import.meta.url)('better-sqlite3') as typeof Library;
-    // The native part loads with the first connection.
-    new Database(':memory:').close();
-    return Database;
-  } catch (error) {
-    // Later major versions do not run on Node 20.
-    throw missingPackage('better-sqlite3', error, 'better-sqlite3@12');
-  }
-}
-
 /** SQLite's own wait for a lock would block the thread, so writers fail at once and retry. */
-async function whenUnlocked<T>(attempt: () => T, patience = WRITE_WAIT_MS): Promise<T> {
+async function whenUnlocked<T>(attempt: () => Awaitable<T>, patience = WRITE_WAIT_MS): Promise<T> {
   const deadline = performance.now() + patience;
   for (let pause = 1; ; pause = Math.min(pause + 1, 8)) {
     try {
-      return attempt();
+      return await attempt();
     } catch (error) {
       if (!String(codeOf(error)).startsWith('SQLITE_BUSY')) throw error;
       if (performance.now() > deadline) throw busy(patience / 1000);
@@ -88,7 +77,7 @@ function mayRollBack(path: string): boolean {
 
 /** A connection that may write would apply a left-over log or journal to a file that is not ours. */
 function checkBeforeTouching(Database: typeof Library, path: string): void {
-  if (!hasLog(path) && !existsSync(`${path}-journal`)) return;
+  if (!hasLog(path) && !hasJournal(path)) return;
   const database = new Database(path, { readonly: true, timeout: 0 });
   try {
     database.transaction(() => identify(new SqliteConnection(database), path))();
@@ -115,27 +104,13 @@ function initialise(writer: SqliteConnection, path: string): string {
   });
 }
 
-/** The real path of the file, which is made, empty, if that is allowed. */
-function locate({ path, create }: DiskSettings): string {
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isDirectory()) throw notAStore(path, 'it is a folder, and a SQLite store is a file');
-  if (found && !found.isFile()) throw notAStore(path, 'it is not a plain file');
-  // SQLite treats a one-byte file as an empty database.
-  if (found?.size === 1) throw notAStore(path, 'it is not a SQLite file');
-  if (!found) {
-    if (!create) throw storeNotFound(path);
-    mkdirSync(dirname(path), { recursive: true });
-    closeSync(openSync(path, 'a', 0o644));
-  }
-  return realpathSync(path);
-}
-
-export async function openTables(settings: DiskSettings): Promise<Tables> {
+export async function openTables(settings: DiskSettings, walBytes = WAL_BYTES): Promise<Tables> {
   const Database = loadLibrary();
   const path = locate(settings);
   const readOnly = settings.readOnly || !mayWriteBeside(path);
   const synchronous = settings.flush ? 'FULL' : 'NORMAL';
   const readers = new Readers(Database, path);
+  const log = new LogLimit(path, walBytes);
   let connection: SqliteConnection | undefined;
 
   function writer(): SqliteConnection {
@@ -144,16 +119,27 @@ export async function openTables(settings: DiskSettings): Promise<Tables> {
   }
 
   let level: string | undefined;
-  function writeAt<T>(wanted: string, work: (writer: SqliteConnection) => T): T {
+  function writerAt(wanted: string): SqliteConnection {
     const { database } = writer();
     if (level === undefined) {
       // On macOS a plain fsync stops at the drive's cache.
       database.pragma('fullfsync = ON');
-      database.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
+      database.pragma(`journal_size_limit = ${walBytes}`);
     }
     if (level !== wanted) database.pragma(`synchronous = ${wanted}`);
     level = wanted;
-    return transact(writer(), work);
+    return writer();
+  }
+
+  function write<T>(
+    wanted: string,
+    work: (writer: SqliteConnection) => T,
+    patience?: number,
+  ): Promise<T> {
+    return whenUnlocked(async () => {
+      await log.makeRoom(writerAt(wanted));
+      return transact(writerAt(wanted), work);
+    }, patience);
   }
 
   function close(): void {
@@ -162,11 +148,14 @@ export async function openTables(settings: DiskSettings): Promise<Tables> {
   }
 
   function findId(): string {
+    const size = sizeAtRest(path);
     checkBeforeTouching(Database, path);
     const view = readers.view();
     let id: string | undefined;
     try {
       id = identify(view, settings.path);
+      // SQLite fills the rest of a last page with zeros, and reads on.
+      if (size && size % view.one<number>('PRAGMA page_size')! !== 0) throw cutShort(settings.path);
     } finally {
       view.release();
     }
@@ -189,8 +178,8 @@ export async function openTables(settings: DiskSettings): Promise<Tables> {
       id,
       readOnly,
       view: () => readers.view(),
-      write: (work) => whenUnlocked(() => writeAt(synchronous, work)),
-      writeCache: (work) => whenUnlocked(() => writeAt('NORMAL', work), CACHE_WAIT_MS),
+      write: (work) => write(synchronous, work),
+      writeCache: (work) => write('NORMAL', work, CACHE_WAIT_MS),
       close,
     };
   } catch (error) {

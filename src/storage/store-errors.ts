@@ -31,6 +31,9 @@ export function damaged(what: string, cause?: unknown): TrommelError {
   return new TrommelError(Code.DATA_LOSS, 'STORE_DAMAGED', message, { cause });
 }
 
+export const cutShort = (file: string): TrommelError =>
+  damaged(`${file} is cut short. Restore it from a backup`);
+
 /** Gives a store's format version, if it is one from 1 up to `newest`. */
 export function checkFormat(path: string, format: unknown, newest: number): number {
   if (typeof format !== 'number' || format < 1) throw notAStore(path, 'it names no format');

@@ -1,7 +1,7 @@
 import { findings } from 'trommel/testing';
 import { describe, expect, test } from 'vitest';
 import { diskStore } from '../../adapters/disk/disk-store.js';
-import { resolveSettings } from '../../adapters/disk/store-options.js';
+import { resolveSettings, STORE_RULES } from '../../adapters/disk/store-options.js';
 import { contents, DISK_STORES, engineOn, freshPath, opened, put } from './support.js';
 
 const ROWS = [...findings(150)].map((row) => ({ ...row, tenant_meta: { namespace: 'acme' } }));
@@ -50,7 +50,7 @@ describe.each(DISK_STORES)('%s', (type, store) => {
   async function tripping(path, trip) {
     const { openTables } = await import(`../../adapters/${type}/open-tables.ts`);
     const spy = (access) => watched(access, (name) => name === 'release' || trip(name));
-    return diskStore(resolveSettings(path, { flush: false }), async (settings) => {
+    return diskStore(resolveSettings(path, { flush: false }, STORE_RULES), async (settings) => {
       const tables = await openTables(settings);
       const write = (name) => (work) =>
         tables[name]((writer) => {

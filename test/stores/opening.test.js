@@ -5,6 +5,7 @@ import {
   mkdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   statSync,
   symlinkSync,
   truncateSync,
@@ -18,6 +19,8 @@ import { lmdb } from 'trommel/lmdb';
 import { sqlite } from 'trommel/sqlite';
 import { describe, expect, test } from 'vitest';
 import { contents, DISK_STORES, filesIn, freshPath, opened, put } from './support.js';
+
+const DAMAGED = { code: 15, reason: 'STORE_DAMAGED' };
 
 async function made(store, path = freshPath(), count = 1) {
   const first = await opened(store(path));
@@ -87,6 +90,39 @@ describe.each(DISK_STORES)('%s', (type, store) => {
       `MISSING_PACKAGE This store needs the package ${name}. Install it: npm install ${name}`,
     );
     expect(existsSync(path)).toBe(false);
+  });
+
+  test('an emptied store is called damaged, where it is known to have been one', async () => {
+    const path = await made(store);
+    truncateSync(type === 'sqlite' ? path : join(path, 'data.mdb'));
+    await expect(store(path, { create: false }).open()).rejects.toMatchObject(DAMAGED);
+    if (type === 'sqlite') writeFileSync(`${path}-wal`, 'the latest commits');
+    const before = filesIn(dirname(path));
+    await expect(store(path).open()).rejects.toMatchObject(DAMAGED);
+    expect(filesIn(dirname(path))).toEqual(before);
+  });
+
+  test('wherever a file is cut, it is refused as it opens or has lost nothing', async () => {
+    const path = await made(store, freshPath(), 300);
+    const writer = await opened(store(path, { flush: false }));
+    // These leave free pages, so that the file has more than the pages in use.
+    for (let n = 0; n < 12; n++) {
+      await writer.commit([put(`k${n % 3}`, { text: 'y'.repeat(n % 2 ? 9000 * n : n) })]);
+    }
+    const whole = await contents(writer);
+    await writer.close();
+    const file = type === 'sqlite' ? path : join(path, 'data.mdb');
+    const sizes = [8191, 4096, 512, 511, 100, 72, 30, 16, 15, 2, 1];
+    for (let size = 8192; size < statSync(file).size; size += 8192)
+      sizes.unshift(size + 8191, size);
+    for (const size of sizes) {
+      truncateSync(file, size);
+      const cut = store(path);
+      const refusal = await cut.open().catch((error) => error);
+      if (refusal) expect(refusal, `at ${size}`).toMatchObject(DAMAGED);
+      else expect(await contents(cut)).toEqual(whole);
+      await cut.close();
+    }
   });
 
   test('a read-only store refuses writes, beside one that makes them', async () => {
@@ -252,6 +288,56 @@ test('an LMDB store whose data is something else is called damaged', async () =>
   const path = await made(lmdb);
   folderWith(path, 'data.mdb', 'x'.repeat(50_000));
   await expect(lmdb(path).open()).rejects.toMatchObject({ code: 15, reason: 'STORE_DAMAGED' });
+});
+
+test.each([
+  ['data.mdb', rmSync],
+  ['trommel.json', truncateSync],
+])('an LMDB store that has lost %s is called damaged', async (name, lose) => {
+  const path = await made(lmdb);
+  lose(join(path, name));
+  await expect(lmdb(path).open()).rejects.toMatchObject(DAMAGED);
+});
+
+test('an LMDB store whose making was interrupted is finished', async () => {
+  const path = await made(lmdb);
+  for (const name of ['.trommel.json.new', 'data.mdb']) folderWith(path, name, '');
+  await expect(lmdb(path, { create: false }).open()).rejects.toThrow('There is no store');
+  await made(lmdb, path);
+  expect(Object.keys(filesIn(path)).sort()).toEqual(['data.mdb', 'lock.mdb', 'trommel.json']);
+});
+
+test('a sound LMDB file that ends before its last page opens', async () => {
+  const path = await made(lmdb, freshPath(), 300);
+  const writer = await opened(lmdb(path));
+  for (let n = 0; n < 4; n++) await writer.commit([put('kept', { text: 'x'.repeat(20_000) })]);
+  // One transaction takes pages at the end and frees them.
+  const values = [{ text: 'x'.repeat(300_000) }, null];
+  await Promise.all(values.map((value) => writer.commit([put('brief', value)])));
+  const whole = await contents(writer);
+  await writer.close();
+  const raw = openLmdb({ path, noSubdir: false, overlappingSync: false });
+  const { lastPageNumber, pageSize } = raw.getStats();
+  await raw.close();
+  expect(statSync(join(path, 'data.mdb')).size).toBeLessThan((lastPageNumber + 1) * pageSize);
+  expect(await contents(await opened(lmdb(path)))).toEqual(whole);
+});
+
+test.each([
+  ['9', 'version 13.0.3 needs Node 22.14 or later. On Node'],
+  ['10', 'did not load: loaded'],
+])('with Node-API %s, better-sqlite3 13 gives "%s"', (napi, message) => {
+  const elsewhere = freshPath();
+  cpSync(new URL('../../dist', import.meta.url), elsewhere, { recursive: true });
+  writeFileSync(join(elsewhere, 'package.json'), '{"type":"module"}');
+  const library = join(elsewhere, 'node_modules/better-sqlite3');
+  folderWith(library, 'package.json', '{"version":"13.0.3","exports":"./lib/index.js"}');
+  folderWith(join(library, 'lib'), 'index.js', 'throw new Error("loaded")');
+  const input = `import { sqlite } from './sqlite.js';
+    Object.defineProperty(process.versions, 'napi', { value: '${napi}' });
+    await sqlite('a.db').open().catch((error) => console.log(error.message));`;
+  const options = { input, cwd: elsewhere, encoding: 'utf8' };
+  expect(execFileSync(process.execPath, ['--input-type=module'], options)).toContain(message);
 });
 
 test('a SQLite file that is replaced while open is never taken for the old one', async () => {

@@ -19,6 +19,7 @@ const calls = {
   commit: (writes) => storage.commit(writes),
   engine: async (method, ...rest) => (await acme())[method](...rest),
   load: async (rows) => (await acme()) && engine.load('Finding', rows, { namespace: 'acme' }),
+  holdSnapshot: () => storage.snapshot().commit,
   stats: () => engine.stats(),
 
   together: (count) =>

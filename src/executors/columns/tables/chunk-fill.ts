@@ -1,12 +1,11 @@
 import type { Pace } from '../../../pace.js';
+import { CHUNK_VERSIONS, FEWEST_ROWS } from '../../../storage/chunk-ranges.js';
 import type { Chunks } from '../../../storage/store.js';
 import { has } from '../data/bits.js';
-import { CHUNK_VERSIONS, ChunkReader, encodeChunk } from './chunk.js';
+import { ChunkReader, encodeChunk } from './chunk.js';
 import type { ColumnCache, Slot } from './column-cache.js';
 import { fillFromObjects, type Fill, type TableSnapshot } from './table-snapshot.js';
 
-/** Fewer objects than this are read faster than a chunk is. */
-const FEWEST_ROWS = 64;
 /** Chunks are saved together once they are this large, so that one commit serves many. */
 const BYTES_A_SAVE = 4 << 20;
 /** Ranges, before one with rows, whose chunks are removed when it is saved. */

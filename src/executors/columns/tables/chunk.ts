@@ -6,14 +6,12 @@
 //   entries   a JSON list of the distinct values
 //   rows      for each: its version's place in the range, its number of cells, each cell's entry;
 //             all as base-128 numbers, low digits first
+import { CHUNK_VERSIONS } from '../../../storage/chunk-ranges.js';
 import type { Reached } from '../../../value/values-at.js';
 import { has, type Bits } from '../data/bits.js';
 import type { Entry } from '../../../aggregate/vector.js';
 import { SOME_MAP } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
-
-/** Versions in one chunk's range. */
-export const CHUNK_VERSIONS = 8192;
 
 /** Raise it with any change to the layout or to what a column holds: older chunks are then rebuilt. */
 const FORMAT = 1;
