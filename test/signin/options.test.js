@@ -33,6 +33,11 @@ test.each([
     'signIn.email.from',
     /one/,
   ],
+  ...[0, 1441, 1.5, '8h'].map((sessionMinutes) => [
+    { publicUrl, sso: { issuers, sessionMinutes } },
+    'signIn.sso.sessionMinutes',
+    /from 1 to 1440/,
+  ]),
   [{ publicUrl, sso: { issuers: [] } }, 'signIn.sso.issuers', /missing/],
   [{ publicUrl, sso: { issuers: issuers[0] } }, 'signIn.sso.issuers', /a list/],
   [{ publicUrl, sso: { issuers: ['*'] } }, 'signIn.sso.issuers', /https/],
@@ -57,12 +62,13 @@ test('the environment adds to a file, and wins', () => {
     TROMMEL_SIGN_IN_PUBLIC_URL: `${publicUrl}/api/`,
     TROMMEL_SIGN_IN_GOOGLE_CLIENT_SECRET: 'secret\n',
     TROMMEL_SIGN_IN_GITHUB_CLIENT_ID: '',
+    TROMMEL_SIGN_IN_SSO_SESSION_MINUTES: '90',
     TROMMEL_SIGN_IN_SSO_ISSUERS: 'https://a.example/, https://B.example/realms/one',
   });
   expect(options).toEqual({
     publicUrl: `${publicUrl}/api`,
     google,
-    sso: { issuers: ['https://a.example', 'https://b.example/realms/one'] },
+    sso: { issuers: ['https://a.example', 'https://b.example/realms/one'], sessionMinutes: 90 },
   });
 });
 

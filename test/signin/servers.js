@@ -58,7 +58,7 @@ export async function startOpenId(callbacks, { method = 'client_secret_post', ..
     cookies: { keys: [randomUUID()] },
     pkce: { required: () => true },
     claims: {
-      openid: ['sub', 'session_expiry'],
+      openid: ['sub', 'session_expiry', 'hasgroups'],
       email: ['email', 'email_verified'],
       profile: ['name', 'groups'],
       teams: ['teams'],

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { ADMIN, names, READER } from '../http/api.js';
 import { signIn } from '../http/processes.js';
 import { ADA, CLIENT } from './servers.js';
-import { providerBody, startSite, useParties } from './site.js';
+import { MINUTE, providerBody, startSite, useParties } from './site.js';
 import { visit, Visitor } from './visitor.js';
 
 const parties = useParties();
@@ -68,6 +68,42 @@ test.each([
   parties.openId.account = { ...ADA, groups: Array.from({ length }, () => randomUUID()) };
   expect((await enter(site)).refusal).toEqual(outcome);
   expect(await site.logs()).toMatchObject([{ success: outcome[0] === 200 }]);
+});
+
+test.each([
+  [undefined, undefined, 480],
+  [30, undefined, 30],
+  [1440, undefined, 1440],
+  [undefined, 45, 45],
+  [30, 45, 30],
+])(
+  'sessionMinutes %s and a stated end in %s give %i minutes',
+  async (sessionMinutes, stated, minutes) => {
+    const sso = { issuers: [parties.openId.url], sessionMinutes };
+    const site = await startSite(parties, { signIn: { sso } });
+    const session_expiry = stated && Math.round(Date.now() / 1000) + stated * 60;
+    parties.openId.account = { ...ADA, session_expiry };
+    const { token } = await enter(site);
+    site.clock.ahead = (minutes - 1) * MINUTE;
+    expect((await site.findings(token)).status).toBe(200);
+    site.clock.ahead = (minutes + 1) * MINUTE;
+    expect((await site.findings(token)).status).toBe(401);
+  },
+);
+
+const GRAPH = { src1: { endpoint: 'https://graph.example/getMemberObjects' } };
+
+test.each([
+  [{ _claim_names: { groups: 'src1' }, _claim_sources: GRAPH }, true],
+  [{ hasgroups: true }, true],
+  [{}, false],
+])('a refusal names a group overage: %j', async (claims, named) => {
+  const site = await startSite(parties);
+  await site.allow('rival', 'group=security');
+  parties.openId.account = { ...ADA, groups: undefined, ...claims };
+  const { refusal, html } = await enter(site, 'rival');
+  expect(refusal).toEqual([403, 'NO_ACCESS_IN_TENANT']);
+  expect(html.includes('group overage')).toBe(named);
 });
 
 test('an issuer that the operator did not allow is never contacted', async () => {

@@ -17,6 +17,9 @@ const STARTS = { limit: 120, seconds: 60 };
 /** A token carries the groups, and must fit in a request's headers. */
 const MAX_GROUP_BYTES = 8 * 1024;
 
+const OVERAGE =
+  'The provider left your groups out of its token, as Microsoft Entra ID does for anyone in more than 200 (a group overage). Its admin can send only the groups assigned to this application, or use app roles.';
+
 /** Marks a request that was already redirected to the public URL, even if a proxy rewrote its host. */
 const MOVED = 'moved';
 
@@ -122,7 +125,7 @@ export class CodeFlow {
     { method, tenant }: FlowProvider,
     account: Account,
   ): Promise<Person> {
-    const { subject, name, email, verified, groups, seconds } = account;
+    const { subject, name, email, verified, groups, groupOverage, seconds } = account;
     if (Buffer.byteLength(JSON.stringify(groups ?? [])) > MAX_GROUP_BYTES) {
       const message = `Your groups take over ${MAX_GROUP_BYTES} bytes. The provider must send fewer.`;
       throw new Refusal(400, 'TOO_MANY_CLAIMS', message);
@@ -142,7 +145,11 @@ export class CodeFlow {
     }
     if (tenant !== undefined && !hasRights) {
       const message = `No policy of the tenant "${tenant}" gives you access, and what its provider says counts in no other tenant. Your claims: ${attempt.claims.join(', ')}.`;
-      throw new Refusal(403, 'NO_ACCESS_IN_TENANT', message);
+      throw new Refusal(
+        403,
+        'NO_ACCESS_IN_TENANT',
+        groupOverage ? `${message} ${OVERAGE}` : message,
+      );
     }
     if (seconds !== undefined && seconds <= 0) {
       throw new Refusal(401, 'SESSION_ENDED', 'The provider says that your session has ended.');

@@ -1,6 +1,7 @@
 // An OpenID Connect provider: Google, GitLab or a tenant's own.
 import * as client from 'openid-client';
 import type { Log } from '../auth/logs.js';
+import { isObject } from '../../value/json.js';
 import { shown } from '../../wording.js';
 import { baseOf, isProtected, urlOf } from './addresses.js';
 import { authorizationUrl, fetchReply, talk, providerText, TIMEOUT_SECONDS } from './oauth.js';
@@ -18,6 +19,8 @@ export interface OpenIdSettings extends ClientOptions {
   readonly origins?: readonly string[];
   readonly scopes?: readonly string[];
   readonly groupsClaim?: string;
+  /** If given, the length of a session, whatever the lives of the provider's tokens. */
+  readonly sessionSeconds?: number;
 }
 
 function checkEndpoints(server: client.ServerMetadata, { issuer, origins }: OpenIdSettings): void {
@@ -63,13 +66,26 @@ async function discover(settings: OpenIdSettings): Promise<client.Configuration>
 }
 
 /** Few providers state a session's end. GitLab's ID token lasts two minutes, whatever the session. */
-function secondsLeft({ session_expiry: end, exp, iat }: client.IDToken, accessSeconds = 0): number {
-  return typeof end === 'number' ? end - iat : Math.max(exp - iat, accessSeconds);
+function secondsLeft(
+  { session_expiry: end, exp, iat }: client.IDToken,
+  chosen: number | undefined,
+  accessSeconds = 0,
+): number {
+  if (typeof end === 'number') return Math.min(end - iat, chosen ?? Infinity);
+  return chosen ?? Math.max(exp - iat, accessSeconds);
 }
+
+/** Past 200 groups, Entra ID leaves the claim out, and says so in one of two ways. */
+const hasOverage = (
+  { _claim_names: elsewhere, hasgroups }: client.UserInfoResponse,
+  claim: string,
+): boolean =>
+  (isObject(elsewhere) && Object.hasOwn(elsewhere, claim)) ||
+  (claim === 'groups' && String(hasgroups) === 'true');
 
 async function accountOf(
   config: client.Configuration,
-  { groupsClaim }: OpenIdSettings,
+  { groupsClaim, sessionSeconds }: OpenIdSettings,
   returned: URL,
   { state, nonce, verifier }: Proofs,
 ): Promise<Account> {
@@ -93,7 +109,8 @@ async function accountOf(
     email: providerText(email),
     verified: verified === undefined ? undefined : String(verified) === 'true',
     groups: groups ? groups.flatMap((group) => providerText(group) ?? []) : undefined,
-    seconds: secondsLeft(id, tokens.expires_in),
+    groupOverage: !!groupsClaim && [id, info].some((claims) => hasOverage(claims, groupsClaim)),
+    seconds: secondsLeft(id, sessionSeconds, tokens.expires_in),
   };
 }
 

@@ -33,6 +33,8 @@ export interface SsoOptions {
   readonly issuers: readonly string[];
   /** Where an issuer's endpoints may be, beside its own origin. */
   readonly endpointOrigins?: readonly string[] | undefined;
+  /** How long a person's token lasts, from 1 to 1,440. The default is 480. */
+  readonly sessionMinutes?: number | undefined;
 }
 
 /** The `signIn` option of `createHandler`. Each method that is given is turned on. */
@@ -50,7 +52,9 @@ interface Setting {
   /** Describes a valid value. An invalid one is never shown, since it may hold a secret. */
   readonly wanted: string;
   /** The value in its normal form, or nothing if it is wrong. */
-  readonly read: (text: string) => string | undefined;
+  readonly read: (text: string) => string | number | undefined;
+  /** Takes a number, as well as the text that a variable holds. */
+  readonly numeric?: boolean;
   readonly optional?: boolean;
   readonly list?: boolean;
 }
@@ -99,6 +103,12 @@ const SENDER: Setting = {
   read: (text) => senderOf(text) && text,
 };
 
+const MINUTES: Setting = {
+  wanted: 'a whole number of minutes from 1 to 1440',
+  read: (text) => (/^[1-9]\d*$/.test(text) && Number(text) <= 1440 ? Number(text) : undefined),
+  numeric: true,
+};
+
 type MethodOption = Exclude<keyof SignInOptions, 'publicUrl'>;
 
 const CLIENT = { clientId: TEXT, clientSecret: TEXT };
@@ -112,6 +122,7 @@ const METHODS: { [M in MethodOption]: Record<keyof NonNullable<SignInOptions[M]>
   sso: {
     issuers: { ...ADDRESS, list: true },
     endpointOrigins: { ...ORIGIN, list: true, optional: true },
+    sessionMinutes: { ...MINUTES, optional: true },
   },
 };
 
@@ -126,12 +137,13 @@ function checkSetting(value: unknown, path: string, setting: Setting): unknown {
     throw wrongOption(`signIn.${path}`, `signIn.${path} (${variableOf(path)}) ${problem}.`);
   };
   const wanted = setting.list ? `a list, each ${setting.wanted}` : setting.wanted;
-  const read = (text: unknown): string =>
+  const read = (text: unknown): string | number =>
     (typeof text === 'string' && setting.read(text.trim())) || fail(`must be ${wanted}`);
   const empty = setting.list && Array.isArray(value) && value.length === 0;
   if (value === undefined || value === null || value === '' || empty) {
     return setting.optional ? undefined : fail('is missing');
   }
+  if (setting.numeric && typeof value === 'number') return read(String(value));
   if (!setting.list) return read(value);
   return Array.isArray(value) ? value.map(read) : fail(`must be ${wanted}`);
 }

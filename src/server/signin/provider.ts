@@ -14,6 +14,8 @@ export interface Account {
   /** Nothing if the provider does not say. */
   readonly verified: boolean | undefined;
   readonly groups?: string[] | undefined;
+  /** Whether the provider says that it left the groups out. */
+  readonly groupOverage?: boolean;
   /** How long the session still lasts, if the provider says. */
   readonly seconds: number | undefined;
 }

@@ -18,6 +18,8 @@ import { Refusal } from './refusal.js';
 
 const KIND = 'IdentityProvider';
 const KNOWN_PROVIDERS = 1000;
+/** A working day. */
+const SESSION_MINUTES = 480;
 /** A tenant chooses the settings, and the server keeps them in memory and sends them on. */
 const MAX_SETTINGS_BYTES = 16 * 1024;
 
@@ -63,6 +65,7 @@ function settingsOf(resource: JsonObject, allowed: SsoOptions): OpenIdSettings {
     clientSecret: text('client_secret'),
     scopes: valuesAt(fields, ['scopes']).filter((scope) => typeof scope === 'string'),
     groupsClaim: text('groups_claim', 'groups'),
+    sessionSeconds: (allowed.sessionMinutes ?? SESSION_MINUTES) * 60,
   };
 }
 
