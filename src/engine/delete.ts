@@ -12,6 +12,13 @@ import { secretsCollection } from './write-only.js';
 export const isLog = ({ kind }: Kind): boolean =>
   kind === 'AuditLog' || kind === 'AuthenticationLog';
 
+/**
+ * Kinds that go in the last commit of a forced delete. Until then each namespace keeps its record, and
+ * the caller keeps the key or the policy that lets it repeat the delete.
+ */
+const goesLast = ({ kind, writeOnly }: Kind): boolean =>
+  kind === 'Namespace' || kind === 'AuthorizationPolicy' || writeOnly.length > 0;
+
 /** The namespaces that exist in a range. From now on, a write to any of them fails the commit. */
 async function watch(
   context: Context,
@@ -55,8 +62,7 @@ async function deleteNamespace(
   for (const kind of kinds.filter((each) => force || each.kind !== 'Tenant')) {
     if (force) {
       for await (const uuids of uuidsIn(context, writeSet, kind.kind, range)) {
-        // These go in the last commit: until then, each namespace keeps its record.
-        if (kind.kind === 'Namespace' || kind.writeOnly.length > 0) {
+        if (goesLast(kind)) {
           for (const uuid of uuids) {
             const object = await writeSet.get(kind.kind, uuid);
             if (object && inside(object)) erase(writeSet, kind, uuid);

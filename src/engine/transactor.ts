@@ -17,6 +17,12 @@ function backOff(attempt: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
+/** Any other failed transaction has stored nothing, so this one must say that it differs. */
+function partlyDeleted(error: TrommelError): TrommelError {
+  const message = `${error.message} The forced delete was interrupted: some of the namespace's objects may be gone. It is safe to repeat the delete, which finishes it.`;
+  return new TrommelError(error.code, error.reason, message, error);
+}
+
 /** Runs optimistic transactions: each is tried until its conditions hold when it commits. */
 export class Transactor {
   readonly #database: Database;
@@ -28,10 +34,19 @@ export class Transactor {
   }
 
   readonly run: RunTransaction = async (work) => {
-    const result = this.#retry(work);
+    let latest: WriteSet | undefined;
+    let split = false;
+    const result = this.#retry((writeSet) => {
+      split ||= latest?.split ?? false;
+      return work((latest = writeSet));
+    });
     this.#running.add(result);
     try {
       return await result;
+    } catch (error) {
+      throw (split || latest?.split) && error instanceof TrommelError
+        ? partlyDeleted(error)
+        : error;
     } finally {
       this.#running.delete(result);
     }

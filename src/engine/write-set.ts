@@ -31,6 +31,8 @@ const BULK_DELETE_SIZE = 20_000;
 
 /** One attempt at a transaction: what it has read, and what it will write. */
 export class WriteSet {
+  /** Whether a part of a bulk delete has gone to the store ahead of the other writes. */
+  split = false;
   readonly #database: Database;
   readonly #locks: KeyLocks;
   readonly #entries = new Map<string, Map<string, PendingRecord>>();
@@ -159,6 +161,7 @@ export class WriteSet {
     const bulk = writes.filter((entry) => entry.bulk);
     if (bulk.length <= BULK_DELETE_SIZE) return this.#database.commit(writes);
     if (!(await this.isCurrent())) return false;
+    this.split = true;
     const pace = new Pace();
     for (let at = 0; at < bulk.length; at += BULK_DELETE_SIZE) {
       if (!(await this.#database.commit(bulk.slice(at, at + BULK_DELETE_SIZE)))) return false;

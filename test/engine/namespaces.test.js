@@ -168,15 +168,21 @@ describe('delete', () => {
   test('a big namespace goes in several commits, its record in the last', async () => {
     const { engine, acme, storage } = await setUp({ storage: hooked() });
     await engine.load('Finding', Array(45_000).fill({}), { namespace: 'acme.web' });
+    await engine.load('AuthorizationPolicy', [{}], { namespace: 'acme.web' });
     const { uuid } = await recordOf(engine, 'acme.web');
     let commits = 0;
     storage.beforeCommit = () => {
       if (++commits === 2) throw new Error('Disk full');
     };
-    await refusal(acme.delete('Namespace', uuid, { force: true }));
+    await expect(acme.delete('Namespace', uuid, { force: true })).rejects.toMatchObject({
+      reason: 'STORE_FAILED',
+      message: expect.stringMatching(/Disk full.*interrupted.*safe to repeat/),
+    });
     expect(await namespaceNames(engine)).toEqual(['acme', 'acme.web']);
+    expect(await all(engine.everywhere(), 'AuthorizationPolicy')).toHaveLength(1);
     await acme.delete('Namespace', uuid, { force: true });
     expect(commits).toBeGreaterThan(3);
+    expect(await all(engine.everywhere(), 'AuthorizationPolicy')).toEqual([]);
     expect(await all(engine.everywhere(), 'Finding')).toEqual([]);
     expect(await namespaceNames(engine)).toEqual(['acme']);
   });
