@@ -10,7 +10,9 @@ interface CatalogueEntry {
   _id: string;
   /** The JSON of a collection's name. */
   name?: string;
-  version?: unknown;
+  version?: number;
+  /** Some documents may still be of an earlier format. */
+  migrating?: boolean;
 }
 
 export function catalogueOf({ db }: MongoConnection): Collection<CatalogueEntry> {

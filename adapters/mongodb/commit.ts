@@ -6,7 +6,7 @@ import type { Write } from '../../src/storage/store.js';
 import { DURABLE } from './connection.js';
 import { documentOf, type StoredDocument } from './documents.js';
 import { batchTooLarge, isFailure, isWorthRetrying } from './failures.js';
-import { VERSION } from './fields.js';
+import { CURRENT, VERSION } from './fields.js';
 import type { Layout } from './layout.js';
 import { byKeys } from './records.js';
 import { storedText } from './scalars.js';
@@ -72,7 +72,7 @@ async function applyMany(session: Session, name: string, writes: Write[]): Promi
     const _id = storedText(key);
     const document = value && documentOf(key, version, value);
     // A missing key that is to stay missing is inserted and deleted, which claims it.
-    if (!stored.has(_id)) return [{ insertOne: { document: document ?? { _id } } }];
+    if (!stored.has(_id)) return [{ insertOne: { document: document ?? { _id, ...CURRENT } } }];
     return document ? [{ replaceOne: { filter: { _id }, replacement: document } }] : [];
   };
   const deleteOf = ({ key }: Write): BulkOperation[] => [

@@ -58,15 +58,30 @@ function integerBound(operator: Ordering, { whole, rest }: Decimal): Document {
   return { [OPERATORS[operator]]: decimal(within * 10n + BigInt(rest * 5), -1) };
 }
 
+/** Holds where one value of a field, or one element, passes every part of a test. */
+function oneValue(field: string, test: Document): Document[] {
+  return [{ [field]: { $elemMatch: test } }, { [field]: { ...test, $not: { $type: 'array' } } }];
+}
+
+/** Doubles meet the number's nearest double, and integer texts meet its digits. */
+function numberOrdering(path: Path, operator: Ordering, number: Decimal): Document {
+  const { value, whole, rest, long } = number;
+  const exactly = integerBound(operator, number);
+  const bound = long ? exactly : { [OPERATORS[operator]]: value };
+  const texts = fieldOf(path, 'numbers');
+  // The two differ for an integer only where the number was rounded to one.
+  const rounded = !long && Number.isInteger(value) && (rest !== 0 || BigInt(value) !== whole);
+  if (!rounded) return someOf([{ [fieldOf(path)]: bound }, { [texts]: bound }]);
+  return someOf([
+    { [fieldOf(path)]: bound },
+    ...oneValue(texts, { ...bound, $type: ['double', 'int'] }),
+    ...oneValue(texts, { ...exactly, $type: 'decimal' }),
+  ]);
+}
+
 function ordering(path: Path, operator: Ordering, { text, number, instant }: Operand): Document {
+  if (number) return numberOrdering(path, operator, number);
   const against = (value: unknown): Document => ({ [OPERATORS[operator]]: value });
-  if (number) {
-    const exactly = integerBound(operator, number);
-    return someOf([
-      { [fieldOf(path)]: number.long ? exactly : against(number.value) },
-      { [fieldOf(path, 'integers')]: exactly },
-    ]);
-  }
   const asText = text === undefined ? undefined : against(storedText(text));
   if (!instant) return { [fieldOf(path)]: asText };
   const times = fieldOf(path, 'times');

@@ -1,14 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MongoClient, type ClientSession, type Db } from 'mongodb';
 import { wrongOption } from '../../src/errors.js';
 import { closed } from '../../src/storage/store-errors.js';
-import { failureOf, unreachable } from './failures.js';
+import { failureOf, isFailure, unreachable } from './failures.js';
 import type { MongoSettings } from './options.js';
 
 /** A write is acknowledged once it is in the journal of a majority, whatever the URL says. */
-export const DURABLE = { w: 'majority', journal: true } as const;
+export const DURABLE = { w: 'majority', j: true } as const;
 
 /** How long an operation runs before, and between, checks that the database is still there. */
 const CHECK_EVERY_MS = 500;
+const SET_UP_ATTEMPTS = 20;
 
 function clientOf({ url, unavailableAfterMs }: MongoSettings): MongoClient {
   try {
@@ -28,6 +30,8 @@ export class MongoConnection {
   readonly db: Db;
   /** Whether the URL leads to routers of a sharded cluster. */
   sharded = false;
+  /** Whether forms may be of an earlier format, so that only keys, scopes and JSON can be trusted. */
+  outdated = false;
   /** The driver would connect again for work that outlives `close`, and keep the process alive. */
   closed = false;
   /** Checks and kills go through a pool of their own, which long queries cannot use up. */
@@ -67,6 +71,18 @@ export class MongoConnection {
       signal?.addEventListener('abort', aborted);
       operation.then((result) => settle(() => resolve(result)), fail);
     });
+  }
+
+  /** Changes how a collection is set up. Several servers may do so at once, so a step may be repeated. */
+  async setUp(step: () => Promise<unknown>): Promise<unknown> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.watch(step());
+      } catch (error) {
+        if (!isFailure(error, 'busy') || attempt === SET_UP_ATTEMPTS) throw error;
+        await sleep(100 * attempt);
+      }
+    }
   }
 
   /** Ends whatever a session is running, on every shard that can be reached. */

@@ -4,7 +4,14 @@ import type { StoredRecord } from '../../src/storage/store.js';
 import type { JsonObject } from '../../src/value/json.js';
 import { namespaceOf } from '../../src/value/namespace.js';
 import { shown } from '../../src/wording.js';
-import { INDEXED_NAMESPACE, PROPAGATES, SCANNED_NAMESPACE, TEXT, VERSION } from './fields.js';
+import {
+  CURRENT,
+  INDEXED_NAMESPACE,
+  PROPAGATES,
+  SCANNED_NAMESPACE,
+  TEXT,
+  VERSION,
+} from './fields.js';
 import { addMembers } from './form.js';
 import { originalText, storedText } from './scalars.js';
 
@@ -24,7 +31,7 @@ export const RECORD = { [VERSION]: 1, [TEXT]: 1 };
 
 /** A record as MongoDB keeps it: the object's form for queries, and its JSON text as the truth. */
 export function documentOf(key: string, version: number, object: JsonObject): StoredDocument {
-  const document: StoredDocument = { _id: storedText(key) };
+  const document: StoredDocument = { _id: storedText(key), ...CURRENT };
   const namespace = namespaceOf(object);
   if (namespace !== undefined) {
     document[SCANNED_NAMESPACE] = document[INDEXED_NAMESPACE] = storedText(namespace);

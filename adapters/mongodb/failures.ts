@@ -9,6 +9,7 @@ const CODES = {
   unreachable: [6, 7, 64, 70, 89, 91, 133, 189, 202, 262, 9001, 10107, 11600, 11602, 13435, 13436],
   refused: [13, 18],
   duplicateKey: [11000],
+  collectionExists: [48],
   /** A stage outgrew its memory, or a result one document. */
   stageTooLarge: [146, 292, 10334, 16389, 17419],
   batchTooLarge: [257, 290, 388],

@@ -1,6 +1,11 @@
 // The names of a document's fields. Those of an object's form never start with `_`.
 import type { Path } from '../../src/value/path.js';
 
+/** The version of the layout that this release writes, and the newest that it reads. */
+export const FORMAT = 2;
+/** What every document of this format holds, and so also the query for them. */
+export const CURRENT = { _f: FORMAT };
+
 /** The document's own fields, beside `_id`, which is the record's key. */
 export const VERSION = '_v';
 export const TEXT = '_j';
@@ -19,8 +24,8 @@ export const Part = {
   blank: '~',
   /** The key of each time. */
   times: '@',
-  /** Each integer text, as a decimal. */
-  integers: '+',
+  /** Each integer text as a Decimal128, and each decimal text as a plain number. */
+  numbers: '+',
   /** In a list that holds times, the strings that are not times. */
   untimed: "'",
   /** The sort key of each scalar, where none of the other parts gives them all. */

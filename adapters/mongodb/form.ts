@@ -13,7 +13,7 @@ import {
 } from '../../src/value/json.js';
 import { isDouble } from '../../src/value/number.js';
 import { Band, sortKey } from '../../src/value/order.js';
-import { isStrictTime, timeNs } from '../../src/value/time.js';
+import { timeNs } from '../../src/value/time.js';
 import { DEEPEST, keyOf, nameOf, Part } from './fields.js';
 import { NotPushable } from './placements.js';
 import { booleanKey, decimal, originalScalar, storedScalar, timeKey } from './scalars.js';
@@ -45,9 +45,7 @@ function specialKey(value: Scalar): [part: Part, key: unknown] | undefined {
   const { band, rough } = sortKey(value, NO_ORDER);
   if (band === Band.BOOLEAN) return ['keys', booleanKey(value as boolean)];
   if (typeof value !== 'string' || band === Band.TEXT) return undefined;
-  // Format 1 has keys only for integer texts and strict times.
-  if (band === Band.NUMBER ? isDouble(value) : !isStrictTime(value)) return undefined;
-  if (band === Band.NUMBER) return ['integers', decimal(BigInt(value))];
+  if (band === Band.NUMBER) return ['numbers', isDouble(value) ? rough : decimal(BigInt(value))];
   return ['times', timeKey({ ms: rough, ns: timeNs(value) })];
 }
 
@@ -57,7 +55,7 @@ function addScalars(form: Document, names: PartNames, scalars: Scalar[], whole: 
   const special = scalars.map(specialKey);
   if (!special.some(Boolean)) return;
   form[names.keys] = special.map((found, i) => found?.[1] ?? stored[i]);
-  for (const part of ['times', 'integers'] as const) {
+  for (const part of ['times', 'numbers'] as const) {
     const keys = special.flatMap((found) => (found?.[0] === part ? [found[1]] : []));
     if (keys.length > 0) form[names[part]] = keys;
   }

@@ -1,22 +1,16 @@
-// What a store needs of the database: a deployment with transactions, its format, shards and indexes.
-import { setTimeout as sleep } from 'node:timers/promises';
+// What a store needs of the database: a deployment with transactions, shards and indexes.
 import type { Document, IndexDescription } from 'mongodb';
 import { Code, TrommelError } from '../../src/errors.js';
 import type { Path } from '../../src/value/path.js';
-import { checkFormat, storeNotFound } from '../../src/storage/store-errors.js';
 import { register } from './catalogue.js';
-import { catalogueOf } from './collections.js';
 import type { MongoConnection } from './connection.js';
-import { isFailure } from './failures.js';
 import { fieldOf, INDEXED_NAMESPACE, type Part } from './fields.js';
+import { createValidated } from './format.js';
 import { Session, within } from './session.js';
 import { prepareNotes } from './snapshots.js';
 
-/** The version of the layout that this release writes, and the newest that it reads. */
-const FORMAT = 1;
 /** MongoDB 8.0 */
 const OLDEST_WIRE_VERSION = 25;
-const SET_UP_ATTEMPTS = 20;
 
 const unfit = (reason: string, message: string): TrommelError =>
   new TrommelError(Code.FAILED_PRECONDITION, reason, message);
@@ -35,21 +29,6 @@ export async function checkDeployment(connection: MongoConnection): Promise<void
   if ((hello.maxWireVersion as number) < OLDEST_WIRE_VERSION) {
     throw unfit('UNSUPPORTED_DEPLOYMENT', `${place} is older than MongoDB 8.0.`);
   }
-}
-
-/** Checks the store's format, and makes the store first if it is missing and that is allowed. */
-export async function openFormat(connection: MongoConnection): Promise<void> {
-  const { place, create } = connection.settings;
-  const catalogue = catalogueOf(connection);
-  const id = { _id: 'format' };
-  let found = await connection.watch(catalogue.findOne(id));
-  if (!found) {
-    if (!create) throw storeNotFound(place);
-    const fresh = { $setOnInsert: { version: FORMAT } };
-    const options = { upsert: true, returnDocument: 'after' } as const;
-    found = await connection.watch(catalogue.findOneAndUpdate(id, fresh, options));
-  }
-  checkFormat(place, found?.version, FORMAT);
 }
 
 /** With `_id` last, equal values come in uuid order, and a shard can tell its own from the index. */
@@ -85,39 +64,27 @@ export class Layout {
   }
 
   async #setUp(session: Session, name: string): Promise<void> {
-    const { db, client, sharded, settings } = this.connection;
+    const { connection } = this;
+    const { client, sharded, settings } = connection;
     const collection = session.collection(name);
     const index = async (indexes: IndexDescription[]): Promise<void> => {
-      if (indexes.length > 0) await this.#retryWhileBusy(() => collection.createIndexes(indexes));
+      if (indexes.length > 0) await connection.setUp(() => collection.createIndexes(indexes));
     };
     // Private collections are small and read by key, and shards and indexes would only slow them.
     const isPrivate = name.startsWith('_');
     const joinIndexes = isPrivate ? [] : indexesOn(this.joinKeysOf(name), ['scalars']);
-    if (sharded) await this.#retryWhileBusy(() => prepareNotes(this.connection));
+    if (sharded) await connection.setUp(() => prepareNotes(connection));
     // A collection may be older than one of its join keys. Making an index that exists does nothing.
     if (await session.isRegistered(name)) await index(joinIndexes);
     else {
-      if (isPrivate)
-        await this.#retryWhileBusy(() => db.createCollection(collection.collectionName));
-      else {
+      await createValidated(session, name);
+      if (!isPrivate) {
         const shard: Document = { shardCollection: collection.namespace, key: { _id: 'hashed' } };
-        if (sharded) await this.#retryWhileBusy(() => client.db('admin').command(shard));
+        if (sharded) await connection.setUp(() => client.db('admin').command(shard));
         await index([indexOn(INDEXED_NAMESPACE), ...joinIndexes]);
       }
       await register(session, name);
     }
-    await index(indexesOn(settings.indexes.get(name) ?? [], ['scalars', 'times', 'integers']));
-  }
-
-  /** Each step may be repeated, and several servers may start on a new store at once. */
-  async #retryWhileBusy(step: () => Promise<unknown>): Promise<unknown> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.connection.watch(step());
-      } catch (error) {
-        if (!isFailure(error, 'busy') || attempt === SET_UP_ATTEMPTS) throw error;
-        await sleep(100 * attempt);
-      }
-    }
+    await index(indexesOn(settings.indexes.get(name) ?? [], ['scalars', 'times', 'numbers']));
   }
 }

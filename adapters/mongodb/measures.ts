@@ -41,7 +41,7 @@ function byValue({ name, path }: Measure): MeasurePass {
 
 function numbersAt({ path }: Measure): Document {
   const numbers = { input: asArray(firstOf(path, 'scalars')), cond: { $isNumber: '$$this' } };
-  return { $concatArrays: [{ $filter: numbers }, asArray(firstOf(path, 'integers'))] };
+  return { $concatArrays: [{ $filter: numbers }, asArray(firstOf(path, 'numbers'))] };
 }
 
 /** Integers up to this size are summed in 64 bits, which takes two thousand million to overflow. */

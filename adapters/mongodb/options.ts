@@ -6,7 +6,7 @@ import { parsePath, type Path } from '../../src/value/path.js';
 export interface MongoOptions {
   /** `false` makes a missing store an error. The default is to make it. */
   readonly create?: boolean | undefined;
-  /** Refuses writes, and makes no store and no index. */
+  /** Refuses writes, makes no store and no index, and migrates nothing. */
   readonly readOnly?: boolean | undefined;
   /** More paths to index, by kind, such as `{ Finding: ['spec.level'] }`. */
   readonly indexes?: Readonly<Record<string, readonly string[]>> | undefined;

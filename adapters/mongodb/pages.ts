@@ -16,7 +16,7 @@ const MOST_TERMS = 31;
 /** The expression for a document's sort key: `null` where it has none, which MongoDB puts first. */
 function keyOf({ path, descending, declared }: SortTerm): Document {
   const extreme = descending ? '$max' : '$min';
-  const keys = firstOf(path, 'keys', 'times', 'integers', 'scalars');
+  const keys = firstOf(path, 'keys', 'times', 'numbers', 'scalars');
   if (declared.length === 0) return { [extreme]: keys };
   const pairs = { $zip: { inputs: [asArray(firstOf(path, 'scalars')), asArray(keys)] } };
   const place = { $indexOfArray: [{ $literal: declared.map(storedText) }, { $first: '$$this' }] };

@@ -22,6 +22,8 @@ type Parents = readonly (readonly Scalar[])[];
 /** Says that MongoDB cannot even select a plan's matches exactly. */
 class NotSelectable extends NotPushable {}
 
+const OUTDATED = 'The store has an earlier format. Opening it for writing migrates it.';
+
 /** Answers plans from one snapshot: in MongoDB where it can, and as a stream where it cannot. */
 export class MongoReader implements Reader {
   /** The plans that were finished as a stream. */
@@ -70,6 +72,7 @@ export class MongoReader implements Reader {
     const { plan, to } = reference;
     for (const some of inCommands(parents, (keys) => keys)) {
       try {
+        if (this.session.connection.outdated) throw new NotSelectable(OUTDATED);
         if (bytesOf(some[0]!) > KEY_BYTES) throw new NotSelectable('A parent has too many keys.');
         if (plan.page || plan.grouping) {
           answers.push(await answersOf(childrenOf(await this.matchesOf(plan), to, some), plan));
@@ -93,6 +96,7 @@ export class MongoReader implements Reader {
 
   async #select(plan: Plan): Promise<Matches> {
     const { session, run } = this;
+    if (session.connection.outdated) throw new NotSelectable(OUTDATED);
     const exactly = ({ query, inexactReason }: Pushdown): Pushdown['query'] => {
       if (inexactReason) throw new NotSelectable(inexactReason);
       return query;
@@ -111,7 +115,9 @@ export class MongoReader implements Reader {
 
   async #pushdown(selection: Selection): Promise<Pushdown> {
     const { filter, now, joins } = selection;
-    return together(byFilter(filter, now), byJoins(joins), await this.#scopeOf(selection));
+    const scope = await this.#scopeOf(selection);
+    if (this.session.connection.outdated) return { ...scope, inexactReason: OUTDATED };
+    return together(byFilter(filter, now), byJoins(joins), scope);
   }
 
   async #countEach(reference: ReferencePlan, parents: Parents): Promise<number[]> {

@@ -7,6 +7,7 @@ import type { JsonObject } from '../value/json.js';
 import { KINDS_ADVICE, usage } from './failure.js';
 import type { FileFlags } from './file-flags.js';
 import { timeoutSignal, type ListFlags } from './list-flags.js';
+import { parseStoreUrl } from './open-store.js';
 import { inBatches } from './output/flatten.js';
 
 export type SourceFlags = Omit<ListFlags, keyof FileFlags> & FileFlags & { readonly db?: string };
@@ -30,8 +31,10 @@ async function withStoreSource(
   work: SourceTask,
 ) {
   const { openEngineAt } = await import('./open-engine.js');
-  // Not read-only: the columns that this command builds are saved for the next.
-  const engine = await openEngineAt(url, flags, { create: false });
+  // An embedded store saves this command's columns for the next. MongoDB has none to save, and a
+  // question must not migrate a store that servers are using.
+  const readOnly = parseStoreUrl(url).type === 'mongodb';
+  const engine = await openEngineAt(url, flags, { create: false, readOnly });
   try {
     const { namespace, resource } = flags;
     const reads = namespace === undefined ? engine.everywhere() : engine.namespace(namespace);

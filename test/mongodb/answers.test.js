@@ -3,10 +3,14 @@ import { createEngine } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { expect, test } from 'vitest';
 import { compareWithNaive } from '../support/compare.js';
+import { NOW } from '../support/arbitraries.js';
+import { FILTER_RULES } from '../support/filter-rules.js';
 import { runs } from '../support/runs.js';
 import { KINDS, query, things } from './awkward.js';
 import { startCluster } from './cluster.js';
-import { describeOn, openEngine, PATIENT } from './support.js';
+import { answersOf, inMemory } from './fixture-objects.js';
+import { restore } from './restore.js';
+import { databaseAt, describeOn, openEngine, PATIENT } from './support.js';
 
 const OPTIONS = { kinds: KINDS, now: () => new Date('2024-06-01') };
 
@@ -74,6 +78,32 @@ describeOn('answers on two shards', startCluster, (servers) => {
     let url;
     const fresh = () => storage((url = servers.freshUrl()));
     await compareWithNaive({ storage: fresh, reopen: () => storage(url), runs: 6, shrink: false });
+  });
+
+  test('each rule of comparison holds', async () => {
+    const engine = await openEngine(servers.freshUrl(), {}, { now: () => new Date(NOW) });
+    const rows = FILTER_RULES.flatMap(([, holds, fails], rule) =>
+      [...holds, ...fails].map((v, n) => ({ uuid: `${rule} ${100 + n}`, rule, v })),
+    );
+    await engine.load('Project', rows);
+    for (const [rule, [text, holds]] of FILTER_RULES.entries()) {
+      const filter = `rule == ${rule} and (${text})`;
+      const { objects } = (await engine.everywhere().list('Project', { filter })).list;
+      expect(
+        objects.map(({ v }) => v),
+        text,
+      ).toEqual(holds);
+    }
+  });
+
+  test('a sharded store of format 1 is migrated', async () => {
+    const url = await restore('format-1.mongodb.jsonl', servers.freshUrl());
+    const database = databaseAt(url);
+    const findings = database.collection('trommel.Finding');
+    await findings.createIndex({ _id: 'hashed' });
+    await database.admin().command({ shardCollection: findings.namespace, key: { _id: 'hashed' } });
+    expect(await answersOf(await openEngine(url))).toEqual(await answersOf(await inMemory()));
+    await expect(findings.insertOne({ _id: 'old' })).rejects.toMatchObject({ code: 121 });
   });
 
   test('random patterns match as in memory', async () => {

@@ -29,6 +29,7 @@ export const TIMES = [
     '1969-12-31T23:59:59.9995Z',
   ],
   ...['2024-01-01T00:00:00.000000001Z', '2023-12-31T23:59:59.999999999Z', '2024-03-10 12:30:00z'],
+  ...['2024-01-01T00:00', '2024-01-01 02:00:00.000000001 +0200', '2024-03-10 12:30:00 UTC'],
   ...['0001-01-01', '1500-02-28T12:00:00Z', '1999-12-31', '9999-12-31T23:59:59.999999999Z'],
 ];
 const INTEGERS = [
@@ -41,6 +42,7 @@ const INTEGERS = [
   '9007199254740993',
   '99999999999999999999',
 ];
+const DECIMALS = ['-0.0', '0.1', '1.0', '1.50', '-7.25', '4294967297.0', '9007199254740993.0'];
 const TEXTS = ['', 'a', 'A', 'b', 'a\0b', '$a', 'true', '1.5', '2024-02-30', 'high', 'low', 'a\n'];
 const SURROGATES = ['\ud7ff', '\ud800', '\udfff', '\ue000', '\uffff', '😀'];
 const NUMBERS = [
@@ -59,7 +61,13 @@ const NUMBERS = [
   1e300,
   5e-324,
 ];
-const text = fc.oneof(pick(...TEXTS), pick(...TIMES), pick(...INTEGERS), pick(...SURROGATES));
+const text = fc.oneof(
+  pick(...TEXTS),
+  pick(...TIMES),
+  pick(...INTEGERS),
+  pick(...DECIMALS),
+  pick(...SURROGATES),
+);
 const scalar = fc.oneof(
   { arbitrary: text, weight: 4 },
   pick(...NUMBERS),

@@ -1,10 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MongoClient } from 'mongodb';
 import { Code } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort, startReplicaSet, startStandalone } from './cluster.js';
-import { describeOn, indexedFields, openEngine, openStore, USUAL_INDEXES } from './support.js';
+import {
+  databaseAt,
+  describeOn,
+  indexedFields,
+  openEngine,
+  openStore,
+  USUAL_INDEXES,
+} from './support.js';
 
 const URL = 'mongodb://127.0.0.1:1/unused';
 const put = (key, value) => ({ collection: 'Thing', key, value });
@@ -52,12 +58,6 @@ describeOn('a standalone mongod', startStandalone, (servers) => {
 });
 
 describeOn('a replica set', startReplicaSet, (servers) => {
-  function databaseAt(url) {
-    const client = new MongoClient(url);
-    onTestFinished(() => client.close());
-    return client.db();
-  }
-
   test.each([{ create: false }, { readOnly: true }])('%j makes no store', async (options) => {
     const url = servers.freshUrl();
     await expect(openStore(url, options)).rejects.toMatchObject({ reason: 'STORE_NOT_FOUND' });
@@ -86,13 +86,14 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     await expect(openStore(url)).rejects.toMatchObject({ reason: 'STORE_REFUSED' });
   });
 
-  test('format 1 keeps this document', async () => {
+  test('format 2 keeps this document', async () => {
     const url = servers.freshUrl();
     const value = {
       uuid: 'u',
       tenant_meta: { namespace: 'n' },
       $a: [{ b: '7' }, { b: true }],
       t: '2024-01-01',
+      d: '9.80',
       z: null,
     };
     await (await openStore(url)).commit([put('u', value)]);
@@ -100,6 +101,7 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     const [seven, yes] = [{ $numberDecimal: '7' }, { $numberDecimal: '-1E+400' }];
     expect(JSON.parse(JSON.stringify(document))).toEqual({
       _id: 'u',
+      _f: 2,
       _n: 'n',
       _m: 'n',
       _v: expect.any(Number),
@@ -110,6 +112,8 @@ describeOn('a replica set', startReplicaSet, (servers) => {
       '%0024a/': { b: ['7', true], 'b#': [seven, yes], 'b+': [seven] },
       t: '2024-01-01',
       't@': { $numberDecimal: '6.3839664000002000000E+419' },
+      d: '9.80',
+      'd+': 9.8,
       'z~': 'null',
     });
   });

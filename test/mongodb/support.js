@@ -37,11 +37,17 @@ export async function openStore(url, options) {
   return store;
 }
 
+/** The driver's own view of a database, which is closed after the test. */
+export function databaseAt(url) {
+  const client = new MongoClient(url);
+  onTestFinished(() => client.close());
+  return client.db();
+}
+
 /** The first field of each index of a kind, in the order in which they were made. */
 export async function indexedFields(url, kind) {
-  const client = new MongoClient(url);
-  const indexes = client.db().collection(`trommel.${kind}`).indexes();
-  return (await indexes.finally(() => client.close())).map(({ key }) => Object.keys(key)[0]);
+  const indexes = await databaseAt(url).collection(`trommel.${kind}`).indexes();
+  return indexes.map(({ key }) => Object.keys(key)[0]);
 }
 
 /** What `indexedFields` gives on a replica set, for a kind with the default join keys. */

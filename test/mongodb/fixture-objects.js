@@ -1,4 +1,6 @@
-// The objects that release 0.1.0 stored to make test/fixtures/stores/format-1.mongodb.jsonl.
+// The objects that were stored to make each format's fixture, test/fixtures/stores/format-*.mongodb.jsonl.
+import { createEngine } from 'trommel';
+
 const EXTRAS = [
   { score: '9.8', build: '7', seen: '2024-03-01T10:00:00Z' },
   { score: '10.25', build: '10', seen: '2024-03-01T10:00:00+0000' },
@@ -42,3 +44,47 @@ export const API_KEY = resource('k0', 'acme', { key: 'the-key', secret: 'the-sec
 
 /** Records of the collection `Thing`, by key. */
 export const THINGS = { a: { n: 2 }, 'nul\0\ud800"': { text: '😀\udc00' }, ['k'.repeat(3000)]: {} };
+
+const QUERIES = [
+  { filter: 'spec.extra.score > 9.85' },
+  { filter: 'spec.extra.score == "9.8"' },
+  { filter: 'spec.extra.build >= 8' },
+  { filter: 'spec.extra.runs.score exists' },
+  { filter: 'spec.extra.seen >= date(2024-03-01T09:00:00Z)' },
+  { sort: { path: 'spec.extra.seen' } },
+  { sort: { path: 'spec.extra.score' } },
+  { group: { aggregation_paths: 'spec.level' } },
+  { group: { aggregation_paths: 'spec.level', aggregation_value_field: 'spec.extra.score' } },
+  { group_by_time: { aggregation_paths: 'spec.extra.seen,spec.extra.runs.at' } },
+];
+
+const children = (filter, return_as) => ({
+  connect_to: 'spec.project_uuid',
+  query_spec: { kind: 'Finding', return_as, list_parameters: { filter, count: true } },
+});
+const JOIN = {
+  kind: 'Project',
+  list_parameters: { mask: 'uuid' },
+  references: [
+    children('spec.level == FINDING_LEVEL_LOW', 'low'),
+    children('spec.level == FINDING_LEVEL_HIGH', 'high'),
+    { ...children('spec.extra.score > 10', 'severe'), keep: 'matched' },
+  ],
+};
+
+/** An engine's answers to questions about these objects. */
+export function answersOf(engine) {
+  return Promise.all(
+    [engine.everywhere(), engine.namespace('acme')].flatMap((reads) => [
+      ...QUERIES.map((query) => reads.list('Finding', { ...query, mask: 'uuid', traverse: true })),
+      reads.query(JOIN),
+    ]),
+  );
+}
+
+export async function inMemory() {
+  const engine = await createEngine();
+  await engine.load('Project', PROJECTS);
+  await engine.load('Finding', FINDINGS);
+  return engine;
+}
