@@ -9,6 +9,8 @@ export interface Limits {
   readonly filterDepth: number;
   /** Conditions in a filter. */
   readonly filterConditions: number;
+  /** Paths, constants and calls in one expression. */
+  readonly expressionTerms: number;
   /** Values in one `[…]` list. */
   readonly listValues: number;
   /** UTF-8 bytes of a regular expression. */
@@ -47,6 +49,7 @@ export const DEFAULT_LIMITS: Limits = Object.freeze({
   filterBytes: MiB,
   filterDepth: 64,
   filterConditions: 2000,
+  expressionTerms: 100,
   listValues: 50_000,
   regexBytes: 4096,
   regexProgram: 5000,
@@ -68,6 +71,7 @@ const SUBJECTS: Record<Exclude<keyof Limits, 'columnBytes'>, string> = {
   filterBytes: 'The filter has more than # bytes',
   filterDepth: 'The filter nests parentheses more than # deep',
   filterConditions: 'The filter has more than # conditions',
+  expressionTerms: 'An expression has more than # terms',
   listValues: 'A list in the filter has more than # values',
   regexBytes: 'The regular expression has more than # bytes',
   regexProgram: 'The regular expression compiles to more than # instructions',

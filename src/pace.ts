@@ -130,3 +130,23 @@ export function* sortInSteps<T>(items: T[], compare: (a: T, b: T) => number): Wo
   yield;
   return yield* merge(left, right, compare);
 }
+
+/**
+ * The first `count` items, in order. Candidates are sorted and cut whenever they have doubled, so that
+ * most items cost one comparison.
+ */
+export function* firstInOrder<T>(
+  items: T[],
+  count: number,
+  compare: (a: T, b: T) => number,
+): Work<T[]> {
+  let best: T[] = [];
+  for (let i = 0, full = false; i < items.length; i++) {
+    if (i % STEP === STEP - 1) yield;
+    if (full && compare(items[i]!, best[count - 1]!) >= 0) continue;
+    if (best.push(items[i]!) < 2 * count) continue;
+    best = (yield* sortInSteps(best, compare)).slice(0, count);
+    full = true;
+  }
+  return (yield* sortInSteps(best, compare)).slice(0, count);
+}

@@ -1,5 +1,5 @@
 // References that only count, which is what a dashboard asks for, several at a time.
-import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
+import { groupingOf, type Plan, type ReferencePlan } from '../../src/plan/plan.js';
 import type { Scalar } from '../../src/value/json.js';
 import { partitionsOf } from '../../src/executors/stream/executor.js';
 import { reaches } from './conditions.js';
@@ -21,7 +21,7 @@ export function siblingsIn(
   for (const reference of plan.references) {
     const { from, to, plan: child } = reference;
     siblingsIn(child, found);
-    if (child.page || child.grouping || child.references.length > 0) continue;
+    if (child.page || groupingOf(child) || child.references.length > 0) continue;
     const test = expressionOf(child.filter, child.now);
     if (test === undefined || JSON.stringify(test).length > LONGEST_TEST) continue;
     const pass = JSON.stringify([child.kind, child.scope, from, to]);

@@ -1,7 +1,7 @@
 // One condition of a filter as a MongoDB query over the form.
 import type { Document } from 'mongodb';
 import { compileRegex } from '../../src/filter/regex.js';
-import type { Condition } from '../../src/filter/tree.js';
+import type { PathCondition } from '../../src/filter/tree.js';
 import {
   equalValues,
   operandOf,
@@ -92,7 +92,7 @@ function ordering(path: Path, operator: Ordering, { text, number, instant }: Ope
 }
 
 /** The query that holds just where a condition does, if there is one. */
-export function queryOf(condition: Condition, now: Instant): Document | undefined {
+export function queryOf(condition: PathCondition, now: Instant): Document | undefined {
   const { path } = condition;
   switch (condition.kind) {
     case 'exists': {

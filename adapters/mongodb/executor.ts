@@ -41,6 +41,7 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
   }
 
   return {
+    analysis: true,
     open,
 
     /** A walk in uuid order that outlives its snapshot or its cursor goes on from a new one. */
@@ -56,7 +57,7 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
         } catch (error) {
           if (!isFailure(error, 'expired') || page.sort.length > 0 || after === undefined)
             throw error;
-          page = { ...page, offset: 0, after };
+          page = { ...page, offset: 0, after, cursor: undefined };
         }
       }
     },

@@ -41,7 +41,7 @@ function namesOf(key: string): PartNames {
 const isScalar = (value: Json): value is Scalar => typeof value !== 'object';
 
 /** The sort key of a scalar that is not its own key, and the part that holds it. */
-function specialKey(value: Scalar): [part: Part, key: unknown] | undefined {
+export function specialKey(value: Scalar): [part: Part, key: unknown] | undefined {
   const { band, rough } = sortKey(value, NO_ORDER);
   if (band === Band.BOOLEAN) return ['keys', booleanKey(value as boolean)];
   if (typeof value !== 'string' || band === Band.TEXT) return undefined;

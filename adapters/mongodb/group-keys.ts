@@ -1,8 +1,8 @@
 // How documents come by their group keys in MongoDB, and what those keys mean.
 import type { Document } from 'mongodb';
-import { bucketsOf } from '../../src/aggregate/buckets.js';
-import type { TimeGrouping, ValueGrouping } from '../../src/aggregate/grouping.js';
-import { entryOf, type Entry } from '../../src/aggregate/vector.js';
+import type { TimeGrouping } from '../../src/aggregate/grouping.js';
+import { entryOf, type Entry, type Input } from '../../src/aggregate/vector.js';
+import { bucketsOf } from '../../src/value/buckets.js';
 import type { Path } from '../../src/value/path.js';
 import { someOf } from './conditions.js';
 import { asArray, fieldOf, firstOf } from './fields.js';
@@ -41,13 +41,13 @@ function unwound(arrays: readonly unknown[], most: number): Pick<GroupKeys, 'sta
 }
 
 /** `most` is the number of groups that the response may still hold. */
-export function valueKeys(grouping: ValueGrouping, most: number): GroupKeys {
+export function valueKeys(keys: readonly Input[], most: number): GroupKeys {
   // No form holds an empty array, so one stands for the empty group.
   const read = (part: unknown): Entry =>
     Array.isArray(part) && part.length === 0 ? undefined : entryOf(valueOf(part)!);
-  if (!grouping.unwind)
-    return { stages: [], parts: grouping.paths.map(({ path }) => wholeValue(path, [])), read };
-  const elements = grouping.paths.map(({ path }) => ({
+  if (keys.every(({ view }) => view === 'whole'))
+    return { stages: [], parts: keys.map(({ path }) => wholeValue(path, [])), read };
+  const elements = keys.map(({ path }) => ({
     $setUnion: [asArray(wholeValue(path, [[]]))],
   }));
   return { ...unwound(elements, most), read };

@@ -1,17 +1,17 @@
 // Groups and time buckets. One pass counts them; each measure that needs more takes a pass of its own.
 import type { Document } from 'mongodb';
-import { aggregationOf } from '../../src/aggregate/aggregation.js';
+import { aggregationOf, type AnyGrouping } from '../../src/aggregate/aggregation.js';
 import { Aggregator } from '../../src/aggregate/aggregator.js';
 import { Allowance } from '../../src/aggregate/allowance.js';
 import { GroupIndex } from '../../src/aggregate/group-index.js';
 import { shownGroups } from '../../src/aggregate/group-key.js';
-import { groupResponder, type Group } from '../../src/aggregate/group-response.js';
 import { GroupTable } from '../../src/aggregate/group-table.js';
-import type { Grouping } from '../../src/aggregate/grouping.js';
 import { MEASURES } from '../../src/aggregate/measures.js';
 import { newDictionary, type Dictionary } from '../../src/aggregate/vector.js';
 import { resolveLimits } from '../../src/limits.js';
 import { STEP } from '../../src/pace.js';
+import { groupedAnswers, type GroupedAnswer } from '../../src/plan/grouped-answer.js';
+import type { Instant } from '../../src/value/time.js';
 import { isFailure } from './failures.js';
 import { firstOf } from './fields.js';
 import { unfaithful } from './form.js';
@@ -32,7 +32,7 @@ class GroupPasses {
 
   constructor(
     readonly matches: Matches,
-    readonly grouping: Grouping,
+    readonly grouping: AnyGrouping,
     readonly keys: GroupKeys,
   ) {
     const aggregation = aggregationOf(grouping);
@@ -87,12 +87,14 @@ class GroupPasses {
     }
     const stages = grouped(this.#id, { count: ['$sum', 1], ...sets });
     if (distinct.length > 0) stages.push({ $set: sizes });
-    const limit = (this.grouping.by === 'value' && this.grouping.limit) || Infinity;
+    // Unless all are shown, a partition's groups are spent only once the response has chosen among them.
+    const { showsAll } = this.#aggregator.aggregation;
     const held: number[] = [];
     let shown = 0;
     await this.#each(stages, (result) => {
       const partition: number = result._id.partition ?? 0;
-      if ((held[partition] = (held[partition] ?? 0) + 1) <= limit) shown++;
+      held[partition] = (held[partition] ?? 0) + 1;
+      if (showsAll) shown++;
       this.matches.run.allowance.check('groups', Math.max(held[partition], shown));
       const group = this.#groupOf(result._id);
       this.#aggregator.addCount(group, result.count);
@@ -143,7 +145,8 @@ class GroupPasses {
       const group = this.#groupOf(result._id.group);
       const added = pass.read(result);
       if (isListed?.(group) === false) return;
-      if (isListed) this.matches.run.allowance.check('responseItems', ++this.#listed);
+      if (isListed && (aggregation.showsAll || this.grouping.by === 'value'))
+        this.matches.run.allowance.check('responseItems', ++this.#listed);
       if ('state' in added) return accumulators[i]!.merge(added.state, 0, group);
       const code = coded ? this.#inputs[i]!.codeOf(added.entry) : 0;
       const values = coded ? this.#inputs[i]!.values : [added.entry];
@@ -160,14 +163,15 @@ class GroupPasses {
 }
 
 /** Tries the quick pipelines first, and slower ones when the data turns out to need them. */
-async function tableOf(matches: Matches, grouping: Grouping): Promise<GroupTable> {
-  let lists = grouping.paths.length > 1;
-  let sets = grouping.uniques.some(({ values }) => !values);
+async function tableOf(matches: Matches, grouping: AnyGrouping): Promise<GroupTable> {
+  const aggregation = aggregationOf(grouping);
+  let lists = aggregation.keys.length > 1;
+  let sets = aggregation.measures.some(({ name }) => name === 'distinct');
   for (;;) {
     const keys =
       grouping.by === 'time'
         ? timeKeys(grouping, lists)
-        : valueKeys(grouping, matches.run.allowance.left('groups'));
+        : valueKeys(aggregation.keys, matches.run.allowance.left('groups'));
     try {
       return await new GroupPasses(matches, grouping, keys).run(sets);
     } catch (error) {
@@ -181,13 +185,14 @@ async function tableOf(matches: Matches, grouping: Grouping): Promise<GroupTable
 /** The groups of each answer that is wanted. */
 export async function groupsInDatabase(
   matches: Matches,
-  grouping: Grouping,
-): Promise<Record<string, Group>[]> {
+  grouping: AnyGrouping,
+  now: Instant,
+): Promise<GroupedAnswer[]> {
   const { pace, allowance } = matches.run;
   const groupsOf = await pace.run(
-    groupResponder(grouping, await tableOf(matches, grouping), allowance),
+    groupedAnswers(grouping, await tableOf(matches, grouping), now, allowance),
   );
-  const answers: Record<string, Group>[] = [];
+  const answers: GroupedAnswer[] = [];
   for (const partition of matches.partitions ?? [0]) {
     answers.push(await pace.run(groupsOf(partition)));
     if (pace.due) await pace.rest();

@@ -60,6 +60,7 @@ export function mongodb(url: string | URL, options: MongoOptions = {}): MongoSto
     consistent: async <T>(read: (records: Records) => Promise<T>) => current().consistent(read),
 
     executor: {
+      analysis: true,
       open: async (plan, run) => current().executor.open(plan, run),
       async *iterate(plan, pace) {
         yield* current().executor.iterate(plan, pace);

@@ -6,6 +6,7 @@ import { entryOf, type Entry } from '../../src/aggregate/vector.js';
 import { asArray, firstOf } from './fields.js';
 import { valueOf } from './form.js';
 import { wholeValue } from './group-keys.js';
+import { NotPushable } from './placements.js';
 
 /**
  * The field that carries a group's identity. No form has it: projected onto a field that holds a list,
@@ -28,7 +29,10 @@ const group = `$${GROUP}`;
 
 /** Any measure: MongoDB counts how often each group has each value. */
 function byValue({ name, path }: Measure): MeasurePass {
-  const distinct = MEASURES[name].view === 'distinct';
+  const { view } = MEASURES[name];
+  if (view === 'elements')
+    throw new NotPushable('MongoDB does not keep how many maps a path reaches.');
+  const distinct = view === 'distinct';
   return {
     values: wholeValue(path),
     stages: [{ $group: { _id: { group, value: '$value' }, count: { $sum: 1 } } }],

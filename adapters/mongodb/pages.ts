@@ -1,14 +1,15 @@
 import type { Document } from 'mongodb';
 import { cursorGone, type Answer } from '../../src/plan/executor.js';
 import type { Page, SortTerm } from '../../src/plan/plan.js';
-import type { JsonObject } from '../../src/value/json.js';
+import type { JsonObject, Scalar } from '../../src/value/json.js';
 import { ALL, allOf, not } from './conditions.js';
 import { objectOf } from './documents.js';
 import { asArray, firstOf, TEXT } from './fields.js';
+import { specialKey } from './form.js';
 import { countsOf, each, PARTITION, type Matches } from './matches.js';
-import { NotPushable } from './placements.js';
+import { COMPUTED, NotPushable } from './placements.js';
 import { byKeys } from './records.js';
-import { declaredKey, storedText } from './scalars.js';
+import { declaredKey, storedScalar, storedText } from './scalars.js';
 
 /** MongoDB sorts by at most 32 keys, and the uuid is one. */
 const MOST_TERMS = 31;
@@ -25,6 +26,13 @@ function keyOf({ path, descending, declared }: SortTerm): Document {
   return { [extreme]: { $map: { input: pairs, in: { $arrayElemAt: [choices, place] } } } };
 }
 
+/** The key that `keyOf` gives a document which sorts by this value. */
+function storedKey(value: Scalar | null, { declared }: SortTerm): unknown {
+  if (value === null) return null;
+  const place = declared.indexOf(value as string);
+  return place >= 0 ? declaredKey(place) : (specialKey(value)?.[1] ?? storedScalar(value));
+}
+
 /** A page's order, as stages. */
 interface PageStages {
   /** Leaves of a document its sort keys, its key, its partition and the fields in `kept`. */
@@ -34,10 +42,9 @@ interface PageStages {
   readonly after: Document;
 }
 
-async function orderOf(
-  { session, kind, scope }: Matches,
-  { sort, after }: Page,
-): Promise<PageStages> {
+async function orderOf({ session, kind, scope }: Matches, page: Page): Promise<PageStages> {
+  const { sort, after } = page;
+  if (sort.some(({ expression }) => expression)) throw new NotPushable(COMPUTED);
   if (sort.length > MOST_TERMS)
     throw new NotPushable(`MongoDB sorts by at most ${MOST_TERMS} paths.`);
   const _id = after === undefined ? undefined : storedText(after);
@@ -58,7 +65,17 @@ async function orderOf(
     after: ALL,
   };
   if (after === undefined) return order;
-  const [cursor] = await session.all(kind, [{ $match: allOf([{ _id }, scope]) }, ...order.keyed()]);
+  const [cursor]: Document[] =
+    typeof page.cursor === 'object'
+      ? [
+          {
+            _id,
+            ...Object.fromEntries(
+              page.cursor.keys.map((key, i) => [`s${i}`, storedKey(key, sort[i]!)]),
+            ),
+          },
+        ]
+      : await session.all(kind, [{ $match: allOf([{ _id }, scope]) }, ...order.keyed()]);
   if (!cursor) throw cursorGone(after);
   const branches = Object.entries(order.sort).map(([field, direction]) => {
     const sides = [`$${field}`, { $literal: cursor[field] }];

@@ -5,16 +5,18 @@ import { shown } from '../../src/wording.js';
 /** Says that MongoDB cannot give some part of an answer exactly. The message is the reason. */
 export class NotPushable extends Error {}
 
+export const COMPUTED = 'Expressions are evaluated outside MongoDB.';
+
 /** Why a plan was finished in the process, and whether MongoDB had selected just its matches. */
 export interface Finish {
   readonly reason: string;
   readonly selected: boolean;
 }
 
-function partsOf({ count, grouping, page }: Plan): string[] {
-  if (page) return page.sort.length > 0 ? ['sort', 'page'] : ['page'];
+function partsOf({ count, grouping, summary, page }: Plan): string[] {
   const groups = grouping?.by === 'time' ? 'time buckets' : 'groups';
-  return [...(count ? ['count'] : []), ...(grouping ? [groups] : [])];
+  const parts = { count, [groups]: grouping, summary, sort: page?.sort.length, page };
+  return Object.keys(parts).filter((part) => parts[part]);
 }
 
 type Finishes = ReadonlyMap<Plan, Finish>;
@@ -40,6 +42,9 @@ export function placementsOf(plan: Plan, finishes: Finishes): Placement[] {
     placed('scope'),
     placed('filter'),
     ...[...rest, ...partsOf(plan)].map((part) => placed(part, finish)),
+    ...(plan.ranking
+      ? [placed('sort', { reason: 'It sorts parents by their children.', selected: true })]
+      : []),
     ...referencesOf(plan, finishes, ''),
   ];
 }

@@ -1,14 +1,21 @@
 // Scope, filter and joins as one MongoDB query.
 import { BSON, type Document } from 'mongodb';
-import type { Condition, Filter } from '../../src/filter/tree.js';
+import {
+  EVERYTHING,
+  isPathCondition,
+  type Filter,
+  type PathCondition,
+} from '../../src/filter/tree.js';
 import { valueTest } from '../../src/filter/value-test.js';
 import type { Scope } from '../../src/plan/scope.js';
 import type { SemiJoin } from '../../src/plan/semi-join.js';
+import type { Path } from '../../src/value/path.js';
 import type { Instant } from '../../src/value/time.js';
 import { shown } from '../../src/wording.js';
 import { ALL, allOf, mayMatch, not, queryOf, reaches, someOf } from './conditions.js';
 import { bytesOf, KEY_BYTES } from './documents.js';
 import { fieldOf, PROPAGATES } from './fields.js';
+import { COMPUTED } from './placements.js';
 import { storedScalar } from './scalars.js';
 
 /** A query that holds for every match of something. */
@@ -33,6 +40,17 @@ export function together(...parts: Pushdown[]): Pushdown {
   return combined(parts, allOf);
 }
 
+/** A filter that an object passes whenever one of its elements at `path` passes `inner`. */
+function neededBy(inner: Filter, path: Path): Filter {
+  if (inner.kind === 'and' || inner.kind === 'or') {
+    return { ...inner, operands: inner.operands.map((operand) => neededBy(operand, path)) };
+  }
+  if (inner.kind === 'not' || !isPathCondition(inner)) return EVERYTHING;
+  const negative =
+    'negated' in inner ? inner.negated : inner.kind === 'compare' && inner.operator === '!=';
+  return negative ? EVERYTHING : { ...inner, path: [...path, ...inner.path] };
+}
+
 /** Negation moves down to the conditions, since only there can it keep a query from being too narrow. */
 function pushDown(filter: Filter, now: Instant, negated: boolean, depth: number): Pushdown {
   switch (filter.kind) {
@@ -40,7 +58,7 @@ function pushDown(filter: Filter, now: Instant, negated: boolean, depth: number)
       return pushDown(filter.operand, now, !negated, depth);
     case 'and':
     case 'or': {
-      if (depth === DEEPEST_FILTER) return everything('The filter nests too deep for MongoDB.');
+      if (depth >= DEEPEST_FILTER) return everything('The filter nests too deep for MongoDB.');
       const parts = filter.operands.map((operand) => pushDown(operand, now, negated, depth + 1));
       return combined(parts, (filter.kind === 'and') === negated ? someOf : allOf);
     }
@@ -54,6 +72,16 @@ function pushDown(filter: Filter, now: Instant, negated: boolean, depth: number)
       const inexactReason = `MongoDB cannot be relied on to match ${shown(pattern)} exactly and in linear time.`;
       return { query: negated ? ALL : mayMatch(path, pattern), inexactReason };
     }
+    case 'any': {
+      const inexactReason =
+        'MongoDB keeps what a path reaches, but not in which element of a list.';
+      const needed =
+        !filter.expression && filter.negated === negated && neededBy(filter.filter, filter.path);
+      return { query: needed ? pushDown(needed, now, false, depth + 1).query : ALL, inexactReason };
+    }
+    case 'computed':
+    case 'field':
+      return everything(COMPUTED);
   }
 }
 
@@ -103,11 +131,14 @@ export function expressionOf(filter: Filter, now: Instant, depth = 0): Document 
       return equalityExpression(filter, now);
     case 'matches':
     case 'exists':
+    case 'computed':
+    case 'field':
+    case 'any':
       return undefined;
   }
 }
 
-function equalityExpression(filter: Condition, now: Instant): Document | undefined {
+function equalityExpression(filter: PathCondition, now: Instant): Document | undefined {
   const { candidates, negated } = valueTest(filter, now);
   if (!candidates || candidates.length > MOST_CANDIDATES) return undefined;
   const field = `$${fieldOf(filter.path)}`;

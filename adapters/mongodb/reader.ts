@@ -1,5 +1,6 @@
 import type { Answer, Executor, Reader, Run } from '../../src/plan/executor.js';
-import type { Plan, ReferencePlan } from '../../src/plan/plan.js';
+import { inputsOf } from '../../src/plan/inputs.js';
+import { groupingOf, type Plan, type ReferencePlan } from '../../src/plan/plan.js';
 import { semiJoinResolver } from '../../src/plan/semi-join.js';
 import { streamExecutor } from '../../src/executors/stream/executor.js';
 import type { Selection } from '../../src/executors/stream/pass.js';
@@ -13,7 +14,7 @@ import { childrenOf, countsOf, type Matches } from './matches.js';
 import type { NamespaceSamples } from './namespace-samples.js';
 import { byFilter, byJoins, byScope, expressionOf, together, type Pushdown } from './pushdown.js';
 import { pagesOf } from './pages.js';
-import { NotPushable, type Finish } from './placements.js';
+import { COMPUTED, NotPushable, type Finish } from './placements.js';
 import { addKeys, rowsOf } from './rows.js';
 import type { Session } from './session.js';
 
@@ -74,7 +75,7 @@ export class MongoReader implements Reader {
       try {
         if (this.session.connection.outdated) throw new NotSelectable(OUTDATED);
         if (bytesOf(some[0]!) > KEY_BYTES) throw new NotSelectable('A parent has too many keys.');
-        if (plan.page || plan.grouping) {
+        if (plan.page || groupingOf(plan)) {
           answers.push(await answersOf(childrenOf(await this.matchesOf(plan), to, some), plan));
         } else answers.push((await this.#countEach(reference, some)).map((count) => ({ count })));
       } catch (error) {
@@ -162,12 +163,16 @@ export class MongoReader implements Reader {
 }
 
 /** Nothing is spent of the allowance until the database has answered, so a stream can start afresh. */
-async function answersOf(matches: Matches, { page, count, grouping }: Plan): Promise<Answer[]> {
-  if (page) return pagesOf(matches, page);
+async function answersOf(matches: Matches, plan: Plan): Promise<Answer[]> {
+  const [{ page, count, now }, grouping] = [plan, groupingOf(plan)];
+  if (inputsOf({ grouping, page }).some(({ expression }) => expression))
+    throw new NotPushable(COMPUTED);
   const counts = count ? await countsOf(matches) : undefined;
-  const groups = grouping && (await groupsInDatabase(matches, grouping));
+  const answers = page
+    ? await pagesOf(matches, page)
+    : grouping && (await groupsInDatabase(matches, grouping, now));
   return (matches.partitions ?? [0]).map((partition, i) => ({
     ...(counts && { count: counts.get(partition) ?? 0 }),
-    ...(groups && { groups: groups[i]! }),
+    ...answers?.[i],
   }));
 }

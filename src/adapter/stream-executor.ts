@@ -37,6 +37,7 @@ export function streamExecutor(source: RowSource): Executor {
       limits,
     );
   return {
+    analysis: true,
     open: (plan, run) => under(run.allowance.limits).open(plan, run),
     // No limit applies to iteration.
     iterate: (plan, pace) => under(DEFAULT_LIMITS).iterate(plan, pace),

@@ -1,6 +1,10 @@
 import type { Grouping, Operator } from './grouping.js';
 import { MEASURES, type Measure, type MeasureName } from './measures.js';
+import type { Summary } from './summary.js';
 import type { Input } from './vector.js';
+
+/** `group`, `group_by_time` and `summary` are three wire formats of one operator. */
+export type AnyGrouping = Grouping | Summary;
 
 /** What an executor computes for a grouping, whatever form the response has. */
 export interface Aggregation {
@@ -18,8 +22,13 @@ const VALUE_MEASURES: Record<Operator, MeasureName> = {
   max: 'maxNumber',
 };
 
-/** The measures are the value if there is one, then each of `uniques`, then the uuids. */
-export function aggregationOf(grouping: Grouping): Aggregation {
+/** For `group` and `group_by_time`, the measures are the value, each of `uniques`, then the uuids. */
+export function aggregationOf(grouping: AnyGrouping): Aggregation {
+  if (grouping.by === 'summary') {
+    const { keys, measures, having, limit } = grouping;
+    const showsAll = !having && limit === undefined;
+    return { keys: keys.map((key) => ({ view: 'distinct', ...key })), measures, showsAll };
+  }
   const { value, uniques, uuids } = grouping;
   const measures: Measure[] = [];
   if (value)
@@ -37,4 +46,7 @@ export function aggregationOf(grouping: Grouping): Aggregation {
   return { keys, measures, showsAll: grouping.limit === undefined };
 }
 
-export const inputOf = ({ name, path }: Measure): Input => ({ view: MEASURES[name].view, path });
+export function inputOf({ name, path, expression }: Measure): Input {
+  const { view, mask } = MEASURES[name];
+  return { view, mask, path, expression };
+}

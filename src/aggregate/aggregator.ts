@@ -83,6 +83,7 @@ export class Aggregator {
       MEASURES[measure.name].start({ measure, dictionary: inputs[i]!, expectedRows }),
     );
     this.#stored = inputs.map(() => 0);
+    this.#resize();
   }
 
   /** Groups rows by their keys. `partitions` has one for each row, and is overwritten. */
@@ -154,8 +155,9 @@ export class Aggregator {
   #resize(): void {
     const { size } = this.index;
     this.allowance.check('groups', size);
-    this.counts = grown(this.counts, size);
-    for (const accumulator of this.accumulators) accumulator.resize(size);
+    // One more, which stays empty, has the results of a summary of no rows.
+    this.counts = grown(this.counts, size + 1);
+    for (const accumulator of this.accumulators) accumulator.resize(size + 1);
   }
 
   #countStored(i: number, { offsets }: Vector, rows: Int32Array): void {

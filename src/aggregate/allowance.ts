@@ -33,6 +33,12 @@ export class Allowance {
     this.#left[what] -= count;
   }
 
+  /** Calling the result gives back what has been spent since, on things that will not be shown. */
+  provisional(): () => void {
+    const before = { ...this.#left };
+    return () => Object.assign(this.#left, before);
+  }
+
   /** Starts measuring. Calling the result ends that, and gives a way to spend as much again. */
   meter(): () => () => void {
     const { responseItems, groups } = this.#left;

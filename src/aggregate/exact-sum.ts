@@ -67,6 +67,6 @@ export function roundedSum(sum: ExactSum, term: number): number {
   // Adding 0 turns -0 into 0.
   const total = rounded(parts) + 0;
   if (Number.isFinite(total)) return total;
-  const message = 'The sum of aggregation_value_field is too large for a JSON number.';
+  const message = 'A sum is too large for a JSON number.';
   throw new TrommelError(Code.FAILED_PRECONDITION, 'SUM_OVERFLOW', message);
 }

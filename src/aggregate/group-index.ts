@@ -50,9 +50,10 @@ export class GroupIndex {
     readonly dictionaries: readonly Dictionary[],
     expectedRows = 0,
   ) {
-    this.levels = dictionaries.map(() => new PairTable());
+    // Without keys, one level numbers the partitions, with the code 0.
+    this.levels = Array.from({ length: dictionaries.length || 1 }, () => new PairTable());
     this.#widths = dictionaries.map(({ values }) => values.length);
-    const possible = this.#widths.reduce((product, width) => product * width);
+    const possible = this.#widths.reduce((product, width) => product * width, 1);
     this.#known = possible <= expectedRows ? new Int32Array(possible) : undefined;
   }
 
@@ -61,12 +62,16 @@ export class GroupIndex {
   }
 
   groupOf(partition: number, codeOf: (key: number) => number): number {
+    if (this.dictionaries.length === 0) return this.levels[0]!.idOf(partition, 0);
     return this.levels.reduce((parent, level, key) => level.idOf(parent, codeOf(key)), partition);
   }
 
   /** For keys with one cell a row: replaces each row's partition in `groups` by its group. */
   assign(keys: readonly Vector[], rows: Int32Array, groups: Int32Array): void {
     const known = this.#known;
+    if (keys.length === 0 && !known) {
+      for (let i = 0; i < rows.length; i++) groups[i] = this.levels[0]!.idOf(groups[i]!, 0);
+    }
     for (const [key, { codes }] of keys.entries()) {
       if (known) combine(codes!, this.#widths[key]!, rows, groups);
       else refine(codes!, this.levels[key]!, rows, groups);

@@ -1,8 +1,8 @@
 // `group_response`: the wire format of `group` and `group_by_time`.
 import { sortInSteps, STEP, type Work } from '../pace.js';
+import { bucketsOf } from '../value/buckets.js';
 import { put, type Json } from '../value/json.js';
 import type { Allowance } from './allowance.js';
-import { bucketKey, bucketsOf } from './buckets.js';
 import { shownGroups, type KeyedGroups } from './group-key.js';
 import type { GroupTable } from './group-table.js';
 import type { Grouping, TimeGrouping } from './grouping.js';
@@ -14,6 +14,11 @@ export interface Group {
   aggregation_value?: { value: number };
   unique_counts?: Record<string, { count: number }>;
   unique_values?: Record<string, Json[]>;
+}
+
+/** A bucket's key: its start, with the quotes of a JSON string. */
+function bucketKey(startMs: number): string {
+  return `"${new Date(startMs).toISOString().slice(0, 19)}Z"`;
 }
 
 /** A partition's time buckets, oldest first. A bucket's one key is its index. */

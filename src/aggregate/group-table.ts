@@ -33,6 +33,11 @@ export class GroupTable {
     return this.starts.length - 1;
   }
 
+  /** The number of a group that has no rows. */
+  get emptyGroup(): number {
+    return this.groups.length;
+  }
+
   groupsIn(partition: number): Int32Array {
     if (partition >= this.partitions) return new Int32Array(0);
     return this.groups.subarray(this.starts[partition], this.starts[partition + 1]);

@@ -1,17 +1,6 @@
+import type { Interval } from '../value/buckets.js';
 import type { Path } from '../value/path.js';
-import type { Instant } from '../value/time.js';
-
-export const INTERVALS = [
-  'year',
-  'quarter',
-  'month',
-  'week',
-  'day',
-  'hour',
-  'minute',
-  'second',
-] as const;
-export type Interval = (typeof INTERVALS)[number];
+import { compareToInstant, type Instant } from '../value/time.js';
 
 export const OPERATORS = ['min', 'max', 'sum', 'avg'] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -60,3 +49,9 @@ export interface TimeGrouping extends Measures {
 }
 
 export type Grouping = ValueGrouping | TimeGrouping;
+
+/** Whether a reached value is a time inside the grouping's window. */
+export function inWindow(value: unknown, { start, end }: TimeGrouping): value is string {
+  if (typeof value !== 'string') return false;
+  return compareToInstant(value, start) >= 0 && compareToInstant(value, end) <= 0;
+}

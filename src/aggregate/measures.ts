@@ -1,20 +1,24 @@
+import { collationOf, type Signature } from '../filter/expression/functions.js';
+import type { Options } from '../filter/expression/options.js';
+import type { Subject } from '../filter/tree.js';
 import { sortInSteps, STEP, type Work } from '../pace.js';
-import { canonicalJson, type Json, type Scalar } from '../value/json.js';
-import { compareKeys, sortKey } from '../value/order.js';
-import type { Path } from '../value/path.js';
+import type { Json } from '../value/json.js';
+import { numberOf } from '../value/number.js';
+import { compareRanked, ranked, type Ranked } from '../value/order.js';
 import { compareText } from '../value/text.js';
 import type { Accumulator } from './accumulator.js';
 import { Collect } from './accumulators/collect.js';
 import { Distinct } from './accumulators/distinct.js';
-import { ExtremeNumber } from './accumulators/extreme-number.js';
+import { Extreme } from './accumulators/extreme.js';
 import { Sum } from './accumulators/sum.js';
-import type { Dictionary, ValueView } from './vector.js';
+import type { Dictionary, Entry, Input } from './vector.js';
 
 /** What a measure is taken of. */
-interface MeasureArguments {
-  readonly path: Path;
+interface MeasureArguments extends Subject {
   /** The kind's own order for the path's values. */
   readonly declared: readonly string[];
+  /** What its `prepare` has read, such as the 90 of a percentile. */
+  readonly option?: number | undefined;
 }
 
 /** One thing that a query computes for each group. */
@@ -29,42 +33,96 @@ interface AccumulatorContext {
   readonly expectedRows: number;
 }
 
-export interface MeasureDefinition {
-  /** What it reads of each row. */
-  readonly view: ValueView;
+/** A summary may call the measures that have a `usage`. The others serve `group` and `group_by_time`. */
+export interface MeasureDefinition extends Partial<Signature>, Pick<Input, 'view' | 'mask'> {
+  readonly prepare?: (options: Options) => number;
   start(context: AccumulatorContext): Accumulator;
   /** For a measure that gives a list: puts the list in order. */
   sort?(items: Json[], measure: MeasureArguments): Work<Json[]>;
+  /** Its result is made of the values themselves, and so sorts as they do. */
+  readonly keepsValues?: boolean;
 }
 
-/** Values in sort order, maps last, and equal keys by their JSON text. */
-function* sortValues(values: Json[], { declared }: MeasureArguments): Work<Json[]> {
-  const items = [];
-  for (const value of values) {
-    const key = typeof value === 'object' ? undefined : sortKey(value as Scalar, declared);
-    if (items.push({ json: canonicalJson(value), value, key }) % STEP === 0) yield;
-  }
-  const sorted = yield* sortInSteps(items, (a, b) => {
-    const order = a.key && b.key ? compareKeys(a.key, b.key) : Number(!a.key) - Number(!b.key);
-    return order || compareText(a.json, b.json);
+function* sortValues(values: Json[], measure: MeasureArguments): Work<Json[]> {
+  const collation = collationOf(measure);
+  const items: Ranked[] = [];
+  for (const value of values) if (items.push(ranked(value, collation)) % STEP === 0) yield;
+  return (yield* sortInSteps(items, compareRanked)).map((item) => item.value);
+}
+
+function numeric(entry: Entry): number | undefined {
+  const number = numberOf(entry);
+  return Number.isNaN(number) ? undefined : number;
+}
+
+/** Exact, interpolating between neighbours. */
+function percentile(percent: number): Accumulator {
+  return new Collect(numeric, (numbers) => {
+    if (numbers.length === 0) return null;
+    const sorted = Float64Array.from(numbers).sort();
+    const rank = (percent * (sorted.length - 1)) / 100;
+    const [low, high, share] = [sorted[Math.floor(rank)]!, sorted[Math.ceil(rank)]!, rank % 1];
+    // Adding 0 turns -0 into 0.
+    if (Number.isFinite(high - low)) return low + (high - low) * share + 0;
+    return low * (1 - share) + high * share;
   });
-  return sorted.map((item) => item.value);
 }
 
 const TABLE = {
-  sum: { view: 'reached', start: () => new Sum((sum, count) => (count ? sum : null)) },
-  avg: { view: 'reached', start: () => new Sum((sum, count) => (count ? sum / count : null)) },
-  minNumber: { view: 'reached', start: () => new ExtremeNumber(1) },
-  maxNumber: { view: 'reached', start: () => new ExtremeNumber(-1) },
+  count: {
+    usage: 'count() or count(x)',
+    operands: [0, 1],
+    view: 'elements',
+    mask: [],
+    start: () =>
+      new Sum(
+        (_, count) => count,
+        (entry) => (entry === undefined ? NaN : 0),
+      ),
+  },
   distinct: {
+    usage: 'distinct(x)',
     view: 'distinct',
     start: ({ dictionary, expectedRows }) => new Distinct('count', dictionary, expectedRows),
   },
   values: {
+    usage: 'values(x)',
     view: 'distinct',
+    keepsValues: true,
     start: ({ dictionary, expectedRows }) => new Distinct('list', dictionary, expectedRows),
     sort: sortValues,
   },
+  sum: {
+    usage: 'sum(x)',
+    view: 'reached',
+    start: () => new Sum((sum, count) => (count ? sum : null)),
+  },
+  avg: {
+    usage: 'avg(x)',
+    view: 'reached',
+    start: () => new Sum((sum, count) => (count ? sum / count : null)),
+  },
+  min: {
+    usage: 'min(x)',
+    view: 'reached',
+    keepsValues: true,
+    start: ({ measure }) => new Extreme(1, collationOf(measure)),
+  },
+  max: {
+    usage: 'max(x)',
+    view: 'reached',
+    keepsValues: true,
+    start: ({ measure }) => new Extreme(-1, collationOf(measure)),
+  },
+  median: { usage: 'median(x)', view: 'reached', start: () => percentile(50) },
+  percentile: {
+    usage: 'percentile(x, 90)',
+    view: 'reached',
+    prepare: (options) => options.number('a number from 0 to 100', (n) => n >= 0 && n <= 100),
+    start: ({ measure }) => percentile(measure.option!),
+  },
+  minNumber: { view: 'reached', start: () => new Extreme(1, [], numeric) },
+  maxNumber: { view: 'reached', start: () => new Extreme(-1, [], numeric) },
   uuids: {
     view: 'reached',
     start: () =>

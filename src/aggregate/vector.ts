@@ -1,21 +1,28 @@
 // Grouping reads its inputs as vectors, whichever executor supplies them.
+import type { Subject } from '../filter/tree.js';
 import { canonicalJson, type Json } from '../value/json.js';
 import type { Path } from '../value/path.js';
 import type { Reached } from '../value/values-at.js';
 
 /**
  * What a vector holds of each row:
- * - `reached`: the values that its path reaches, for filters, sorts, times and joins;
+ * - `reached`: the values that it reaches, for filters, sorts, times and joins;
  * - `whole`: its one group value;
- * - `distinct`: its distinct reached values, for unique values and groups by element.
+ * - `distinct`: its distinct reached values, for unique values and groups by element;
+ * - `elements`: every reached value, `{}` and repeats included, for `any` and for expressions.
  */
-export type ValueView = 'reached' | 'whole' | 'distinct';
+export type ValueView = 'reached' | 'whole' | 'distinct' | 'elements';
 
 /** Something that a query reads of each row. */
-export interface Input {
+export interface Input extends Subject {
   readonly view: ValueView;
-  readonly path: Path;
+  /** For `elements`: the only paths inside a map that matter. Absent where all do. */
+  readonly mask?: readonly Path[] | undefined;
 }
+
+/** Whether an input is read by its codes, as a key of groups or to count its distinct values. */
+export const needsDictionary = ({ view }: Input): boolean =>
+  view === 'whole' || view === 'distinct';
 
 /** A value in a vector; `undefined` stands for none. */
 export type Entry = Reached | undefined;
@@ -25,7 +32,7 @@ export type Codes = Uint8Array | Uint16Array | Uint32Array;
 /** One input's values in some rows. A row is one or more cells, and a cell names an entry of `values`. */
 export interface Vector {
   readonly values: readonly Entry[];
-  /** Each cell's entry. Absent where cell and entry are the same number, which only `reached` allows. */
+  /** Each cell's entry. Absent where cell and entry are the same number, which `whole` and `distinct` do not allow. */
   readonly codes: Codes | undefined;
   /** Each row's first cell, then the end. Absent while every row is one cell. */
   readonly offsets: Uint32Array | undefined;
@@ -52,7 +59,7 @@ export function newDictionary(): Dictionary {
 /** Starts an entry that is JSON text. Most scalars stand for themselves, which saves writing them. */
 const AS_JSON = '\0';
 
-/** A value's entry in a `whole` or `distinct` vector. Equal values have equal entries. */
+/** A value's entry in any vector but a `reached` one. Equal values have equal entries. */
 export function entryOf(value: Exclude<Json, null>): Reached {
   const plain = typeof value === 'string' ? value[0] !== AS_JSON : typeof value !== 'object';
   return plain ? (value as Reached) : AS_JSON + canonicalJson(value);

@@ -1,4 +1,4 @@
-import { MAX_PAGE_SIZE } from '../plan/plan-query.js';
+import { MAX_PAGE_SIZE } from '../plan/plan-page.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import type { QueryResponse } from '../plan/response.js';
 import { isObject, type JsonObject } from '../value/json.js';

@@ -77,12 +77,21 @@ export interface LoadOptions {
 
 type Has<Member extends keyof ListResponse, T> = Required<Pick<ListResponse<T>, Member>>;
 type Grouped = { aggregation_paths: string };
-type Paged = ListParameters & { count?: false | null; group?: null; group_by_time?: null };
+type Paged = ListParameters & {
+  count?: false | null;
+  group?: null;
+  group_by_time?: null;
+  summary?: null;
+};
+
+/** What a list gives for each object: the object, or a row of selected columns. */
+type Listed<Parameters, T> = Parameters extends { select: string } ? JsonObject : T;
 
 /** A list's response, where each member that `Parameters` surely asks for is not optional. */
-export type ResponseTo<Parameters, T> = ListResponse<T> &
-  (Parameters extends Paged ? Has<'list', T> : unknown) &
-  (Parameters extends { count: true } ? Has<'count_response', T> : unknown) &
+export type ResponseTo<Parameters, T> = ListResponse<Listed<Parameters, T>> &
+  (Parameters extends Paged ? Has<'list', Listed<Parameters, T>> : unknown) &
+  (Parameters extends { count: true } | { total: true } ? Has<'count_response', T> : unknown) &
+  (Parameters extends { summary: object } ? Has<'summary_response', T> : unknown) &
   (Parameters extends { group: Grouped } | { group_by_time: Grouped }
     ? Has<'group_response', T>
     : unknown);
@@ -104,6 +113,11 @@ export interface Reads<Types extends KindTypes = TypesWith> {
     spec: Omit<QuerySpec<K>, 'list_parameters'> & { list_parameters?: Exact<P> | null },
     options?: ReadOptions,
   ): Promise<ResponseTo<P, Types[K]> & { '@type': string }>;
+  iterate(
+    kind: KindName,
+    parameters: ListParameters & { select: string },
+    options?: ReadOptions,
+  ): AsyncIterable<JsonObject>;
   /** Every match, in order. Writing meanwhile is safe. */
   iterate<K extends KindName>(
     kind: K,

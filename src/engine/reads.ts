@@ -1,6 +1,6 @@
 import { invalid } from '../errors.js';
+import { withFallback } from '../executors/stream/fallback.js';
 import type { Explanation } from '../explain/explanation.js';
-import { masker } from '../mask/read-mask.js';
 import { Pace } from '../pace.js';
 import type { PlanContext } from '../plan/context.js';
 import { planList, planQuery } from '../plan/plan-query.js';
@@ -9,6 +9,7 @@ import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
 import type { Scope } from '../plan/scope.js';
+import { shaperOf } from '../plan/select.js';
 import { copy } from '../value/json.js';
 import { instantOf } from '../value/time.js';
 import type { Access } from './access.js';
@@ -35,9 +36,8 @@ export function reads(context: Context, access: Access, namespace: string | unde
     return { limits, now, typePackage, kind, scope, lenient: options?.lenient };
   }
 
-  const executor = access.limited
-    ? restrictNamespaces(database.executor, access, kinds)
-    : database.executor;
+  const whole = withFallback(database.executor, limits);
+  const executor = access.limited ? restrictNamespaces(whole, access, kinds) : whole;
 
   const answer = (plan: Plan, options: ReadOptions | undefined): Promise<ListResponse> =>
     respond(plan, executor, { limits, signal: options?.signal, borrow: options?.borrow });
@@ -68,16 +68,18 @@ export function reads(context: Context, access: Access, namespace: string | unde
 
     async *iterate(name: string, parameters?: ListParameters, options?: ReadOptions) {
       const plan = planList(name, parameters, planning(name, options));
-      if (!plan.page) {
+      if (!plan.page || plan.count) {
         const message = 'iterate gives objects. Use list for a count or a grouping.';
-        throw invalid('INVALID_PARAMETER', message, { field: plan.count ? 'count' : 'group' });
+        throw invalid('INVALID_PARAMETER', message, {
+          field: plan.page ? 'total' : plan.count ? 'count' : plan.summary ? 'summary' : 'group',
+        });
       }
-      const mask = masker(plan.mask);
+      const shape = shaperOf(plan);
       const pace = new Pace(options?.signal);
       for await (const objects of executor.iterate(plan, pace)) {
         for (const object of objects) {
           if (pace.signal?.aborted || pace.due) await pace.rest();
-          yield options?.borrow ? mask(object) : copy(mask(object));
+          yield options?.borrow ? shape(object) : copy(shape(object));
         }
       }
     },

@@ -1,15 +1,15 @@
 import { asPattern, printFilter, printLiteral } from '../filter/print.js';
-import type { Condition, Literal } from '../filter/tree.js';
+import { literalsOf, type Literal, type PathCondition } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
 import { isNumberText, parseDecimal } from '../value/number.js';
 import { printPath, quote } from '../value/path.js';
+import { timeText } from '../value/time-text.js';
 import type { Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import type { Instant } from '../value/time.js';
 import { nearest, shown } from '../wording.js';
 import type { Hint } from './explanation.js';
-import { equals, isOrdering, literalsOf, MOST_MISSING, type DataStats } from './probes.js';
-import { timeText } from './plan-summary.js';
+import { equals, isOrdering, MOST_MISSING, type DataStats } from './probes.js';
 
 const ENUM = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
 const MOST_ENUM_VALUES = 100;
@@ -37,7 +37,7 @@ function whatItHolds(subject: string, values: readonly Reached[]): string {
 
 /** A quoted number or boolean never equals a stored one, and orders number texts as text. */
 function quotedHint(
-  condition: Condition,
+  condition: PathCondition,
   literal: Literal,
   values: readonly Reached[],
 ): Hint | undefined {
@@ -54,7 +54,7 @@ function quotedHint(
 }
 
 function enumHint(
-  condition: Condition,
+  condition: PathCondition,
   values: readonly Reached[],
   now: Instant,
 ): Hint | undefined {
@@ -72,7 +72,7 @@ function enumHint(
 }
 
 function substringHint(
-  condition: Condition,
+  condition: PathCondition,
   { text }: Literal,
   values: readonly Reached[],
 ): Hint | undefined {
@@ -83,7 +83,7 @@ function substringHint(
   const example = exact ?? texts.find((value) => value.toLowerCase().includes(text.toLowerCase()));
   if (example === undefined) return undefined;
   const pattern = (exact === undefined ? '(?i)' : '') + asPattern(text);
-  const matches: Condition = { kind: 'matches', path: condition.path, pattern };
+  const matches: PathCondition = { kind: 'matches', path: condition.path, pattern };
   const suggestion = printFilter(condition.negated ? { kind: 'not', operand: matches } : matches);
   const message = `contains compares whole values, and ${shown(text)} is only part of ${shown(example)}. To search inside text, write ${short(suggestion)}.`;
   return { reason: 'SUBSTRING', message, path: printPath(condition.path), suggestion };
@@ -106,7 +106,7 @@ function nearestValue({ text }: Literal, values: readonly Reached[]): string | u
   return numbers[0]?.toString();
 }
 
-function valueHint(condition: Condition, literal: Literal, values: readonly Reached[]): Hint {
+function valueHint(condition: PathCondition, literal: Literal, values: readonly Reached[]): Hint {
   const path = printPath(condition.path);
   const suggestion = isText(literal) ? nearestValue(literal, values) : undefined;
   const advice =
@@ -125,7 +125,7 @@ const looksUnquoted = ({ kind, text }: Literal): boolean =>
 
 /** The hints for one condition, whose path some object has. Values are fetched only when needed. */
 export async function conditionHints(
-  condition: Condition,
+  condition: PathCondition,
   sought: readonly Literal[],
   stats: DataStats,
   now: Instant,

@@ -1,6 +1,6 @@
 import { predicateOf, type Predicate } from '../filter/predicate.js';
 import { printFilter } from '../filter/print.js';
-import type { Condition, Filter } from '../filter/tree.js';
+import type { PathCondition, Filter } from '../filter/tree.js';
 import type { Pace } from '../pace.js';
 import type { Plan } from '../plan/plan.js';
 import { inScope } from '../plan/scope.js';
@@ -88,7 +88,7 @@ class ScanStats implements DataStats {
     return this.#survey.paths();
   }
 
-  async valuesFor({ path }: Condition): Promise<readonly Reached[]> {
+  async valuesFor({ path }: PathCondition): Promise<readonly Reached[]> {
     const watch = this.#watches.get(printPath(path))!;
     return [...new Set([watch, ...watch.nearby].flatMap(({ sample }) => sample.values()))];
   }

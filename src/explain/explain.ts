@@ -1,7 +1,7 @@
 import { Allowance } from '../aggregate/allowance.js';
 import type { ValueGrouping } from '../aggregate/grouping.js';
 import { printFilter } from '../filter/print.js';
-import { EVERYTHING, type Condition, type Filter } from '../filter/tree.js';
+import { EVERYTHING, type PathCondition, type Filter } from '../filter/tree.js';
 import type { Limits } from '../limits.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
@@ -57,7 +57,10 @@ class ExecutorStats implements DataStats {
     const bare = {
       count: false,
       grouping: undefined,
+      summary: undefined,
       page: undefined,
+      ranking: undefined,
+      select: undefined,
       mask: undefined,
       references: [],
     };
@@ -95,7 +98,7 @@ class ExecutorStats implements DataStats {
     return common;
   }
 
-  async #sample(condition: Condition, size: number, test?: Condition): Promise<Reached[]> {
+  async #sample(condition: PathCondition, size: number, test?: PathCondition): Promise<Reached[]> {
     const { path } = condition;
     const sample = new ValueSample(test, this.plan.now);
     for (const row of await this.#rows(condition, size, [path])) someValueAt(row, path, sample.add);
@@ -125,7 +128,7 @@ class ExecutorStats implements DataStats {
     });
   }
 
-  async valuesFor(condition: Condition): Promise<readonly Reached[]> {
+  async valuesFor(condition: PathCondition): Promise<readonly Reached[]> {
     const { path } = condition;
     const { values, all } = await this.#valuesAt(path);
     if (all) return values;

@@ -1,14 +1,15 @@
 import { printFilter } from '../filter/print.js';
-import { EVERYTHING } from '../filter/tree.js';
+import { EVERYTHING, isPathCondition } from '../filter/tree.js';
 import type { Pace } from '../pace.js';
 import type { Plan } from '../plan/plan.js';
 import { printPath, type Path } from '../value/path.js';
 import { compareText } from '../value/text.js';
+import { timeText } from '../value/time-text.js';
 import { counted, nearest } from '../wording.js';
 import { conditionHints } from './condition-hints.js';
 import type { Explanation, Hint } from './explanation.js';
 import { exists, type DataStats, type ExplainProbes } from './probes.js';
-import { planSummaryOf, timeText } from './plan-summary.js';
+import { planSummaryOf } from './plan-summary.js';
 
 /** Counts that reach beyond the plan's own filter or scope. */
 export interface Beyond {
@@ -75,16 +76,26 @@ async function dataHints(
     if (hints.size >= MOST_HINTS || (await stats.count(exists(condition.path))) === 0) continue;
     (await conditionHints(condition, sought, stats, plan.now)).forEach(add);
   }
+  for (const condition of probes.conditions) {
+    if (
+      hints.size >= MOST_HINTS ||
+      isPathCondition(condition) ||
+      (await stats.count(condition)) > 0
+    )
+      continue;
+    add({ reason: 'NO_MATCH', message: `No object in scope matches ${printFilter(condition)}.` });
+  }
   return [...hints.values()];
 }
 
 /** Why matches may still make an empty answer. */
 async function* afterFilter(
-  { grouping, page }: Plan,
+  { grouping, ranking, page: listed }: Plan,
   { windowed }: ExplainProbes,
   stats: DataStats,
   left: number,
 ): AsyncGenerator<Hint> {
+  const page = ranking ?? listed;
   if (left === 0) {
     yield {
       reason: 'NONE_KEPT',

@@ -1,16 +1,16 @@
 import type { Grouping } from '../aggregate/grouping.js';
-import { printFilter } from '../filter/print.js';
+import type { Summary } from '../aggregate/summary.js';
+import { printExpression, printFilter } from '../filter/print.js';
+import { expressionOf, type Subject } from '../filter/tree.js';
 import type { Page, Plan, ReferencePlan } from '../plan/plan.js';
 import { printPath, type Path } from '../value/path.js';
-import { FIRST_MS, type Instant } from '../value/time.js';
+import { timeText } from '../value/time-text.js';
+import { FIRST_MS } from '../value/time.js';
 import type { PlanSummary } from './explanation.js';
 
 const listed = (paths: readonly Path[]): string => paths.map(printPath).join(', ');
 
-export function timeText({ ms, ns }: Instant): string {
-  const digits = `${new Date(ms).toISOString().slice(0, -1)}${String(ns).padStart(6, '0')}`;
-  return `${digits.replace(/\.?0+$/, '')}Z`;
-}
+const printed = (subject: Subject): string => printExpression(expressionOf(subject));
 
 const joined = ({ plan, from, to }: ReferencePlan): string =>
   `${plan.kind} whose ${printPath(to)} is their ${printPath(from)}`;
@@ -33,10 +33,22 @@ function* groupSteps(grouping: Grouping): Generator<string> {
   if (uuids) yield 'list the uuids';
 }
 
-function* pageSteps({ sort, size, offset, after }: Page): Generator<string> {
+function* summarySteps({ keys, columns, having, sort, limit }: Summary): Generator<string> {
+  if (keys.length > 0) yield `group by each value of ${keys.map(printed).join(', ')}`;
+  yield `measure ${columns
+    .slice(keys.length)
+    .map(({ name }) => name)
+    .join(', ')}`;
+  if (having) yield `keep the rows where ${printFilter(having)}`;
   const terms = sort.map(
-    ({ path, descending }) => `${printPath(path)} ${descending ? 'desc' : 'asc'}`,
+    ({ column, descending }) => `${columns[column]!.name} ${descending ? 'desc' : 'asc'}`,
   );
+  if (keys.length > 0) yield `sort by ${[...terms, 'the groups'].join(', then ')}`;
+  if (limit) yield `take ${limit}`;
+}
+
+function* pageSteps({ sort, size, offset, after }: Page): Generator<string> {
+  const terms = sort.map((term) => `${printed(term)} ${term.descending ? 'desc' : 'asc'}`);
   if (terms.length > 0) yield `sort by ${terms.join(', ')}`;
   if (after !== undefined) yield `start after ${after}`;
   if (offset > 0) yield `skip ${offset}`;
@@ -51,9 +63,11 @@ function* stepsOf(plan: Plan, filter: string): Generator<string> {
   }
   if (plan.count) yield 'count';
   if (plan.grouping) yield* groupSteps(plan.grouping);
+  if (plan.summary) yield* summarySteps(plan.summary);
   if (!plan.page) return;
-  yield* pageSteps(plan.page);
+  yield* pageSteps(plan.ranking ?? plan.page);
   for (const reference of plan.references) yield `join each ${joined(reference)}`;
+  if (plan.select) yield `select ${plan.select.map(printed).join(', ')}`;
   if (plan.mask) yield `mask to ${listed(plan.mask)}`;
 }
 

@@ -1,18 +1,23 @@
 import {
   conditionsOf,
   EVERYTHING,
+  isPathCondition,
+  literalsOf,
+  pathsOf,
+  subjectsOf,
   type Condition,
   type Filter,
   type Literal,
+  type PathCondition,
 } from '../filter/tree.js';
 import { asPattern, printFilter } from '../filter/print.js';
 import { inputsOf } from '../plan/inputs.js';
-import type { Plan } from '../plan/plan.js';
+import { groupingOf, type Plan } from '../plan/plan.js';
 import { parseDecimal } from '../value/number.js';
 import { printPath, type Path } from '../value/path.js';
+import { timeText } from '../value/time-text.js';
 import type { Reached } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
-import { timeText } from './plan-summary.js';
 
 /** The questions that explaining a plan asks of the data. They are known beforehand, so one pass answers them. */
 export interface ExplainProbes {
@@ -20,7 +25,7 @@ export interface ExplainProbes {
   /** Every path that the plan reads, once. */
   readonly paths: readonly Path[];
   /** For each condition, the values of which it is asked whether they occur. */
-  readonly sought: ReadonlyMap<Condition, readonly Literal[]>;
+  readonly sought: ReadonlyMap<PathCondition, readonly Literal[]>;
   /** Holds for the matches that fall in some time bucket. */
   readonly windowed: Filter | undefined;
 }
@@ -32,7 +37,7 @@ export interface DataStats {
   /** Paths that occur, among which the nearest to `path` should be. */
   pathsNear(path: Path): Promise<readonly Path[]>;
   /** Some of the values at a condition's path: all if few, and among them those that pass `probesOf`. */
-  valuesFor(condition: Condition): Promise<readonly Reached[]>;
+  valuesFor(condition: PathCondition): Promise<readonly Reached[]>;
 }
 
 /** A filter may list 50,000 values, and a mask as many paths. Each one asked about costs a count. */
@@ -46,28 +51,28 @@ export const MOST_MISSING = 10;
 /** The values at one path that are enough to judge it by. */
 export const SAMPLE_VALUES = 1000;
 
-export const exists = (path: Path): Condition => ({ kind: 'exists', path, negated: false });
+export const exists = (path: Path): PathCondition => ({ kind: 'exists', path, negated: false });
 
-export function equals(path: Path, value: Literal): Condition {
+export function equals(path: Path, value: Literal): PathCondition {
   return { kind: 'compare', path, operator: '==', value };
-}
-
-export function literalsOf(condition: Condition): readonly Literal[] {
-  if (condition.kind === 'member') return condition.values;
-  return condition.kind === 'compare' ? [condition.value] : [];
 }
 
 export function isOrdering(condition: Condition): boolean {
   return condition.kind === 'compare' && /[<>]/.test(condition.operator);
 }
 
-function otherPaths({ page, mask, grouping, references }: Plan): Path[] {
-  const inputs = inputsOf({ grouping, page }).filter(({ use }) => use !== 'identity');
+function otherPaths(plan: Plan): Path[] {
+  const { page, ranking, mask, select, references } = plan;
+  const inputs = inputsOf({ grouping: groupingOf(plan), page: ranking ?? page }).filter(
+    ({ use }) => use !== 'identity',
+  );
   return [
     ...references.filter(({ keep }) => keep ?? page).map(({ from }) => from),
-    ...inputs.map(({ path }) => path),
+    ...inputs.flatMap(pathsOf),
     // A mask always keeps `uuid`, and references are added after it.
-    ...((page && mask) ?? []).filter((path) => !/^(uuid$|meta\.references)/.test(printPath(path))),
+    ...((page && (select?.flatMap(pathsOf) ?? mask)) ?? []).filter(
+      (path) => !(select ? /^meta\.references/ : /^(uuid$|meta\.references)/).test(printPath(path)),
+    ),
   ].slice(0, MOST_OTHER_PATHS);
 }
 
@@ -87,13 +92,14 @@ function windowedOf({ filter, grouping }: Plan): Filter | undefined {
 export function explainProbesOf(plan: Plan, joinedAt?: Path): ExplainProbes {
   const conditions = conditionsOf(plan.filter);
   const all = [
-    ...conditions.map(({ path }) => path),
+    ...conditions.flatMap(subjectsOf).flatMap(pathsOf),
     ...(joinedAt ? [joinedAt] : []),
     ...otherPaths(plan),
   ];
-  const sought = new Map<Condition, readonly Literal[]>();
+  const sought = new Map<PathCondition, readonly Literal[]>();
   let left = MOST_SOUGHT;
   for (const [i, condition] of conditions.entries()) {
+    if (!isPathCondition(condition)) continue;
     // A long list leaves room for the conditions after it.
     const room = Math.max(1, left - (conditions.length - i - 1));
     const literals = isOrdering(condition) || left <= 0 ? [] : literalsOf(condition).slice(0, room);
@@ -122,7 +128,7 @@ export function filtersOf(plan: Plan, probes: ExplainProbes): Map<string, Filter
 }
 
 /** Conditions that find what may have been meant by a literal, among more values than a sample holds. */
-export function nearMisses(path: Path, { kind, text }: Literal): Condition[] {
+export function nearMisses(path: Path, { kind, text }: Literal): PathCondition[] {
   if (kind === 'date' || kind === 'now' || text.length > LONGEST_PROBE) return [];
   const characters = [...text];
   const middle = characters.length >> 1;
@@ -130,7 +136,7 @@ export function nearMisses(path: Path, { kind, text }: Literal): Condition[] {
   const parts = [characters, characters.slice(0, middle), characters.slice(middle + 1)];
   const nearby = parts
     .filter((part, i) => part.length > (i === 0 ? 0 : 2))
-    .map((part): Condition => ({
+    .map((part): PathCondition => ({
       kind: 'matches',
       path,
       pattern: `(?i)${asPattern(part.join(''))}`,

@@ -1,4 +1,4 @@
-import type { Condition } from '../filter/tree.js';
+import type { PathCondition } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
 import type { Reached } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
@@ -19,7 +19,7 @@ export class ValueSample {
   readonly #holds: ((value: Reached) => boolean) | undefined;
   #characters = 0;
 
-  constructor(probe: Condition | undefined, now: Instant) {
+  constructor(probe: PathCondition | undefined, now: Instant) {
     this.#holds = probe && valueTest(probe, now).holds;
   }
 

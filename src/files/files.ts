@@ -2,16 +2,16 @@ import type { Engine } from '../engine/api.js';
 import { invalid } from '../errors.js';
 import type { Explanation } from '../explain/explanation.js';
 import { EVERYTHING } from '../filter/tree.js';
-import { masker } from '../mask/read-mask.js';
 import { checkOptions } from '../options.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
 import { planList, planQuery } from '../plan/plan-query.js';
-import type { Plan } from '../plan/plan.js';
+import { groupingOf, type Plan } from '../plan/plan.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
 import { streamExecutor } from '../executors/stream/executor.js';
+import { shaperOf } from '../plan/select.js';
 import type { JsonObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';
 import { FileSource, type FileRows } from './scan/file-source.js';
@@ -88,15 +88,15 @@ class OpenFiles implements Files {
     options?: FileReadOptions,
   ): AsyncGenerator<JsonObject[]> {
     const { plan, source } = await this.#prepareList(parameters, options);
-    if (!plan.page) {
+    if (!plan.page || plan.count) {
       throw invalid(
         'INVALID_PARAMETER',
         'A count or a grouping has no objects to iterate. Use list.',
       );
     }
-    const mask = masker(plan.mask);
+    const shape = shaperOf(plan);
     for await (const rows of this.#executor(source).iterate(plan, this.#pace(options))) {
-      yield rows.map(mask);
+      yield rows.map(shape);
     }
   }
 
@@ -171,7 +171,8 @@ class OpenFiles implements Files {
     const context = this.#planner.context(true);
     const plan = planList(kind ?? ANY_KIND, parameters, context);
     const source = this.#source(kind, kind === undefined);
-    const usesKind = namesKind || plan.grouping || plan.page?.sort.length || plan.scope;
+    const usesKind =
+      namesKind || groupingOf(plan) || plan.select || plan.page?.sort.length || plan.scope;
     if (kind === undefined && usesKind) {
       for await (const first of this.rows(options)) {
         return { plan: first.kind ? planList(first.kind, parameters, context) : plan, source };

@@ -6,7 +6,7 @@ import { longerThan } from '../value/text.js';
 import { lostItsPlus, parseTime } from '../value/time.js';
 import { shown } from '../wording.js';
 import { patternOf, type Pattern } from './regex.js';
-import { filterError, pointAt } from './syntax-error.js';
+import { filterError, pointAt, type Source } from './syntax-error.js';
 import type { Literal } from './tree.js';
 
 /** What the filters of one request have used between them. */
@@ -28,15 +28,15 @@ function timeHint(text: string): string {
 }
 
 /** Refuses a `date(…)` or `now(…)` whose argument is wrong. */
-export function checkLiteral({ kind, text }: Literal, source: string, at: number): void {
+export function checkLiteral({ kind, text }: Literal, source: Source, at: number): void {
   if (kind === 'date' && !parseTime(text)) {
     const problem = `expected a time, but ${shown(text)} is not a valid date`;
-    throw filterError('FILTER_SYNTAX', source, at, problem, timeHint(text));
+    throw filterError(source, at, problem, timeHint(text));
   }
   if (kind === 'now' && text !== '' && parseDuration(text) === undefined) {
     const hint = 'Write a duration as -24h or -1h30m, with the units ns, us, ms, s, m, h, d and w.';
     const problem = `expected a duration, but found ${shown(text)}`;
-    throw filterError('FILTER_SYNTAX', source, at, problem, hint);
+    throw filterError(source, at, problem, hint);
   }
 }
 
@@ -47,26 +47,29 @@ function regexHint(pattern: string): string | undefined {
     : undefined;
 }
 
-function programSize(pattern: Pattern, source: string, at: number): number {
+function programSize(pattern: Pattern, source: Source, at: number): number {
   try {
     return pattern.program.programSize();
   } catch (error) {
     // Anything else is re2js running out of stack on what a raised limit let in.
     const cause = error instanceof RE2JSSyntaxException ? error.getDescription() : 'too complex';
     const problem = `expected a regular expression in RE2 syntax, but found an error (${cause})`;
-    throw filterError('INVALID_REGEX', source, at, problem, regexHint(pattern.text));
+    throw filterError({ ...source, reason: 'INVALID_REGEX' }, at, problem, regexHint(pattern.text));
   }
 }
 
 /** Refuses patterns that are wrong or too large. Compiling is slow, so all are weighed before any is. */
 export function checkPatterns(
   texts: readonly PatternAt[],
-  source: string,
+  source: Source,
   limits: Limits,
   spent: Spent,
 ): void {
   const budget = LARGEST_PATTERNS * Math.max(limits.regexProgram, DEFAULT_LIMITS.regexProgram);
-  const place = (at: number): ErrorDetails => ({ position: pointAt(source, at), field: 'filter' });
+  const place = (at: number): ErrorDetails => ({
+    position: pointAt(source.text, at),
+    field: source.field,
+  });
   const patterns = texts.map(([text, at]) => {
     if (longerThan(text, limits.regexBytes)) throw pastLimit(limits, 'regexBytes', place(at));
     const pattern = patternOf(text);

@@ -9,11 +9,22 @@ export interface CompileOptions extends ParseOptions {
   readonly now?: (() => Date) | Date | undefined;
 }
 
-const KINDS: readonly unknown[] = ['and', 'or', 'not', 'compare', 'member', 'matches', 'exists'];
+const KINDS: Record<Filter['kind'], true> = {
+  and: true,
+  or: true,
+  not: true,
+  compare: true,
+  member: true,
+  matches: true,
+  exists: true,
+  computed: true,
+  field: true,
+  any: true,
+};
 
 /** A test of any JSON value, from a filter's text or from the tree that `parseFilter` gave. */
 export function compileFilter(filter: string | Filter, options?: CompileOptions): Predicate {
-  const isTree = KINDS.includes((filter as Filter | undefined)?.kind);
+  const isTree = Object.hasOwn(KINDS, (filter as Filter | undefined)?.kind ?? '');
   const tree = isTree ? (filter as Filter) : parseFilter(filter as string, options);
   return predicateOf(tree, instantOf(readClock(options?.now)));
 }

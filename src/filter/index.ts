@@ -6,4 +6,4 @@ export { parseFilter, type ParseOptions } from './parse.js';
 export type { Predicate } from './predicate.js';
 export { printFilter } from './print.js';
 export { filter, type FilterValue } from './template.js';
-export type { Comparison, Condition, Filter, Literal } from './tree.js';
+export type { Comparison, Condition, Expression, Filter, Literal } from './tree.js';

@@ -1,105 +1,85 @@
 import {
   createToken,
   Lexer,
-  type CustomPatternMatcherFunc,
   type CustomPatternMatcherReturn,
   type IToken,
   type TokenType,
 } from 'chevrotain';
 import { pastLimit, type Limits } from '../limits.js';
-import { scanPath, scanQuoted, type Scanned } from '../value/path.js';
-import { pointAt, type Expecting } from './syntax-error.js';
-import type { Literal } from './tree.js';
+import { scanPath } from '../value/path.js';
+import { FUNCTIONS } from './expression/functions.js';
+import {
+  keyword,
+  matching,
+  scanTerm,
+  scanText,
+  scanTime,
+  scanValue,
+  type Scan,
+} from './scanners.js';
+import { pointAt, type Expected, type Source } from './syntax-error.js';
 
 /** The kinds of token that the grammar names. */
 export type Terminals = Record<(typeof TERMINALS)[number], TokenType>;
 
+// prettier-ignore
 const TERMINALS = [
-  'Open',
-  'NotOpen',
-  'Close',
-  'And',
-  'Or',
-  'Path',
-  'Comparison',
-  'Not',
-  'Member',
-  'Matches',
-  'Exists',
-  'OpenList',
-  'Comma',
-  'CloseList',
-  'Value',
+  'Open', 'NotOpen', 'Close', 'And', 'Or',
+  'Comparison', 'Not', 'Member', 'Matches', 'Exists', 'AnyOpen', 'FieldOpen',
+  'OpenList', 'Comma', 'CloseList', 'Value',
+  'Path', 'Time', 'Call', 'OpenTerm', 'CloseTerm', 'Additive', 'Multiplicative',
+  'As', 'Name', 'Direction',
 ] as const;
 
+/** What a text is: a filter, a list of `expression [as name]`, or a list of `expression [asc|desc]`. */
+export type Syntax = 'filter' | 'columns' | 'sort';
+
 export interface Lexed {
-  /** A `Path` has its keys as its payload, and a `Value` its literal. */
+  /** A `Path` has its keys as its payload, a `Value` or `Time` its literal, and a `Call` its name. */
   readonly tokens: IToken[];
   /** The offset of the first text that is no token in its place, if there is any. */
   readonly stuck: number | undefined;
   /** What could follow the last token. */
-  readonly expecting: Expecting;
+  readonly expected: Expected;
 }
 
-type Scan<T> = (text: string, start: number) => Scanned<T> | undefined;
+/** What stands for a value in the outline of a template. */
+export const HOLE = '?';
 
-/** Parser, executors and databases all recurse over the tree, so no option lifts this. */
-const DEEPEST = 200;
+/** Parser, executors and databases all recurse over the tree, so no option lifts these. */
+const CEILINGS = { filterDepth: 200, expressionTerms: 1000 };
 
-const BARE = /(?!["'=<>‘’‚“”„])(?:[^\s,()[\]&|]+|&(?!&)|\|(?!\|))/y;
-const MORE_BARE = /[^\s,()[\]&|]+|&(?!&)|\|(?!\|)/y;
-const CALL = /(date|now)\s*\(\s*/iy;
-const CALL_END = /\s*\)/y;
-const UNQUOTED_ARGUMENT = /[^()]*/y;
-
-/** The offset past what a sticky pattern matches at `start`, or 0. */
-function past(pattern: RegExp, text: string, start: number): number {
-  pattern.lastIndex = start;
-  return pattern.test(text) ? pattern.lastIndex : 0;
+/**
+ * The whole text, or an open parenthesis. One where a condition may start is `undecided` until it holds
+ * a test, which makes it a `filter`, or closes without one, which makes it part of an expression.
+ */
+interface Context {
+  kind: Syntax | 'undecided' | 'term' | 'field' | 'options' | 'operands';
+  readonly inAny: boolean;
+  /** The offset of its parenthesis. */
+  readonly start: number;
 }
 
-const opensQuote = (text: string, at: number): boolean => text[at] === '"' || text[at] === "'";
+type Counted = 'filterDepth' | 'filterConditions' | 'expressionTerms' | 'listValues';
+type Mode = Exclude<
+  Expected,
+  'unclosed' | 'afterOperand' | 'afterTerm' | 'afterColumn' | 'afterSortKey'
+>;
 
-const scanText: Scan<Literal> = (text, start) => {
-  if (opensQuote(text, start)) {
-    const quoted = scanQuoted(text, start);
-    return quoted && { value: { kind: 'quoted', text: quoted.value }, end: quoted.end };
-  }
-  // A repeated group in one pattern would overflow the stack on a long value.
-  let end = start;
-  for (let next = past(BARE, text, start); next > 0; next = past(MORE_BARE, text, end)) end = next;
-  const word = text.slice(start, end);
-  return word === '' || word === 'null' ? undefined : { value: { kind: 'bare', text: word }, end };
+/** What may follow a term, where that is not a condition's operator. */
+const AFTER_TERM: Partial<Record<Context['kind'], Expected>> = {
+  columns: 'afterColumn',
+  sort: 'afterSortKey',
+  term: 'afterTerm',
+  field: 'afterTerm',
+  options: 'afterOperand',
+  operands: 'afterOperand',
 };
-
-const scanValue: Scan<Literal> = (text, start) => {
-  const inside = past(CALL, text, start);
-  if (inside === 0) return scanText(text, start);
-  const kind = text[start]!.toLowerCase() === 'd' ? 'date' : 'now';
-  const quoted = opensQuote(text, inside) ? scanQuoted(text, inside) : undefined;
-  const after = quoted?.end ?? past(UNQUOTED_ARGUMENT, text, inside);
-  const end = past(CALL_END, text, after);
-  const argument = quoted?.value ?? text.slice(inside, after).trimEnd();
-  return end > 0 ? { value: { kind, text: argument }, end } : undefined;
-};
-
-/** Whatever follows a keyword must not be part of a word: `index` is not `in`. */
-const keyword = (words: string): RegExp =>
-  new RegExp(`(?:${words})(?![\\w@$-]|[^\\s\\x00-\\x7f])`, 'i');
-
-const scanned =
-  (scan: Scan<unknown>): CustomPatternMatcherFunc =>
-  (text, start) => {
-    const found = scan(text, start);
-    if (!found) return null;
-    const match: CustomPatternMatcherReturn = [text.slice(start, found.end)];
-    match.payload = found.value;
-    return match;
-  };
 
 /**
  * The same text is a path, a keyword or a value by its place, so each token sets the mode in which
- * the next is read. Limits are counted here, so that no more is read than they allow.
+ * the next is read, and some are allowed only in some contexts. Limits are counted here, so that no
+ * more is read than they allow.
  */
 export class FilterLexer {
   readonly terminals = Object.fromEntries(
@@ -107,65 +87,19 @@ export class FilterLexer {
   ) as Terminals;
   readonly vocabulary: TokenType[] = Object.values(this.terminals);
   readonly #lexer: Lexer;
-  readonly #seen = { filterDepth: 0, filterConditions: 0, listValues: 0 };
+  #seen!: Record<Counted, number>;
+  #contexts!: Context[];
+  /** The offsets of the undecided parentheses that have proved to be part of an expression. */
+  #termStarts!: Set<number>;
+  #source!: Source;
   #limits!: Limits;
+  #hasHoles = false;
 
   constructor() {
-    const count = (name: 'filterDepth' | 'filterConditions' | 'listValues', scan: Scan<unknown>) =>
-      scanned((text, start) => {
-        const found = scan(text, start);
-        if (found && ++this.#seen[name] > this.#limits[name]) {
-          throw pastLimit(this.#limits, name, { position: pointAt(text, start), field: 'filter' });
-        }
-        return found;
-      });
-    const opening = (pattern: RegExp) =>
-      count('filterDepth', (text, start) => {
-        const end = past(pattern, text, start);
-        return end > 0 ? { value: undefined, end } : undefined;
-      });
-    const close: CustomPatternMatcherFunc = (text, at) =>
-      text[at] === ')' && this.#seen.filterDepth-- > 0 ? [')'] : null;
-    const openList: CustomPatternMatcherFunc = (text, at) => {
-      this.#seen.listValues = 0;
-      return text[at] === '[' ? ['['] : null;
-    };
-
-    const member = this.#token('Member', keyword('in|contains'), 'values');
-    const exists = this.#token('Exists', keyword('exists'), 'joint');
-    const value = this.#token('Value', scanned(scanValue), 'joint');
-    const item = this.#token('Value', count('listValues', scanValue), 'separator');
-    const closeList = this.#token('CloseList', /\]/, 'joint');
-    const modes: Record<Expecting, TokenType[]> = {
-      factor: [
-        this.#token('Open', opening(/\(/y), 'factor'),
-        this.#token('NotOpen', opening(/not\s*\(/iy), 'factor'),
-        this.#token('Path', count('filterConditions', scanPath), 'operator'),
-      ],
-      operator: [
-        this.#token('Comparison', /[=!]=|[<>]=?/, 'value'),
-        member,
-        this.#token('Matches', keyword('matches'), 'pattern'),
-        exists,
-        this.#token('Not', keyword('not'), 'negated'),
-      ],
-      negated: [member, exists],
-      value: [value],
-      values: [this.#token('OpenList', openList, 'firstItem'), value],
-      pattern: [this.#token('Value', scanned(scanText), 'joint')],
-      firstItem: [closeList, item],
-      item: [item],
-      separator: [this.#token('Comma', /,/, 'item'), closeList],
-      joint: [
-        this.#token('And', keyword('and'), 'factor'),
-        this.#token('Or', keyword('or'), 'factor'),
-        this.#token('Close', close, 'joint'),
-      ],
-    };
     const space = createToken({ name: 'Space', pattern: /\s+/, group: Lexer.SKIPPED });
-    for (const tokens of Object.values(modes)) tokens.unshift(space);
+    const modes = Object.entries(this.#modes()).map(([mode, tokens]) => [mode, [space, ...tokens]]);
     this.#lexer = new Lexer(
-      { modes, defaultMode: 'factor' },
+      { modes: Object.fromEntries(modes), defaultMode: 'factor' },
       {
         positionTracking: 'onlyOffset',
         recoveryEnabled: false,
@@ -175,14 +109,72 @@ export class FilterLexer {
     );
   }
 
-  #token(
+  /** With `hasHoles`, a `HOLE` may stand where a term does. */
+  tokenize(source: Source, syntax: Syntax, limits: Limits, hasHoles = false): Lexed {
+    const { filterDepth, expressionTerms } = CEILINGS;
+    this.#limits = {
+      ...limits,
+      filterDepth: Math.min(limits.filterDepth, filterDepth),
+      expressionTerms: Math.min(limits.expressionTerms, expressionTerms),
+    };
+    this.#seen = { filterDepth: 0, filterConditions: 0, expressionTerms: 0, listValues: 0 };
+    this.#contexts = [{ kind: syntax, inAny: false, start: 0 }];
+    this.#termStarts = new Set();
+    this.#source = source;
+    this.#hasHoles = hasHoles;
+    const first = syntax === 'filter' ? 'factor' : 'listItem';
+    const { tokens, errors } = this.#lexer.tokenize(source.text, first);
+    const expected = this.#expected((tokens.at(-1)?.tokenType.PUSH_MODE ?? first) as Mode);
+    const { OpenTerm } = this.terminals;
+    for (const token of this.#termStarts.size > 0 ? tokens : []) {
+      if (!this.#termStarts.has(token.startOffset)) continue;
+      Object.assign(token, { tokenType: OpenTerm, tokenTypeIdx: OpenTerm.tokenTypeIdx });
+    }
+    return { tokens, stuck: errors[0]?.offset, expected };
+  }
+
+  get #context(): Context {
+    return this.#contexts.at(-1)!;
+  }
+
+  #expected(mode: Mode): Expected {
+    if (mode === 'joint' && this.#contexts.length > 1) return 'unclosed';
+    return (mode === 'operator' && AFTER_TERM[this.#context.kind]) || mode;
+  }
+
+  #count(name: Counted, at: number): void {
+    if (++this.#seen[name] <= this.#limits[name]) return;
+    const { text, field } = this.#source;
+    throw pastLimit(this.#limits, name, { position: pointAt(text, at), field });
+  }
+
+  #open(kind: Context['kind'], start: number, inAny = this.#context.inAny): void {
+    this.#count('filterDepth', start);
+    this.#contexts.push({ kind, inAny, start });
+  }
+
+  #close(): Context {
+    this.#seen.filterDepth--;
+    return this.#contexts.pop()!;
+  }
+
+  /** A token that `scan` finds, after which `next` is the mode. `then` does what else it entails. */
+  #token<T>(
     terminal: keyof Terminals,
-    pattern: RegExp | CustomPatternMatcherFunc,
-    next: Expecting,
+    scan: Scan<T>,
+    next: Mode,
+    then?: (start: number, value: T) => unknown,
   ): TokenType {
     const token = createToken({
       name: `${terminal}${this.vocabulary.length}`,
-      pattern,
+      pattern: (text, start) => {
+        const found = scan(text, start);
+        if (!found) return null;
+        then?.(start, found.value);
+        const match: CustomPatternMatcherReturn = [text.slice(start, found.end)];
+        match.payload = found.value;
+        return match;
+      },
       categories: this.terminals[terminal],
       line_breaks: false,
       push_mode: next,
@@ -191,12 +183,139 @@ export class FilterLexer {
     return token;
   }
 
-  tokenize(text: string, limits: Limits): Lexed {
-    this.#limits = limits.filterDepth > DEEPEST ? { ...limits, filterDepth: DEEPEST } : limits;
-    this.#seen.filterDepth = this.#seen.filterConditions = 0;
-    const { tokens, errors } = this.#lexer.tokenize(text);
-    const expecting = (tokens.at(-1)?.tokenType.PUSH_MODE ?? 'factor') as Expecting;
-    return { tokens, stuck: errors[0]?.offset, expecting };
+  /** `scan`, but only in some contexts. */
+  #within<T>(kinds: readonly Context['kind'][], scan: Scan<T>): Scan<T> {
+    return (text, start) => (kinds.includes(this.#context.kind) ? scan(text, start) : undefined);
+  }
+
+  #terms(): TokenType[] {
+    const term = (start: number): void => this.#count('expressionTerms', start);
+    const path: Scan<unknown> = (text, start) =>
+      this.#hasHoles && text[start] === HOLE
+        ? { value: [], end: start + 1 }
+        : scanTerm(text, start, this.#context.inAny);
+    return [
+      this.#token('Time', scanTime, 'operator', term),
+      this.#token(
+        'Call',
+        matching(/(?!(?:date|now)\s*\()([a-z]\w{0,63})\s*\(/iy),
+        'firstOperand',
+        (start, name) => {
+          term(start);
+          this.#open(
+            FUNCTIONS.get(name!)?.operands?.[1] === Infinity ? 'operands' : 'options',
+            start,
+          );
+        },
+      ),
+      this.#token('Path', path, 'operator', (start) => {
+        term(start);
+        this.#count('filterConditions', start);
+      }),
+    ];
+  }
+
+  /** The tokens that start a condition's test. */
+  #tests(): Record<'Comparison' | 'Member' | 'Matches' | 'Exists' | 'Not' | 'AnyOpen', TokenType> {
+    const test = (terminal: keyof Terminals, scan: Scan<unknown>, next: Mode): TokenType =>
+      this.#token(terminal, this.#within(['filter', 'undecided'], scan), next, (start) => {
+        this.#context.kind = 'filter';
+        this.#seen.expressionTerms = 0;
+        if (terminal === 'AnyOpen') this.#open('filter', start, true);
+      });
+    return {
+      Comparison: test('Comparison', matching(/[=!]=|[<>]=?/y), 'value'),
+      Member: test('Member', keyword('in|contains'), 'values'),
+      Matches: test('Matches', keyword('matches'), 'pattern'),
+      Exists: test('Exists', keyword('exists'), 'joint'),
+      Not: test('Not', keyword('not'), 'negated'),
+      AnyOpen: test('AnyOpen', matching(/any\s*\(/iy), 'factor'),
+    };
+  }
+
+  #modes(): Record<Mode, TokenType[]> {
+    const [open, close, comma] = [matching(/\(/y), matching(/\)/y), matching(/,/y)];
+    const nextExpression = (): unknown => (this.#seen.expressionTerms = 0);
+    const terms = this.#terms();
+    const term = [
+      this.#token('OpenTerm', open, 'term', (start) => this.#open('term', start)),
+      ...terms,
+    ];
+    const closeTerm = this.#token(
+      'CloseTerm',
+      this.#within(['undecided', 'term', 'options', 'operands'], close),
+      'operator',
+      () => {
+        const { kind, start } = this.#close();
+        if (kind === 'undecided') this.#termStarts.add(start);
+      },
+    );
+    const closeFilter: Scan<unknown> = (text, at) =>
+      this.#contexts.length > 1 ? close(text, at) : undefined;
+    const nextOption = this.#token('Comma', this.#within(['options'], comma), 'option');
+    const nextItem = this.#token(
+      'Comma',
+      this.#within(['columns', 'sort'], comma),
+      'listItem',
+      nextExpression,
+    );
+    const tests = this.#tests();
+    const value = this.#token('Value', scanValue, 'joint');
+    const item = this.#token('Value', scanValue, 'separator', (start) =>
+      this.#count('listValues', start),
+    );
+    const closeList = this.#token('CloseList', matching(/\]/y), 'joint');
+    return {
+      factor: [
+        this.#token('Open', open, 'factor', (start) => this.#open('undecided', start)),
+        this.#token('NotOpen', matching(/not\s*\(/iy), 'factor', (start) =>
+          this.#open('filter', start),
+        ),
+        ...terms,
+      ],
+      term,
+      firstOperand: [closeTerm, ...term],
+      operator: [
+        ...Object.values(tests),
+        this.#token('Additive', matching(/(?<=\s)[+-](?=\s)/y), 'term'),
+        this.#token('Multiplicative', matching(/(?<=\s)[*/](?=\s)/y), 'term'),
+        closeTerm,
+        this.#token('CloseTerm', this.#within(['field'], close), 'joint', () => this.#close()),
+        this.#token('Comma', this.#within(['operands'], comma), 'term'),
+        nextOption,
+        nextItem,
+        this.#token('As', this.#within(['columns'], keyword('as')), 'name'),
+        this.#token('Direction', this.#within(['sort'], keyword('asc|desc')), 'itemEnd'),
+      ],
+      option: [this.#token('Value', scanText, 'afterOption')],
+      afterOption: [nextOption, closeTerm],
+      listItem: [nextItem, ...term],
+      name: [this.#token('Name', scanPath, 'itemEnd')],
+      itemEnd: [nextItem],
+      negated: [tests.Member, tests.Exists, tests.AnyOpen],
+      value: [
+        this.#token('FieldOpen', matching(/field\s*\(/iy), 'term', (start) =>
+          this.#open('field', start),
+        ),
+        value,
+      ],
+      values: [
+        this.#token('OpenList', matching(/\[/y), 'firstItem', () => (this.#seen.listValues = 0)),
+        value,
+      ],
+      pattern: [this.#token('Value', scanText, 'joint')],
+      firstItem: [closeList, item],
+      item: [item],
+      separator: [this.#token('Comma', comma, 'item'), closeList],
+      joint: [
+        this.#token('And', keyword('and'), 'factor', nextExpression),
+        this.#token('Or', keyword('or'), 'factor', nextExpression),
+        this.#token('Close', closeFilter, 'joint', () => {
+          this.#close();
+          this.#context.kind = 'filter';
+        }),
+      ],
+    };
   }
 }
 

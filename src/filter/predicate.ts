@@ -2,8 +2,10 @@ import type { Scalar } from '../value/json.js';
 import { interned, type Path } from '../value/path.js';
 import { someValueAt, type Reached } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
-import type { Condition, Filter } from './tree.js';
-import { valueTest, type ValueTest } from './value-test.js';
+import { evaluatorOf } from './expression/evaluate.js';
+import { fieldTest } from './field-test.js';
+import { subjectOf, type Filter, type PathCondition } from './tree.js';
+import { computedTest, valueTest, type ValueTest } from './value-test.js';
 
 /** Decides one row, which may be any JSON. */
 export type Predicate = (row: unknown) => boolean;
@@ -51,7 +53,7 @@ function among(candidates: readonly Scalar[], holds: Holds): Holds {
   return (value) => value === a || value === b || value === c;
 }
 
-function conditionPredicate(condition: Condition, now: Instant): Predicate {
+function conditionPredicate(condition: PathCondition, now: Instant): Predicate {
   const { holds, negated, candidates = [] } = valueTest(condition, now);
   const reaches = reaching(condition.path, among(candidates, holds));
   return negated ? (row) => !reaches(row) : reaches;
@@ -88,5 +90,18 @@ export function predicateOf(filter: Filter, now: Instant): Predicate {
     case 'matches':
     case 'exists':
       return conditionPredicate(filter, now);
+    case 'computed': {
+      const [read, { holds, negated }] = [evaluatorOf(filter, now), computedTest(filter, now)];
+      return (row) => read(row).some(holds) !== negated;
+    }
+    case 'field': {
+      const [left, right] = [evaluatorOf(filter, now), evaluatorOf(subjectOf(filter.other), now)];
+      const holds = fieldTest(filter);
+      return (row) => holds(left(row), right(row));
+    }
+    case 'any': {
+      const [read, passes] = [evaluatorOf(filter, now), predicateOf(filter.filter, now)];
+      return (row) => read(row).some(passes) !== filter.negated;
+    }
   }
 }

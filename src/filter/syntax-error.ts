@@ -13,13 +13,49 @@ const EXPECTED = {
   separator: '"," or "]"',
   joint: '"and", "or" or the end of the filter',
   unclosed: '"and", "or" or ")"',
+  term: 'a path, a number, a function or "("',
+  firstOperand: 'a path, a function or "("',
+  option: 'a word, a number or quoted text',
+  afterOption: '"," or ")"',
+  afterOperand: '"+", "-", "*", "/", "," or ")"',
+  afterTerm: '"+", "-", "*", "/" or ")"',
+  listItem: 'a path, a function or "("',
+  name: 'a name',
+  itemEnd: '"," or the end',
+  afterColumn: '"+", "-", "*", "/", "as", "," or the end',
+  afterSortKey: '"+", "-", "*", "/", "asc", "desc", "," or the end',
 } as const;
 
 /** A place in the grammar, named for what may come there. */
-export type Expecting = Exclude<keyof typeof EXPECTED, 'unclosed'>;
-type Expected = keyof typeof EXPECTED;
+export type Expected = keyof typeof EXPECTED;
 
-const VALUES: Expected[] = ['value', 'values', 'pattern', 'firstItem', 'item'];
+/** A text that is parsed, as its errors name it. */
+export interface Source {
+  readonly text: string;
+  /** Such as `filter` or `select`. */
+  readonly title: string;
+  /** The parameter's path in the request. */
+  readonly field: string;
+  /** The reason of a syntax error. */
+  readonly reason: string;
+}
+
+export const filterSource = (text: string, field = 'filter'): Source => ({
+  text,
+  title: 'filter',
+  field,
+  reason: 'FILTER_SYNTAX',
+});
+
+const VALUES: Expected[] = ['value', 'values', 'pattern', 'firstItem', 'item', 'option'];
+const TERMS: Expected[] = ['factor', 'term', 'firstOperand', 'listItem', 'name'];
+const AFTER_TERMS: Expected[] = [
+  'operator',
+  'afterOperand',
+  'afterTerm',
+  'afterColumn',
+  'afterSortKey',
+];
 const ENDS: Expected[] = ['joint', 'unclosed'];
 const QUOTE_IT = 'Put a value in quotes if it holds a space, a comma, a bracket or a parenthesis.';
 
@@ -29,23 +65,28 @@ const HINTS: [found: RegExp, hint: string, places?: Expected[]][] = [
   [/^\|\|/, 'Use "or" instead of "||".'],
   [/^[‘’‚“”„]/, 'Use straight quotes (" or \') instead of curly quotes.'],
   [/^(?:=?~|like\b)/i, 'Use "matches" to search text.', ['operator']],
+  [/^[=!<>]/, 'A condition cannot stand here.', AFTER_TERMS.slice(1)],
   [/^=/, 'Use "==" to test for equality; the other comparisons are !=, <, <=, > and >=.'],
   [/^>/, 'Use "!=" to test for inequality.', ['value']],
   [/^null\b/, 'Use "not exists" to find a missing or null value, or "null" for the text.', VALUES],
+  [/^any\b/i, 'Put parentheses round the filter that follows "any".', ['operator', 'negated']],
   [/^is\b/i, 'Use "exists" or "not exists" to test for null.', ['operator']],
   [/^matches\b/i, 'There is no "not matches": use not (… matches …).', ['negated']],
   [/^["']/, 'This quote never closes.', VALUES],
-  [/^"/, 'This quote never closes.', ['factor']],
-  [/^'/, 'A key goes in double quotes.', ['factor']],
+  [/^"/, 'This quote never closes.', TERMS],
+  [/^'/, 'A key goes in double quotes.', TERMS],
+  [/^\*/, 'Write count() to count rows, and name each path to show.', ['firstOperand', 'listItem']],
+  [/^[*+-]|^\/\s/, 'An arithmetic operator needs a space on each side.', AFTER_TERMS],
+  [/^[*+/-]\s/, 'To compare with an expression, write field(…) round it.', ENDS],
   [/^(?:date|now)\s*\(/i, 'Its parenthesis never closes.', VALUES],
   [/^\[/, 'Use "in" to compare with a list.', ['value']],
   [/^\(/, 'A list goes in square brackets.', ['values']],
   [/^[([]/, 'Put a regular expression in quotes.', ['pattern']],
-  [/^\[/, 'A path has no indexes: it reaches every element of a list.', ['operator']],
+  [/^\[/, 'A path has no indexes: it reaches every element of a list.', AFTER_TERMS],
   [
     /^[./:]/,
     'A key with anything but letters, digits and _ @ $ - goes in double quotes.',
-    ['operator'],
+    AFTER_TERMS,
   ],
   [/^\)/, 'No parenthesis is open.', ['joint']],
   [/^./, QUOTE_IT, ENDS],
@@ -76,26 +117,27 @@ function excerpt(text: string, { offset, column }: Position): string {
   return `  ${(before + after).trimEnd()}\n  ${' '.repeat([...before].length)}^`;
 }
 
-/** The refusal of a filter for what stands at `offset`. */
+/** The refusal of a text for what stands at `offset`. */
 export function filterError(
-  reason: string,
-  text: string,
+  { text, title, field, reason }: Source,
   offset: number,
   problem: string,
   hint?: string,
 ): TrommelError {
   const position = pointAt(text, offset);
   const place = `line ${position.line}, column ${position.column}`;
-  const lines = [`Invalid filter at ${place}: ${problem}.`, excerpt(text, position)];
+  const lines = [`Invalid ${title} at ${place}: ${problem}.`, excerpt(text, position)];
   if (hint) lines.push(`Hint: ${hint}`);
-  return invalid(reason, lines.join('\n'), { position, field: 'filter' });
+  return invalid(reason, lines.join('\n'), { position, field });
 }
 
 /** The refusal of text that the grammar does not allow at `offset`. */
-export function syntaxError(text: string, offset: number, place: Expected): TrommelError {
+export function syntaxError(source: Source, offset: number, place: Expected): TrommelError {
+  const { text, title } = source;
   const rest = text.slice(offset, offset + 40);
   const word = /^(?:[\p{L}\p{N}_]+|[=!<>&|~]+|.)/su.exec(rest)?.[0];
-  const found = word === undefined ? 'the end of the filter' : shown(word);
+  const found =
+    word === undefined ? `the end${title === 'filter' ? ' of the filter' : ''}` : shown(word);
   let hint = HINTS.find(
     ([sign, , places]) => sign.test(rest) && (places?.includes(place) ?? true),
   )?.[1];
@@ -107,5 +149,5 @@ export function syntaxError(text: string, offset: number, place: Expected): Trom
       : didYouMean(word, WORDS).trim();
   }
   const problem = `expected ${EXPECTED[place]}, but found ${found}`;
-  return filterError('FILTER_SYNTAX', text, offset, problem, hint);
+  return filterError(source, offset, problem, hint);
 }

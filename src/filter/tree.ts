@@ -10,8 +10,35 @@ export interface Literal {
 
 export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=';
 
-/** A test of the values that one path reaches. */
-export type Condition =
+export type ArithmeticOperator = '+' | '-' | '*' | '/';
+
+/** Like a path, an expression reaches some values in a row. */
+export type Expression =
+  | { readonly kind: 'path'; readonly path: Path }
+  /** A bare number or duration, `date(…)` or `now(…)`. */
+  | { readonly kind: 'constant'; readonly value: Literal }
+  | {
+      readonly kind: 'call';
+      readonly name: string;
+      readonly operands: readonly Expression[];
+      /** The arguments that are the same for every row, such as a unit or a separator. */
+      readonly options: readonly Literal[];
+    }
+  | {
+      readonly kind: 'arithmetic';
+      readonly operator: ArithmeticOperator;
+      readonly left: Expression;
+      readonly right: Expression;
+    };
+
+/** What is read of each row: a plain path, or else an expression, beside which `path` is empty. */
+export interface Subject {
+  readonly path: Path;
+  readonly expression?: Expression | undefined;
+}
+
+/** A test of the values that one path reaches. Inside `any`, the empty path is the element itself. */
+export type PathCondition =
   | {
       readonly kind: 'compare';
       readonly path: Path;
@@ -28,6 +55,24 @@ export type Condition =
   | { readonly kind: 'matches'; readonly path: Path; readonly pattern: string }
   | { readonly kind: 'exists'; readonly path: Path; readonly negated: boolean };
 
+export type Condition =
+  | PathCondition
+  /** `test`, whose own path is empty, is applied to the values of the expression. */
+  | (Subject & {
+      readonly kind: 'computed';
+      readonly expression: Expression;
+      readonly test: PathCondition;
+    })
+  /** A comparison with `field(other)`. */
+  | (Subject & {
+      readonly kind: 'field';
+      readonly expression: Expression;
+      readonly operator: Comparison;
+      readonly other: Expression;
+    })
+  /** Holds when one value of the subject passes the whole of `filter`. */
+  | (Subject & { readonly kind: 'any'; readonly negated: boolean; readonly filter: Filter });
+
 /** A parsed filter: plain, read-only data. The blank filter is an `and` of nothing. */
 export type Filter =
   | Condition
@@ -38,7 +83,7 @@ export type Filter =
 /** The filter that matches everything. */
 export const EVERYTHING: Filter = { kind: 'and', operands: [] };
 
-/** A filter's conditions, left to right. */
+/** A filter's conditions, left to right. Those inside an `any` are part of it. */
 export function conditionsOf(filter: Filter): Condition[] {
   switch (filter.kind) {
     case 'not':
@@ -48,5 +93,95 @@ export function conditionsOf(filter: Filter): Condition[] {
       return filter.operands.flatMap(conditionsOf);
     default:
       return [filter];
+  }
+}
+
+export function isPathCondition(condition: Condition): condition is PathCondition {
+  return condition.kind !== 'computed' && condition.kind !== 'field' && condition.kind !== 'any';
+}
+
+export function literalsOf(condition: Condition): readonly Literal[] {
+  if (condition.kind === 'member') return condition.values;
+  return condition.kind === 'compare' ? [condition.value] : [];
+}
+
+export const subjectOf = (expression: Expression): Subject =>
+  expression.kind === 'path' ? { path: expression.path } : { path: [], expression };
+
+export const expressionOf = ({ path, expression }: Subject): Expression =>
+  expression ?? { kind: 'path', path };
+
+/** Applies a test, whose own path is empty, to an expression. */
+export function conditionOn(expression: Expression, test: PathCondition): Condition {
+  if (expression.kind === 'path') return { ...test, path: expression.path };
+  return { kind: 'computed', path: [], expression, test };
+}
+
+/** What a condition reads of the row. */
+export function subjectsOf(condition: Condition): Subject[] {
+  const own = subjectOf(expressionOf(condition));
+  return condition.kind === 'field' ? [own, subjectOf(condition.other)] : [own];
+}
+
+export function operandsOf(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case 'path':
+    case 'constant':
+      return [];
+    case 'call':
+      return expression.operands;
+    case 'arithmetic':
+      return [expression.left, expression.right];
+  }
+}
+
+/** An expression and all that it is made of, left to right. */
+export const partsOf = (expression: Expression): Expression[] => [
+  expression,
+  ...operandsOf(expression).flatMap(partsOf),
+];
+
+/** The stored paths that a subject reads. */
+export function pathsOf({ path, expression }: Subject): Path[] {
+  if (!expression) return [path];
+  return partsOf(expression).flatMap((part) => (part.kind === 'path' ? [part.path] : []));
+}
+
+export const readsClock = (expression: Expression): boolean =>
+  partsOf(expression).some((part) => part.kind === 'constant' && part.value.kind === 'now');
+
+/** An expression with each outermost part replaced for which `replace` gives something. */
+export function rewrite(
+  expression: Expression,
+  replace: (part: Expression) => Expression | undefined,
+): Expression {
+  const replacement = replace(expression);
+  if (replacement) return replacement;
+  const operands = operandsOf(expression).map((operand) => rewrite(operand, replace));
+  if (expression.kind === 'call') return { ...expression, operands };
+  if (expression.kind === 'arithmetic')
+    return { ...expression, left: operands[0]!, right: operands[1]! };
+  return expression;
+}
+
+/** A filter that reads `change(subject)` wherever this one reads a subject of the row. */
+export function withSubjects(filter: Filter, change: (subject: Expression) => Expression): Filter {
+  switch (filter.kind) {
+    case 'not':
+      return { kind: 'not', operand: withSubjects(filter.operand, change) };
+    case 'and':
+    case 'or':
+      return { ...filter, operands: filter.operands.map((each) => withSubjects(each, change)) };
+    case 'compare':
+    case 'member':
+    case 'matches':
+    case 'exists':
+      return conditionOn(change(expressionOf(filter)), { ...filter, path: [] });
+    case 'computed':
+      return conditionOn(change(filter.expression), filter.test);
+    case 'field':
+      return { ...filter, expression: change(filter.expression), other: change(filter.other) };
+    case 'any':
+      return { ...filter, expression: undefined, ...subjectOf(change(expressionOf(filter))) };
   }
 }

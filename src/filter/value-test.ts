@@ -1,11 +1,22 @@
-import { addDuration, parseDuration } from '../value/duration.js';
+import { parseDuration } from '../value/duration.js';
 import type { Scalar } from '../value/json.js';
 import { compareToDecimal, isNumberText, parseDecimal, type Decimal } from '../value/number.js';
 import { isPresent, type Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
-import { compareToInstant, parseTime, timeMs, timeNs, type Instant } from '../value/time.js';
+import { compareToInstant, timeMs, timeNs, type Instant } from '../value/time.js';
+import { compareVersions, parseVersion, versionIdentity, type Version } from '../value/version.js';
+import { constantOf } from './expression/arithmetic.js';
+import { instantOfLiteral } from './expression/evaluate.js';
+import { givesVersions } from './expression/functions.js';
 import { compileRegex, type Regex } from './regex.js';
-import type { Comparison, Condition, Literal } from './tree.js';
+import {
+  literalsOf,
+  partsOf,
+  type Comparison,
+  type Condition,
+  type Literal,
+  type PathCondition,
+} from './tree.js';
 
 /** Everything that a literal can stand for. */
 export interface Operand {
@@ -35,9 +46,8 @@ export interface ValueTest {
 
 /** Reads a literal of a parsed filter. `now` is the request's one reading of the clock. */
 export function operandOf({ kind, text }: Literal, now: Instant): Operand {
-  if (kind === 'now') return { instant: addDuration(now, parseDuration(text) ?? 0n) };
-  const instant = parseTime(text);
-  if (kind === 'date') return { instant };
+  const instant = instantOfLiteral({ kind, text }, now);
+  if (kind === 'date' || kind === 'now') return { instant };
   if (kind === 'quoted') return { text, instant };
   const boolean = /^(?:true|false)$/i.test(text) ? text.length === 4 : undefined;
   return { text, instant, boolean, number: parseDecimal(text) };
@@ -52,15 +62,18 @@ function order(value: Reached, { text, number, instant }: Operand): number {
   return Number.isNaN(apart) && text !== undefined ? compareText(value, text) : apart;
 }
 
+/** Whether each operator holds for the sign of a comparison. None does for NaN. */
+export const ORDERINGS: Record<Ordering, (order: number) => boolean> = {
+  '<': (order) => order < 0,
+  '<=': (order) => order <= 0,
+  '>': (order) => order > 0,
+  '>=': (order) => order >= 0,
+};
+
 function orderTest(operator: Ordering, operand: Operand): ValueTest {
-  const tests: Record<Ordering, ValueTest['holds']> = {
-    '<': (value) => order(value, operand) < 0,
-    '<=': (value) => order(value, operand) <= 0,
-    '>': (value) => order(value, operand) > 0,
-    '>=': (value) => order(value, operand) >= 0,
-  };
+  const accepts = ORDERINGS[operator];
   const time = operand.instant && { ms: operand.instant.ms, later: operator.startsWith('>') };
-  return { holds: tests[operator], negated: false, time };
+  return { holds: (value) => accepts(order(value, operand)), negated: false, time };
 }
 
 /** The stored values that equal an operand. An instant also has other spellings. */
@@ -97,7 +110,7 @@ function equalityTest(operands: readonly Operand[], negated: boolean): ValueTest
 }
 
 /** What a condition of a parsed filter means: the one place that says so. */
-export function valueTest(condition: Condition, now: Instant): ValueTest {
+export function valueTest(condition: PathCondition, now: Instant): ValueTest {
   switch (condition.kind) {
     case 'exists':
       return { holds: isPresent, negated: condition.negated };
@@ -117,4 +130,38 @@ export function valueTest(condition: Condition, now: Instant): ValueTest {
       return equalityTest([operand], operator === '!=');
     }
   }
+}
+
+/** A comparison of versions, all of which the parser or the function `version` has checked. */
+function versionTest(test: PathCondition & { kind: 'compare' | 'member' }): ValueTest {
+  const read = (value: Reached): Version => parseVersion(value as string)!;
+  if (test.kind === 'compare' && test.operator !== '==' && test.operator !== '!=') {
+    const [accepts, other] = [ORDERINGS[test.operator], read(test.value.text)];
+    return { holds: (value) => accepts(compareVersions(read(value), other)), negated: false };
+  }
+  const others = new Set(literalsOf(test).map(({ text }) => versionIdentity(read(text))));
+  const negated = test.kind === 'member' ? test.negated : test.operator === '!=';
+  return { holds: (value) => others.has(versionIdentity(read(value))), negated };
+}
+
+/** Against the result of arithmetic, a bare duration is its seconds. */
+function inSeconds(literal: Literal): Literal {
+  const isDuration = literal.kind === 'bare' && parseDuration(literal.text) !== undefined;
+  return isDuration ? { kind: 'bare', text: String(constantOf(literal.text)) } : literal;
+}
+
+/** What a condition on an expression means for each value that the expression reaches. */
+export function computedTest(
+  { expression, test }: Condition & { kind: 'computed' },
+  now: Instant,
+): ValueTest {
+  if (test.kind !== 'compare' && test.kind !== 'member') return valueTest(test, now);
+  if (givesVersions(expression)) return versionTest(test);
+  if (!partsOf(expression).some(({ kind }) => kind === 'arithmetic')) return valueTest(test, now);
+  return valueTest(
+    test.kind === 'compare'
+      ? { ...test, value: inSeconds(test.value) }
+      : { ...test, values: test.values.map(inSeconds) },
+    now,
+  );
 }

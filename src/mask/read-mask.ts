@@ -46,7 +46,11 @@ function keep(value: Json, branch: Branch): Json | undefined {
 
 /** Applies a mask, which always keeps `uuid`. The result shares what it keeps with the object. */
 export function masker(paths: readonly Path[] | undefined): (object: JsonObject) => JsonObject {
-  if (!paths) return (object) => object;
-  const tree = treeOf([['uuid'], ...paths]);
+  return paths ? projector([['uuid'], ...paths]) : (object) => object;
+}
+
+/** Leaves of a map only what some paths reach in it. */
+export function projector(paths: readonly Path[]): (object: JsonObject) => JsonObject {
+  const tree = treeOf(paths);
   return (object) => (keep(object, tree) as JsonObject | undefined) ?? {};
 }

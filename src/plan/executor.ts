@@ -10,11 +10,15 @@ import type { Plan, ReferencePlan } from './plan.js';
 export interface Answer {
   readonly count?: number;
   readonly groups?: Record<string, Group>;
+  /** The rows of a summary. */
+  readonly rows?: JsonObject[];
   readonly page?: {
     /** Whole objects, which may be the stored ones: nobody changes them. */
     readonly objects: readonly JsonObject[];
     /** The offset of the next match, while any remain. */
     readonly next: number | undefined;
+    /** The last object's place in a source that is not in uuid order. */
+    readonly lastPosition?: number | undefined;
   };
 }
 
@@ -47,6 +51,11 @@ export interface Placement {
 
 /** Runs plans: over columns, over a stream of rows, or inside a database. */
 export interface Executor {
+  /**
+   * Says that it answers every plan. One that does not is never given an expression, `any`, a summary,
+   * a page with a count or a page cursor: the engine answers those from what `iterate` gives.
+   */
+  readonly analysis?: boolean;
   /** Opens a reader for `plan` and all its references. */
   open(plan: Plan, run: Run): Promise<Reader>;
   /**

@@ -1,19 +1,21 @@
 // Every list parameter. The names that the planner accepts, the HTTP query string, the OpenAPI
 // document and the command's flags all come from this table.
-import { INTERVALS, OPERATORS } from '../aggregate/grouping.js';
+import { OPERATORS } from '../aggregate/grouping.js';
+import { INTERVALS } from '../value/buckets.js';
 import type { TableFor } from './parameter.js';
 import type {
   GroupByTimeParameters,
   GroupParameters,
   ListParameters,
   SortParameters,
+  SummaryParameters,
   TimeInterval,
 } from './request.js';
 
 export const SORT: TableFor<SortParameters> = {
   path: {
     type: 'commas',
-    description: 'The paths to sort by, each with an optional asc or desc.',
+    description: 'The paths or expressions to sort by, each with an optional asc or desc.',
     flag: {
       usage: '--sort-path <paths>',
       help: 'sort by these paths, each with an optional asc or desc',
@@ -144,9 +146,40 @@ export const GROUP_BY_TIME: TableFor<GroupByTimeParameters> = {
   },
 };
 
+export const SUMMARY: TableFor<SummaryParameters> = {
+  by: {
+    type: 'commas',
+    description: 'The expressions that make the groups, each with an optional "as name".',
+    flag: {
+      usage: '--by <expressions>',
+      help: 'summarise by these, each with an optional "as name"',
+    },
+  },
+  measures: {
+    type: 'commas',
+    description:
+      'What to compute for each group, each with an optional "as name". The default is count().',
+    flag: {
+      usage: '--measure <measures>',
+      help: 'such as count(), distinct(x), avg(x), max(x), percentile(x, 90)',
+    },
+  },
+  having: {
+    type: 'filter',
+    description: "A filter over the summary's columns, by name.",
+    flag: { usage: '--having <filter>', help: "keep the summary's rows that match" },
+  },
+  sort: {
+    type: 'commas',
+    description: 'The columns to sort by, each with an optional asc or desc.',
+  },
+  limit: { type: 'integer', description: 'How many rows to keep.' },
+};
+
 export const LIST: TableFor<ListParameters> = {
   filter: {
     type: 'filter',
+    orList: true,
     description: 'Which objects to keep.',
     flag: {
       usage: '-f, --filter <filter>',
@@ -159,6 +192,15 @@ export const LIST: TableFor<ListParameters> = {
     description: 'The fields to return. The default is all.',
     flag: { usage: '--field-mask <paths>', help: 'show only these paths' },
   },
+  select: {
+    type: 'commas',
+    description: 'Expressions, each with an optional "as name", which make each object a flat row.',
+    flag: {
+      usage: '--select <expressions>',
+      help: 'show these columns, each with an optional "as name"',
+    },
+  },
+  summary: { type: 'object', heading: 'Summaries:', members: SUMMARY },
   traverse: {
     type: 'boolean',
     description: 'Includes the namespaces below this one.',
@@ -168,6 +210,11 @@ export const LIST: TableFor<ListParameters> = {
     type: 'boolean',
     description: 'Gives the number of matches in place of the objects.',
     flag: { usage: '--count', help: 'count the rows instead of listing them' },
+  },
+  total: {
+    type: 'boolean',
+    description: 'Gives the number of matches beside the page.',
+    flag: { usage: '--total', help: 'count all the matches as well' },
   },
   sort: { type: 'object', members: SORT },
   page_size: {
@@ -184,6 +231,14 @@ export const LIST: TableFor<ListParameters> = {
     type: 'string',
     description: 'The uuid after which the page starts.',
     flag: { usage: '--page-id <uuid>', help: 'start after this row' },
+  },
+  page_cursor: {
+    type: 'string',
+    description: '"start", and then the next_page_cursor of each response.',
+    flag: {
+      usage: '--page-cursor <cursor>',
+      help: '"start", or the cursor that the last page gave',
+    },
   },
   disable_pagination: {
     type: 'boolean',

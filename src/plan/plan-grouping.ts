@@ -1,5 +1,4 @@
 import {
-  INTERVALS,
   OPERATORS,
   type Grouping,
   type Measures,
@@ -9,6 +8,7 @@ import {
 } from '../aggregate/grouping.js';
 import { invalid } from '../errors.js';
 import { pastLimit, type Limits } from '../limits.js';
+import { INTERVALS } from '../value/buckets.js';
 import { parsePath, type Path } from '../value/path.js';
 import { FIRST_MS } from '../value/time.js';
 import {

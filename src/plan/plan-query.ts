@@ -1,20 +1,20 @@
-import { invalid, TrommelError } from '../errors.js';
-import { parseWithin } from '../filter/parse.js';
-import { EVERYTHING, type Filter } from '../filter/tree.js';
+import { invalid } from '../errors.js';
+import { parseWithin, type ParseContext } from '../filter/parse.js';
+import { filterSource } from '../filter/syntax-error.js';
+import { conditionsOf, EVERYTHING, type Filter } from '../filter/tree.js';
 import { pastLimit } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
-import { parsePath } from '../value/path.js';
-import { longerThan } from '../value/text.js';
+import { byteLength, longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
-import { declaredOrder, listItems, type KindFacts, type PlanContext } from './context.js';
+import type { PlanContext } from './context.js';
 import { Fields } from './fields.js';
-import { LIST, SORT } from './list-parameters.js';
+import { LIST } from './list-parameters.js';
 import { namesOf } from './parameter.js';
+import { planSelect } from './plan-columns.js';
 import { planGrouping } from './plan-grouping.js';
-import type { Page, Plan, ReferencePlan, SortTerm } from './plan.js';
-
-const DEFAULT_PAGE_SIZE = 100;
-export const MAX_PAGE_SIZE = 500;
+import { DEFAULT_PAGE_SIZE, planPage, planSort } from './plan-page.js';
+import { planSummary } from './plan-summary.js';
+import { EVERY_MATCH, type Plan, type ReferencePlan } from './plan.js';
 
 const PARAMETERS = namesOf(LIST);
 const SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
@@ -32,32 +32,38 @@ interface Nesting {
   readonly seen: { references: number; regexCost: number };
 }
 
-function filterOf(parameters: ListFields, { limits }: PlanContext, { seen }: Nesting): Filter {
-  const text = parameters.text('filter');
-  let filter = EVERYTHING;
-  try {
-    if (text !== undefined) filter = parseWithin(text, limits, seen);
-  } catch (error) {
-    // A query may hold many filters, and the parser does not know which one this is.
-    if (error instanceof TrommelError) Object.assign(error, { field: parameters.field('filter') });
-    throw error;
-  }
-  const run = parameters.text('ci_run_uuid');
-  if (run === undefined) return filter;
-  const value = { kind: 'quoted', text: run } as const;
-  const inRun: Filter = { kind: 'compare', path: ['context', 'id'], operator: '==', value };
-  return text === undefined ? inRun : { kind: 'and', operands: [filter, inRun] };
+/** Parses each filter of a list alone. The limits of one filter hold for them together. */
+function filtersIn(texts: readonly string[], field: string, context: ParseContext): Filter[] {
+  const { limits } = context;
+  if (texts.length > limits.filterConditions)
+    throw pastLimit(limits, 'filterConditions', { field });
+  let [bytes, conditions] = [0, 0];
+  return texts.map((text, i) => {
+    if (longerThan(text, limits.filterBytes - bytes))
+      throw pastLimit(limits, 'filterBytes', { field });
+    const { tree } = parseWithin(filterSource(text, `${field}[${i}]`), context);
+    bytes += byteLength(text);
+    conditions += conditionsOf(tree).length;
+    if (conditions > limits.filterConditions)
+      throw pastLimit(limits, 'filterConditions', { field });
+    return tree;
+  });
 }
 
-function sortOf(parameters: ListFields, kind: KindFacts, { limits }: PlanContext): SortTerm[] {
-  const sort = parameters.object('sort', namesOf(SORT));
-  const usual = sort.oneOf('order', SORT.order.choices)?.endsWith('DESC') ?? false;
-  return listItems(sort, 'path', limits).map((item) => {
-    const word = /\s(asc|desc)$/i.exec(item);
-    const path = parsePath(item.slice(0, word?.index), sort.field('path'));
-    const descending = word ? word[1]!.toLowerCase() === 'desc' : usual;
-    return { path, descending, declared: declaredOrder(kind, path) };
-  });
+function filterOf(parameters: ListFields, context: ParseContext): Filter {
+  const [given = [], field] = [parameters.raw('filter'), parameters.field('filter')];
+  let operands: Filter[];
+  if (typeof given === 'string') operands = [parseWithin(filterSource(given, field), context).tree];
+  else if (Array.isArray(given) && Array.from(given).every((text) => typeof text === 'string')) {
+    operands = filtersIn(given, field, context);
+  } else throw parameters.wrong('filter', 'text or a list of texts');
+  operands = operands.filter((operand) => operand !== EVERYTHING);
+  const run = parameters.text('ci_run_uuid');
+  if (run !== undefined) {
+    const value = { kind: 'quoted', text: run } as const;
+    operands.push({ kind: 'compare', path: ['context', 'id'], operator: '==', value });
+  }
+  return operands.length === 1 ? operands[0]! : { kind: 'and', operands };
 }
 
 function maskOf(parameters: ListFields, { limits }: PlanContext): Plan['mask'] {
@@ -68,44 +74,48 @@ function maskOf(parameters: ListFields, { limits }: PlanContext): Plan['mask'] {
   return parseMask(text, field);
 }
 
-function pageOf(parameters: ListFields, sort: SortTerm[], usualSize: number): Page {
-  const size = parameters.count('page_size');
-  const offset = parameters.count('page_token') ?? 0;
-  const after = parameters.text('page_id');
-  return {
-    sort,
-    size: size === undefined ? usualSize : Math.min(size, MAX_PAGE_SIZE),
-    offset: after === undefined ? offset : 0,
-    after,
-    cursors: !parameters.flag('disable_pagination'),
-  };
-}
-
 function listOf(
   name: string,
   parameters: ListFields,
   context: PlanContext,
   nesting: Nesting,
-  references: (traverse: boolean) => ReferencePlan[],
+  planReferences: (traverse: boolean) => ReferencePlan[],
 ): Plan {
   const kind = context.kind(name);
+  const parsing = { limits: context.limits, spent: nesting.seen };
   const traverse = parameters.flag('traverse') ?? nesting.traverse;
-  const count = parameters.flag('count') ?? false;
+  const onlyCount = parameters.flag('count') ?? false;
   const grouping = planGrouping(parameters, kind, context);
+  const summary = planSummary(parameters, kind, parsing);
+  const select = planSelect(parameters, kind, parsing);
+  const scope = context.scope(kind.kind, traverse);
+  const filter = filterOf(parameters, parsing);
+  const references = planReferences(traverse);
+  if (references.length > 0 && select?.some((column) => column.name === 'meta')) {
+    const message =
+      'The results of references go under "meta", so no selected column can have that name.';
+    throw invalid('DUPLICATE_COLUMN', message, { field: parameters.field('select') });
+  }
+  const sort = planSort(parameters, { select, references }, kind, parsing);
   const usualSize = context.unpaged && nesting.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
-  const page = pageOf(parameters, sortOf(parameters, kind, context), usualSize);
+  const page = planPage(parameters, sort, usualSize);
+  const paged = !(onlyCount || grouping || summary);
+  const ranking = paged && sort.some(({ children }) => children) ? page : undefined;
   parameters.text('action');
   return {
     kind: kind.kind,
     type: `type.googleapis.com/${context.typePackage ?? 'trommel.v1'}.${kind.listType}`,
-    scope: context.scope(kind.kind, traverse),
-    filter: filterOf(parameters, context, nesting),
+    scope,
+    filter,
     now: context.now,
-    count,
+    count: (parameters.flag('total') ?? false) || onlyCount,
     grouping,
-    page: count || grouping ? undefined : page,
+    summary,
+    page: ranking ? EVERY_MATCH : paged ? page : undefined,
+    ranking,
+    select,
     mask: maskOf(parameters, context),
-    references: references(traverse),
+    references,
   };
 }
 

@@ -1,4 +1,5 @@
-import type { Interval, Operator } from '../aggregate/grouping.js';
+import type { Operator } from '../aggregate/grouping.js';
+import type { Interval } from '../value/buckets.js';
 
 /** A parameter that is `null`, `""` or `0` is absent. */
 type Optional<T> = T | null | undefined;
@@ -7,7 +8,7 @@ export type SortOrder = `SORT_ENTRY_ORDER_${'UNSPECIFIED' | 'ASC' | 'DESC'}`;
 export type TimeInterval = `GROUP_BY_TIME_INTERVAL_${'UNSPECIFIED' | Uppercase<Interval>}`;
 
 export interface SortParameters {
-  /** Comma-separated paths, each with an optional `asc` or `desc`. */
+  /** Comma-separated paths or expressions, each with an optional `asc` or `desc`. */
   path?: Optional<string>;
   order?: Optional<SortOrder>;
 }
@@ -39,16 +40,37 @@ export interface GroupByTimeParameters extends AggregationParameters {
   mode?: Optional<'count' | 'sum'>;
 }
 
+export interface SummaryParameters {
+  /** `expression [as name], …`. Without it there is exactly one group. */
+  by?: Optional<string>;
+  /** `measure [as name], …`. The default is `count()`. */
+  measures?: Optional<string>;
+  /** A filter over the summary's columns, by name. */
+  having?: Optional<string>;
+  /** Comma-separated names of columns, each with an optional `asc` or `desc`. */
+  sort?: Optional<string>;
+  /** How many rows to keep. */
+  limit?: Optional<number>;
+}
+
 /** What to list, and how. */
 export interface ListParameters {
-  filter?: Optional<string>;
+  /** In a list, each is parsed alone, and all must hold. */
+  filter?: Optional<string | readonly string[]>;
   mask?: Optional<string>;
+  /** `expression [as name], …`: makes each object a flat row of these columns. */
+  select?: Optional<string>;
+  summary?: Optional<SummaryParameters>;
   traverse?: Optional<boolean>;
   count?: Optional<boolean>;
+  /** Adds the count beside the page. */
+  total?: Optional<boolean>;
   sort?: Optional<SortParameters>;
   page_size?: Optional<number>;
   page_token?: Optional<number>;
   page_id?: Optional<string>;
+  /** `start`, and then each response's `next_page_cursor`. */
+  page_cursor?: Optional<string>;
   disable_pagination?: Optional<boolean>;
   group?: Optional<GroupParameters>;
   group_by_time?: Optional<GroupByTimeParameters>;

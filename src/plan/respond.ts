@@ -1,12 +1,15 @@
 import { Allowance } from '../aggregate/allowance.js';
 import type { Limits } from '../limits.js';
-import { masker } from '../mask/read-mask.js';
 import { Pace } from '../pace.js';
 import { copy, isObject, put, type JsonObject } from '../value/json.js';
 import { joinKeys } from '../value/values-at.js';
 import type { Answer, Executor, Reader, Run } from './executor.js';
-import type { Page, Plan } from './plan.js';
+import { encodeCursor } from './page-cursor.js';
+import type { Plan } from './plan.js';
+import { rankedAnswers, type RankedAnswer } from './ranking.js';
 import type { ListResponse, PageResponse, QueryResponse } from './response.js';
+import { shaperOf } from './select.js';
+import { sortKeyReader, uuidOf } from './top-rows.js';
 
 export interface RespondOptions {
   readonly limits: Limits;
@@ -17,22 +20,31 @@ export interface RespondOptions {
 
 type References = Record<string, QueryResponse>;
 
-function cursorsOf(
-  page: Page | undefined,
-  { objects, next }: NonNullable<Answer['page']>,
-): PageResponse {
+function cursorsOf(plan: Plan, { page: answered, lastKeys }: RankedAnswer): PageResponse {
+  const { objects, next, lastPosition = Infinity } = answered!;
+  const page = plan.ranking ?? plan.page;
   if (next === undefined || !page?.cursors) return {};
+  const last = objects.at(-1);
   // A row of a file may have no uuid; the offset still leads on.
-  const uuid = objects.at(-1)?.uuid;
-  return typeof uuid === 'string'
-    ? { next_page_id: uuid, next_page_token: next }
-    : { next_page_token: next };
+  const byId = typeof last?.uuid === 'string' && { next_page_id: last.uuid };
+  if (!page.cursor || !last) return { ...byId, next_page_token: next };
+  const keys = lastKeys ?? page.sort.map((term) => sortKeyReader(term, plan.now)(last));
+  const cursor = encodeCursor(page.sort, { keys, uuid: uuidOf(last), position: lastPosition });
+  return { ...byId, next_page_token: next, next_page_cursor: cursor };
 }
 
 function withReferences(object: JsonObject, references: References): JsonObject {
   const meta = isObject(object.meta) ? object.meta : {};
   return { ...object, meta: { ...meta, references: references as unknown as JsonObject } };
 }
+
+/** The answers to a plan, from its executor's. */
+const answersTo = (
+  plan: Plan,
+  select: () => Promise<Answer[]>,
+  reader: Reader,
+  run: Run,
+): Promise<RankedAnswer[]> => (plan.ranking ? rankedAnswers(plan, select, reader, run) : select());
 
 /** Masks a plan's objects and answers their references: one pass each, however many objects. */
 export async function present(
@@ -46,16 +58,25 @@ export async function present(
   const references = plan.references.length > 0 ? objects.map((): References => ({})) : [];
   for (const reference of references.length > 0 ? plan.references : []) {
     const parents = objects.map((object) => joinKeys(object, reference.from));
-    const answers = await reader.selectEach(reference, parents);
+    const answers = await answersTo(
+      reference.plan,
+      () => reader.selectEach(reference, parents),
+      reader,
+      run,
+    );
     const responses = await responsesTo(reference.plan, answers, reader, run, borrow);
     responses.forEach((response, i) => {
       put(references[i]!, reference.key, { '@type': reference.plan.type, ...response });
     });
   }
-  const mask = masker(plan.mask);
+  const shape = shaperOf(plan);
   const presented: JsonObject[] = [];
   for (const [i, object] of objects.entries()) {
-    const masked = borrow ? mask(object) : copy(mask(object));
+    // A selected column may read the results of references.
+    const shaped = shape(
+      plan.select && references[i] ? withReferences(object, references[i]) : object,
+    );
+    const masked = borrow ? shaped : copy(shaped);
     presented.push(references[i] ? withReferences(masked, references[i]) : masked);
     if (i % 128 === 127) await run.pace.rest();
   }
@@ -64,7 +85,7 @@ export async function present(
 
 async function responsesTo(
   plan: Plan,
-  answers: readonly Answer[],
+  answers: readonly RankedAnswer[],
   reader: Reader,
   run: Run,
   borrow: boolean,
@@ -73,14 +94,16 @@ async function responsesTo(
   for (const { page } of answers) for (const object of page?.objects ?? []) all.push(object);
   const presented = all.length > 0 ? await present(plan, all, reader, run, borrow) : [];
   let used = 0;
-  return answers.map(({ count, groups, page }) => {
+  return answers.map((answer) => {
+    const { count, groups, rows, page } = answer;
     const response: ListResponse = {};
     if (page) {
       const objects = presented.slice(used, (used += page.objects.length));
-      response.list = { objects, response: cursorsOf(plan.page, page) };
+      response.list = { objects, response: cursorsOf(plan, answer) };
     }
     if (count !== undefined) response.count_response = { count };
     if (groups) response.group_response = { groups };
+    if (rows) response.summary_response = { rows };
     return response;
   });
 }
@@ -94,7 +117,8 @@ export async function respond(
   const run = { pace: new Pace(signal), allowance: new Allowance(limits) };
   const reader = await executor.open(plan, run);
   try {
-    const [response] = await responsesTo(plan, [await reader.select(plan)], reader, run, borrow);
+    const answers = await answersTo(plan, async () => [await reader.select(plan)], reader, run);
+    const [response] = await responsesTo(plan, answers, reader, run, borrow);
     return response!;
   } finally {
     await reader.close();

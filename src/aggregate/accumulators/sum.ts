@@ -4,6 +4,7 @@ import type { Json } from '../../value/json.js';
 import { numberOf } from '../../value/number.js';
 import type { Accumulator, GroupedValues, Results } from '../accumulator.js';
 import { addSum, addTerm, HUGE, roundedSum, roundingError, type ExactSum } from '../exact-sum.js';
+import type { Entry } from '../vector.js';
 
 /** By group: how many numbers it has met, their sum in doubles, and whatever that has rounded off. */
 export interface SumState {
@@ -18,7 +19,11 @@ export class Sum implements Accumulator<SumState> {
   #sums = new Float64Array(0);
   readonly #remainders: (ExactSum | undefined)[] = [];
 
-  constructor(readonly result: (sum: number, count: number) => Json) {}
+  /** `read` gives a value's number, or NaN. */
+  constructor(
+    readonly result: (sum: number, count: number) => Json,
+    readonly read: (entry: Entry) => number = numberOf,
+  ) {}
 
   resize(groupCount: number): void {
     this.#counts = grown(this.#counts, groupCount);
@@ -28,7 +33,7 @@ export class Sum implements Accumulator<SumState> {
 
   add({ values, entries, groups }: GroupedValues): void {
     for (let i = 0; i < entries.length; i++) {
-      const number = numberOf(values[entries[i]!]);
+      const number = this.read(values[entries[i]!]);
       if (Number.isNaN(number)) continue;
       this.#counts[groups[i]!]!++;
       this.#addTerm(groups[i]!, number);

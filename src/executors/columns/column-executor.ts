@@ -70,7 +70,8 @@ class ColumnReader implements Reader {
       read.forEach((object, i) => objects.set(rows[at + i]!, object));
       await this.pace.rest();
     }
-    return answers.map(({ page }) => ({
+    return answers.map(({ page, ...counted }) => ({
+      ...counted,
       page: { objects: page!.rows.map((row) => objects.get(row)!), next: page!.next },
     }));
   }
@@ -78,6 +79,8 @@ class ColumnReader implements Reader {
 
 /** Answers plans from columns, which it builds as queries first name their paths. */
 export class ColumnExecutor implements Executor {
+  readonly analysis = true;
+
   constructor(
     readonly source: TableSource,
     readonly records: Pick<Records, 'get'>,
@@ -119,13 +122,7 @@ export class ColumnExecutor implements Executor {
   }
 
   async #matchingUuids(given: Plan, pace: Pace): Promise<string[]> {
-    const start = given.page ?? { sort: [], offset: 0, after: undefined, cursors: false };
-    const plan = {
-      ...given,
-      count: false,
-      grouping: undefined,
-      page: { ...start, size: Infinity },
-    };
+    const plan = { ...given, count: false, page: { ...given.page!, size: Infinity } };
     const reader = await this.open(plan, { pace, allowance: new Allowance(UNLIMITED) });
     try {
       const { page } = await pace.run(reader.evaluation.answer(plan));

@@ -1,5 +1,4 @@
 import { Allowance } from '../../aggregate/allowance.js';
-import { groupResponder } from '../../aggregate/group-response.js';
 import { GroupTable } from '../../aggregate/group-table.js';
 import { Code, TrommelError } from '../../errors.js';
 import { EVERYTHING } from '../../filter/tree.js';
@@ -12,14 +11,23 @@ import {
   type Reader,
   type Run,
 } from '../../plan/executor.js';
-import type { Page, Plan, ReferencePlan } from '../../plan/plan.js';
+import { groupedAnswers } from '../../plan/grouped-answer.js';
+import { pathsShown } from '../../plan/inputs.js';
+import { groupingOf, type Page, type Plan, type ReferencePlan } from '../../plan/plan.js';
 import { semiJoinResolver } from '../../plan/semi-join.js';
+import {
+  cursorPosition,
+  firstRows,
+  isAfter,
+  orderOf,
+  uuidOf,
+  type SortPosition,
+} from '../../plan/top-rows.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import { shown } from '../../wording.js';
-import { ResultCollector, isAfter, type PartialResult } from './result-collector.js';
+import { ResultCollector, type PartialResult } from './result-collector.js';
 import { selectorOf, type Pass, type Selection } from './pass.js';
 import type { RowSource } from './source.js';
-import { firstRows, orderOf, sortPositionOf, type SortPosition } from './top-rows.js';
 
 /** Rows between looks at the clock. */
 const STRIDE = 64;
@@ -47,24 +55,29 @@ function* pageOf(page: Page, result: PartialResult, allowance: Allowance): Work<
   const objects = first.slice(page.offset).map(({ row }) => row);
   allowance.spend('responseItems', objects.length);
   const next = result.passed + page.offset + page.size;
-  return { objects, next: next < result.count ? next : undefined };
+  return {
+    objects,
+    next: next < result.count ? next : undefined,
+    lastPosition: first.at(-1)?.position,
+  };
 }
 
 /** The answer for each of some partitions. */
 function* answersOf(
-  { count, grouping, page }: Plan,
+  plan: Plan,
   collector: ResultCollector,
   partitions: readonly number[],
   allowance: Allowance,
 ): Work<Answer[]> {
+  const [{ count, page, now }, grouping] = [plan, groupingOf(plan)];
   const table = grouping && (yield* GroupTable.of(collector.grouper!.flush()));
-  const groupsOf = table && (yield* groupResponder(grouping, table, allowance));
+  const groupsOf = table && (yield* groupedAnswers(grouping, table, now, allowance));
   const answers: Answer[] = [];
   for (const partition of partitions) {
     const result = collector.resultOf(partition);
     yield void answers.push({
       ...(count && { count: result.count }),
-      ...(groupsOf && { groups: yield* groupsOf(partition) }),
+      ...(groupsOf && (yield* groupsOf(partition))),
       ...(page && { page: yield* pageOf(page, result, allowance) }),
     });
   }
@@ -89,7 +102,8 @@ class StreamReader implements Reader {
   ) {}
 
   async select(plan: Plan): Promise<Answer> {
-    if (plan.page?.sort.length === 0 && !this.source.readsAll) return this.#nextRows(plan);
+    if (plan.page?.sort.length === 0 && !plan.count && !this.source.readsAll)
+      return this.#nextRows(plan);
     const collector = await this.#gather(await this.#passOf(plan));
     return (await this.run.pace.run(answersOf(plan, collector, [0], this.run.allowance)))[0]!;
   }
@@ -110,19 +124,20 @@ class StreamReader implements Reader {
   close(): void {}
 
   /** The matches of an unsorted plan from its page's start on, and how many came before them. */
-  async *unsorted(plan: Plan): AsyncGenerator<{ rows: JsonObject[]; passed: number }> {
+  async *unsorted(
+    plan: Plan,
+  ): AsyncGenerator<{ rows: JsonObject[]; positions: number[]; passed: number }> {
     const { after, page, ...selection } = await this.#passOf(plan);
     const order = orderOf([]);
     let passed = 0;
     for await (const { rows, positions } of this.#selected(selection)) {
-      const kept = rows.filter((row, i) => {
-        const due = after
-          ? isAfter(sortPositionOf(row, positions[i]!, []), after, order)
-          : passed >= page!.offset;
-        if (!due) passed++;
-        return due;
-      });
-      if (kept.length > 0) yield { rows: kept, passed };
+      const first = rows.findIndex((row, i) =>
+        after
+          ? isAfter({ keys: [], uuid: uuidOf(row), position: positions[i]! }, after, order)
+          : passed + i >= page!.offset,
+      );
+      passed += first < 0 ? rows.length : first;
+      if (first >= 0) yield { rows: rows.slice(first), positions: positions.slice(first), passed };
     }
   }
 
@@ -130,11 +145,14 @@ class StreamReader implements Reader {
   async #nextRows(plan: Plan): Promise<Answer> {
     const { size } = plan.page!;
     const objects: JsonObject[] = [];
-    for await (const { rows, passed } of this.unsorted(plan)) {
+    let lastPosition: number | undefined;
+    for await (const { rows, positions, passed } of this.unsorted(plan)) {
       const wanted = rows.slice(0, size - objects.length);
       this.run.allowance.spend('responseItems', wanted.length);
       for (const row of wanted) objects.push(row);
-      if (wanted.length < rows.length) return { page: { objects, next: passed + size } };
+      lastPosition = positions[wanted.length - 1] ?? lastPosition;
+      if (wanted.length < rows.length)
+        return { page: { objects, next: passed + size, lastPosition } };
     }
     return { page: { objects, next: undefined } };
   }
@@ -182,17 +200,19 @@ class StreamReader implements Reader {
   }
 
   async #passOf(plan: Plan): Promise<Pass> {
-    const { grouping, page, mask, references } = plan;
+    const { page } = plan;
     const matches = await this.#matchesOf(plan);
-    if (!page) return { ...matches, grouping };
-    const shown = mask && [['uuid'], ...mask, ...references.map(({ from }) => from)];
-    return { ...matches, page, shown, after: await this.#cursorOf(matches, page) };
+    if (!page) return { ...matches, grouping: groupingOf(plan) };
+    const start = await this.#cursorOf(matches, page);
+    // Rows in uuid order need no position, and may have another in each pass.
+    const after = start && this.source.byUuid ? { ...start, position: Infinity } : start;
+    return { ...matches, page, shown: pathsShown(plan), after };
   }
 
   async #cursorOf(matches: Pass, page: Page): Promise<SortPosition | undefined> {
     const { after: uuid, sort } = page;
-    if (uuid === undefined) return undefined;
-    if (sort.length === 0 && this.source.byUuid) return { keys: [], uuid, position: NaN };
+    if (uuid === undefined || page.cursor) return cursorPosition(page);
+    if (sort.length === 0 && this.source.byUuid) return { keys: [], uuid, position: Infinity };
     const finding = await this.#gather({
       ...matches,
       filter: EVERYTHING,
@@ -212,6 +232,8 @@ const unlimited = (limits: Limits): Limits => ({ ...limits, responseItems: Infin
 /** Runs plans over rows as they stream by. Unsorted rows come in the order of the source. */
 export function streamExecutor(source: RowSource, limits: Limits): Executor {
   return {
+    analysis: true,
+
     open: async (_plan, run) => new StreamReader(source, limits, run),
 
     async *iterate(plan: Plan, pace: Pace) {

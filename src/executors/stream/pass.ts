@@ -1,6 +1,6 @@
-import type { Grouping } from '../../aggregate/grouping.js';
+import type { AnyGrouping } from '../../aggregate/aggregation.js';
 import { predicateOf } from '../../filter/predicate.js';
-import type { Filter } from '../../filter/tree.js';
+import { pathsOf, type Filter } from '../../filter/tree.js';
 import type { Limits } from '../../limits.js';
 import { inputsOf } from '../../plan/inputs.js';
 import type { Page } from '../../plan/plan.js';
@@ -10,7 +10,7 @@ import type { JsonObject, Scalar } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { someValueAt } from '../../value/values-at.js';
 import type { Instant } from '../../value/time.js';
-import type { SortPosition } from './top-rows.js';
+import type { SortPosition } from '../../plan/top-rows.js';
 
 /** The rows that one pass looks at. */
 export interface Selection {
@@ -26,7 +26,7 @@ export interface Selection {
 /** One pass over the rows of a kind, as data that can cross to a worker thread. */
 export interface Pass extends Selection {
   readonly limits: Limits;
-  readonly grouping?: Grouping | undefined;
+  readonly grouping?: AnyGrouping | undefined;
   readonly page?: Page | undefined;
   /** The page starts after this place. */
   readonly after?: SortPosition | undefined;
@@ -54,7 +54,7 @@ export function selectorOf({ scope, filter, now, joins }: Selection): (row: Json
 export function pathsRead(pass: Selection & Partial<Pass>): Path[] {
   const { scope, joins, keysAt, parents } = pass;
   return [
-    ...[...inputsOf(pass), ...joins, ...(parents ? [parents] : [])].map(({ path }) => path),
+    ...[...inputsOf(pass), ...joins, ...(parents ? [parents] : [])].flatMap(pathsOf),
     ...(keysAt ? [keysAt] : []),
     ...(scope ? [['tenant_meta', 'namespace'], ['propagate']] : []),
   ];

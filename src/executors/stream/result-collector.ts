@@ -1,13 +1,20 @@
 import type { AggregatorState } from '../../aggregate/aggregator.js';
 import { Allowance } from '../../aggregate/allowance.js';
 import type { Page } from '../../plan/plan.js';
+import {
+  addToTop,
+  belongsInTop,
+  isAfter,
+  orderOf,
+  sortPositioner,
+  type Order,
+  type SortPosition,
+  type TopRows,
+} from '../../plan/top-rows.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import { joinKeys } from '../../value/values-at.js';
-import { compareText } from '../../value/text.js';
 import type { Pass } from './pass.js';
 import { RowGrouper } from './row-grouper.js';
-import { addToTop, belongsInTop, orderOf, sortPositionOf, type Order } from './top-rows.js';
-import type { SortPosition, TopRows } from './top-rows.js';
 
 /** The count and the page of one partition: a list, or the children of one parent. */
 export interface PartialResult {
@@ -24,13 +31,6 @@ export interface Collected {
   readonly groups: AggregatorState | undefined;
 }
 
-/** Whether a place lies after a page's cursor, whose uuid is that of one row only. */
-export function isAfter(place: SortPosition, cursor: SortPosition, order: Order): boolean {
-  // A cursor without a position stands in uuid order, where its row need not exist.
-  if (Number.isNaN(cursor.position)) return compareText(place.uuid, cursor.uuid) > 0;
-  return place.uuid !== cursor.uuid && order(place, cursor) > 0;
-}
-
 /** Takes the selected rows of a pass, in any order, and holds only what the answer needs. */
 export class ResultCollector {
   /** The keys that the pass's `keysAt` has reached. */
@@ -39,12 +39,14 @@ export class ResultCollector {
   readonly #partitions = new Map<number, PartialResult>();
   readonly #allowance: Allowance;
   readonly #order: Order;
+  readonly #positionOf: (row: JsonObject, position: number) => SortPosition;
 
   constructor(readonly pass: Pass) {
     // An allowance of its own stops a pass early; the response spends the request's.
     this.#allowance = new Allowance(pass.limits);
-    this.grouper = pass.grouping && new RowGrouper(pass.grouping, this.#allowance);
+    this.grouper = pass.grouping && new RowGrouper(pass.grouping, pass.now, this.#allowance);
     this.#order = orderOf(pass.page?.sort ?? []);
+    this.#positionOf = sortPositioner(pass.page?.sort ?? [], pass.now);
   }
 
   /** `row` needs only the paths that the pass reads, if `whole` gives the row that a page shows. */
@@ -90,7 +92,7 @@ export class ResultCollector {
     this.grouper?.add(row, partition);
     const { page } = this.pass;
     if (!page) return;
-    const place = sortPositionOf(row, position, page.sort);
+    const place = this.#positionOf(row, position);
     if (this.#isCandidate(result, place, page)) {
       const placed = { keys: place.keys, uuid: place.uuid, position, row: whole?.() ?? row };
       addToTop(result.top!, placed, page.offset + page.size, this.#order);

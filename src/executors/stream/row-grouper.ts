@@ -1,22 +1,18 @@
-import { aggregationOf, inputOf } from '../../aggregate/aggregation.js';
+import { aggregationOf, inputOf, type AnyGrouping } from '../../aggregate/aggregation.js';
 import { Aggregator } from '../../aggregate/aggregator.js';
 import type { Allowance } from '../../aggregate/allowance.js';
-import { bucketsOf, inWindow } from '../../aggregate/buckets.js';
 import { GroupIndex } from '../../aggregate/group-index.js';
-import type { Grouping, TimeGrouping } from '../../aggregate/grouping.js';
-import type { Input } from '../../aggregate/vector.js';
+import { inWindow, type TimeGrouping } from '../../aggregate/grouping.js';
+import { needsDictionary, type Input } from '../../aggregate/vector.js';
 import { atOnce, STEP } from '../../pace.js';
+import { bucketsOf } from '../../value/buckets.js';
 import type { JsonObject } from '../../value/json.js';
-import { timeMs } from '../../value/time.js';
+import { timeMs, type Instant } from '../../value/time.js';
 import { valuesAt } from '../../value/values-at.js';
 import { specOf } from '../columns/data/column-spec.js';
 import { Column } from '../columns/data/column.js';
 
 const ROWS = new Int32Array(STEP).map((_, row) => row);
-
-/** Only keys and distinct values need a dictionary, which outlives the batch. */
-const batchColumn = (input: Input): Column =>
-  new Column(specOf(input), true, input.view !== 'reached');
 
 /** Appends a row's distinct buckets to `key`. Gives false, and appends nothing, if it has none. */
 function bucketAppender(grouping: TimeGrouping, key: Column): (row: JsonObject) => boolean {
@@ -44,7 +40,10 @@ export class RowGrouper {
   readonly #partitions = new Int32Array(STEP);
   #rows = 0;
 
-  constructor(grouping: Grouping, allowance: Allowance) {
+  constructor(grouping: AnyGrouping, now: Instant, allowance: Allowance) {
+    // A dictionary outlives the batch, so only the inputs that need one have one.
+    const batchColumn = (input: Input): Column =>
+      new Column(specOf(input, now), true, needsDictionary(input));
     const aggregation = aggregationOf(grouping);
     if (grouping.by === 'time') {
       this.#keys = [batchColumn({ view: 'distinct', path: [] })];

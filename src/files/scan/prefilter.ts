@@ -1,4 +1,4 @@
-import type { Condition, Filter } from '../../filter/tree.js';
+import type { Filter, PathCondition } from '../../filter/tree.js';
 import { valueTest } from '../../filter/value-test.js';
 import type { Selection } from '../../executors/stream/pass.js';
 import type { Scalar } from '../../value/json.js';
@@ -52,10 +52,10 @@ function valuesNeed(values: readonly Scalar[]): Need | undefined {
   return any(values.map((value) => textNeed(String(value), ends(value))));
 }
 
-function conditionNeed(condition: Condition, now: Instant, holds: boolean): Need | undefined {
+function conditionNeed(condition: PathCondition, now: Instant, holds: boolean): Need | undefined {
   const { negated, candidates, regex } = valueTest(condition, now);
   if (negated === holds) return undefined;
-  if (condition.kind === 'exists') return textNeed(condition.path.at(-1)!, true);
+  if (condition.kind === 'exists') return textNeed(condition.path.at(-1) ?? '', true);
   if (candidates) return valuesNeed(candidates);
   const choices = regex?.required ?? [];
   return all(choices.map((texts) => any(texts.map((text) => textNeed(text, false, true)))));
@@ -76,6 +76,14 @@ function filterNeed(filter: Filter, now: Instant, holds: boolean): Need | undefi
     case 'matches':
     case 'exists':
       return conditionNeed(filter, now, holds);
+    case 'any':
+      // An element that passes is part of the row's text.
+      return filter.expression || filter.negated === holds
+        ? undefined
+        : filterNeed(filter.filter, now, true);
+    case 'computed':
+    case 'field':
+      return undefined;
   }
 }
 

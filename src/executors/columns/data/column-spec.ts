@@ -1,18 +1,48 @@
 import { entryOf, type Entry, type Input, type ValueView } from '../../../aggregate/vector.js';
+import { evaluatorOf, evaluatorOver } from '../../../filter/expression/evaluate.js';
+import { printExpression } from '../../../filter/print.js';
+import { readsClock } from '../../../filter/tree.js';
+import { projector } from '../../../mask/read-mask.js';
 import { isObject, type Json, type JsonObject } from '../../../value/json.js';
 import { interned, type Path } from '../../../value/path.js';
+import type { Instant } from '../../../value/time.js';
 import { groupValue, isPresent, someValueAt, type Reached } from '../../../value/values-at.js';
 
 /** An input, with the key that names its column. */
 export interface ColumnSpec extends Input {
   readonly key: string;
+  /** For an expression: the request's clock, and the column of each of its paths, left to right. */
+  readonly derived?: { readonly now: Instant; readonly sources: readonly ColumnSpec[] };
+  /** Its values depend on the clock, so no other query can use its column. */
+  readonly transient?: boolean;
 }
 
-export function columnSpec(view: ValueView, path: Path): ColumnSpec {
-  return { view, path, key: view + JSON.stringify(path) };
+export function columnSpec(view: ValueView, path: Path, mask?: readonly Path[]): ColumnSpec {
+  return {
+    view,
+    path,
+    mask,
+    key: view + JSON.stringify(path) + (mask ? JSON.stringify(mask) : ''),
+  };
 }
 
-export const specOf = ({ view, path }: Input): ColumnSpec => columnSpec(view, path);
+export function specOf({ view, path, expression, mask }: Input, now: Instant): ColumnSpec {
+  const spec = columnSpec(view, path, mask);
+  if (!expression) return spec;
+  const sources: ColumnSpec[] = [];
+  evaluatorOver(expression, now, (inner, maps) => {
+    sources.push(
+      columnSpec(
+        maps === 'none' ? 'reached' : 'elements',
+        inner,
+        maps === 'count' ? [] : undefined,
+      ),
+    );
+    return () => [];
+  });
+  const key = spec.key + printExpression(expression);
+  return { ...spec, key, expression, derived: { now, sources }, transient: readsClock(expression) };
+}
 
 export const UUID = columnSpec('reached', ['uuid']);
 
@@ -36,38 +66,62 @@ function walker(path: Path, rest: (value: Json, keys: Path) => void): (object: J
   };
 }
 
+/** Takes the values that a row reaches, and passes on their entries. `start` begins a row. */
+export interface EntryWriter {
+  start(): void;
+  /** Gives false, so that `someValueAt` goes on to the next value. */
+  readonly visit: (value: Reached) => false;
+}
+
+/** For any view but `whole`, which is not made of reached values. */
+export function entryWriter({ view, mask }: Input, emit: (entry: Reached) => void): EntryWriter {
+  // Most objects reach one value, and need no set to tell a repeat.
+  let first: Entry;
+  let others: Set<Reached> | undefined;
+  const project = mask && projector(mask);
+  const visitors: Record<string, EntryWriter['visit']> = {
+    reached(value) {
+      if (typeof value !== 'object') emit(value);
+      else if (isPresent(value)) emit(SOME_MAP);
+      return false;
+    },
+    elements(value) {
+      emit(entryOf(project && typeof value === 'object' ? project(value) : value));
+      return false;
+    },
+    distinct(value) {
+      const entry = isPresent(value) ? entryOf(value) : first;
+      if (entry === undefined || entry === first || others?.has(entry)) return false;
+      if (first === undefined) first = entry;
+      else (others ??= new Set()).add(entry);
+      emit(entry);
+      return false;
+    },
+  };
+  return { start: () => void (first = others = undefined), visit: visitors[view]! };
+}
+
 /** A function that passes each of an object's entries to `emit`. */
 export function extractor(
-  { view, path }: ColumnSpec,
+  spec: ColumnSpec,
   emit: (entry: Reached) => void,
 ): (object: JsonObject) => void {
-  if (view === 'whole') {
-    return walker(path, (found, keys) => {
+  if (spec.view === 'whole') {
+    return walker(spec.path, (found, keys) => {
       const value = groupValue(found, keys);
       if (value !== undefined) emit(entryOf(value));
     });
   }
-  if (view === 'reached') {
-    const visit = (value: Reached): boolean => {
-      if (typeof value !== 'object') emit(value);
-      else if (isPresent(value)) emit(SOME_MAP);
-      return false;
+  const { start, visit } = entryWriter(spec, emit);
+  if (spec.derived) {
+    const evaluate = evaluatorOf(spec, spec.derived.now);
+    return (object) => {
+      start();
+      for (const value of evaluate(object)) visit(value);
     };
-    return walker(path, (found, keys) => someValueAt(found, keys, visit));
   }
-  // Most objects reach one value, and need no set to tell a repeat.
-  let first: Entry;
-  let others: Set<Reached> | undefined;
-  const visit = (value: Reached): boolean => {
-    const entry = isPresent(value) ? entryOf(value) : first;
-    if (entry === undefined || entry === first || others?.has(entry)) return false;
-    if (first === undefined) first = entry;
-    else (others ??= new Set()).add(entry);
-    emit(entry);
-    return false;
-  };
-  return walker(path, (found, keys) => {
-    first = others = undefined;
+  return walker(spec.path, (found, keys) => {
+    start();
     someValueAt(found, keys, visit);
   });
 }

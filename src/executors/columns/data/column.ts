@@ -1,5 +1,7 @@
 import {
   isJsonEntry,
+  needsDictionary,
+  valueOfEntry,
   type Codes,
   type Dictionary,
   type Entry,
@@ -118,6 +120,21 @@ export class Column implements Vector, Dictionary {
     this.cells = this.#rowStart = total;
   }
 
+  /** The values of a row, as an expression or a comparison reads them. */
+  valuesOf(row: number): Reached[] {
+    const values: Reached[] = [];
+    for (let cell = this.firstCell(row), end = this.firstCell(row + 1); cell < end; cell++) {
+      const entry = this.valueAt(cell);
+      if (entry !== undefined) values.push(this.decode(entry));
+    }
+    return values;
+  }
+
+  /** The value that one of its entries stands for. */
+  decode(entry: Reached): Reached {
+    return this.spec.view === 'reached' ? entry : (valueOfEntry(entry) as Reached);
+  }
+
   /** Fills the place of a deleted row. Repeating a neighbour keeps an ordered column in order. */
   appendUnused(): void {
     if (this.rows > 0) this.add(this.valueAt(this.cells - 1));
@@ -126,7 +143,7 @@ export class Column implements Vector, Dictionary {
 
   /** This column, or a copy without the dictionary once its values prove mostly distinct. */
   reviewed(): Column {
-    if (this.cells < this.#nextReview || !this.dictionary || this.spec.view !== 'reached')
+    if (this.cells < this.#nextReview || !this.dictionary || needsDictionary(this.spec))
       return this;
     const share = this.cells < 65_536 ? 0.9 : 0.5;
     this.#nextReview = this.cells * 2;
@@ -175,7 +192,7 @@ export class Column implements Vector, Dictionary {
 
   #keep(value: Entry): number {
     const made = this.spec.view !== 'reached' && isJsonEntry(value);
-    if (typeof value === 'string' && (made || !this.sharesText)) {
+    if (typeof value === 'string' && (made || !this.sharesText || this.spec.derived)) {
       this.#textBytes += STRING_BYTES + value.length;
     }
     return this.values.push(value) - 1;

@@ -1,27 +1,27 @@
 import { sortInSteps, STEP, type Work } from '../../../pace.js';
-import { compareKeys, sortKey, type SortKey } from '../../../value/order.js';
+import { compareKeys, sortKey, type Collation, type SortKey } from '../../../value/order.js';
 import type { Entry } from '../../../aggregate/vector.js';
 import type { Column, Index } from '../data/column.js';
 
 /** The sort key of an entry. A map is no scalar, and sorts as none. */
-export function keyOf(entry: Entry, declared: readonly string[]): SortKey {
-  return sortKey(typeof entry === 'object' ? undefined : entry, declared);
+export function keyOf(entry: Entry, collation: Collation): SortKey {
+  return sortKey(typeof entry === 'object' ? undefined : entry, collation);
 }
 
 /** For a column with a dictionary: each entry's place in sort order. Equal keys share a place. */
 export class Ranks implements Index {
   #ranks = new Float64Array(0);
-  #declared = '';
+  #collation = '';
 
   constructor(readonly column: Column) {}
 
-  *update(declared: readonly string[]): Work<Float64Array> {
+  *update(collation: Collation): Work<Float64Array> {
     const { values } = this.column;
-    const order = JSON.stringify(declared);
-    if (this.#ranks.length === values.length && this.#declared === order) return this.#ranks;
+    const order = JSON.stringify(collation);
+    if (this.#ranks.length === values.length && this.#collation === order) return this.#ranks;
     const entries: { entry: number; key: SortKey }[] = [];
     for (let entry = 0; entry < values.length; entry++) {
-      if (entries.push({ entry, key: keyOf(values[entry], declared) }) % STEP === 0) yield;
+      if (entries.push({ entry, key: keyOf(values[entry], collation) }) % STEP === 0) yield;
     }
     const sorted = yield* sortInSteps(entries, (a, b) => compareKeys(a.key, b.key));
     const ranks = new Float64Array(sorted.length);
@@ -29,7 +29,7 @@ export class Ranks implements Index {
       if (compareKeys(sorted[i - 1]!.key, sorted[i]!.key) !== 0) rank++;
       ranks[sorted[i]!.entry] = rank;
     }
-    this.#declared = order;
+    this.#collation = order;
     return (this.#ranks = ranks);
   }
 

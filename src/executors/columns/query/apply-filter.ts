@@ -1,7 +1,16 @@
 import type { ValueTest } from '../../../filter/value-test.js';
 import { STEP, type Work } from '../../../pace.js';
 import type { Scalar } from '../../../value/json.js';
-import { add, batchesOf, intersect, size, subtract, unite, type Bits } from '../data/bits.js';
+import {
+  add,
+  batchesOf,
+  intersect,
+  remove,
+  size,
+  subtract,
+  unite,
+  type Bits,
+} from '../data/bits.js';
 import type { Column } from '../data/column.js';
 import { copyOf, returnScratch, zeroed } from '../../../arrays/scratch.js';
 import { RowLists } from '../indexes/row-lists.js';
@@ -51,7 +60,7 @@ function* passingCodes(column: Column, test: ValueTest, entries: number): Work<n
   const codes: number[] = [];
   for (let code = 1; code < entries; code++) {
     if (holds(code)) codes.push(code);
-    if (code % (test.regex ? 32 : STEP) === 0) yield;
+    if (code % (test.regex || column.spec.view === 'elements' ? 32 : STEP) === 0) yield;
   }
   return codes;
 }
@@ -168,8 +177,24 @@ export function applyTest(column: Column, test: ValueTest, bits: Bits): Work<voi
   return opposite(bits, (passing) => keepPassing(column, test, passing));
 }
 
+/** Leaves in `bits` the rows in which one column compares as it should with another. */
+function* applyPair(
+  table: TableSnapshot,
+  { specs, holds }: Step & { kind: 'pair' },
+  bits: Bits,
+): Work<void> {
+  const [left, right] = specs.map((spec) => table.column(spec)) as [Column, Column];
+  for (const rows of batchesOf(bits)) {
+    for (let i = 0; i < rows.length; i++) {
+      if (!holds(left.valuesOf(rows[i]!), right.valuesOf(rows[i]!))) remove(bits, rows[i]!);
+      if (i % 64 === 63) yield;
+    }
+  }
+}
+
 /** Roughly how much work a step is for each row that it meets; below 1, rows do not matter. */
 export function costOf(table: TableSnapshot, step: Step): number {
+  if (step.kind === 'pair') return 50;
   if (step.kind === 'not') return costOf(table, step.step);
   if (step.kind !== 'test') return step.steps.reduce((sum, part) => sum + costOf(table, part), 0);
   const column = table.column(step.spec);
@@ -180,6 +205,7 @@ export function costOf(table: TableSnapshot, step: Step): number {
 
 /** Leaves in `bits` the rows that pass a step. Cheap parts go first, so costly ones meet fewer rows. */
 export function* applyFilter(table: TableSnapshot, step: Step, bits: Bits): Work<void> {
+  if (step.kind === 'pair') return yield* applyPair(table, step, bits);
   if (step.kind === 'test') return yield* applyTest(table.column(step.spec), step.test, bits);
   if (step.kind === 'not')
     return yield* opposite(bits, (rest) => applyFilter(table, step.step, rest));

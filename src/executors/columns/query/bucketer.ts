@@ -1,6 +1,6 @@
-import { bucketsOf, inWindow, type Buckets } from '../../../aggregate/buckets.js';
 import type { GroupIndex } from '../../../aggregate/group-index.js';
-import type { TimeGrouping } from '../../../aggregate/grouping.js';
+import { inWindow, type TimeGrouping } from '../../../aggregate/grouping.js';
+import { bucketsOf, type Buckets } from '../../../value/buckets.js';
 import { FIRST_MS } from '../../../value/time.js';
 import type { Rows } from '../data/bits.js';
 import type { Codes } from '../../../aggregate/vector.js';

@@ -1,9 +1,10 @@
 import type { Allowance } from '../../../aggregate/allowance.js';
-import type { Group } from '../../../aggregate/group-response.js';
 import type { Work } from '../../../pace.js';
 import { cursorGone } from '../../../plan/executor.js';
-import type { Plan, ReferencePlan } from '../../../plan/plan.js';
+import type { GroupedAnswer } from '../../../plan/grouped-answer.js';
+import { groupingOf, type Plan, type ReferencePlan } from '../../../plan/plan.js';
 import { keeping, semiJoinOf, semiJoinTest } from '../../../plan/semi-join.js';
+import { cursorPosition } from '../../../plan/top-rows.js';
 import { copy, type JsonObject, type Scalar } from '../../../value/json.js';
 import { nth, size, type Bits } from '../data/bits.js';
 import { UUID } from '../data/column-spec.js';
@@ -20,9 +21,8 @@ import { rowSetOfBits, rowSetOfRows, type RowSet } from './row-set.js';
 import { fromSpec, oneOf, scopeStep, toSpec } from './steps.js';
 
 /** An answer whose page is still row numbers. */
-export interface RowAnswer {
+export interface RowAnswer extends GroupedAnswer {
   count?: number;
-  groups?: Record<string, Group>;
   page?: PageRows;
 }
 
@@ -95,23 +95,36 @@ export class Evaluation {
   /** Prepares what every answer to a plan shares. `count` is about how many rows they will cover. */
   *#answerer(plan: Plan, count: number): Work<Answerer> {
     const { allowance } = this;
-    const { page, grouping } = plan;
+    const { page, now } = plan;
+    const grouping = groupingOf(plan);
     const table = this.tableOf(plan);
-    const order = page && (yield* RowOrder.of(table, page.sort, count));
-    const sortedAfter = page?.sort.length ? page.after : undefined;
-    const cursor =
-      sortedAfter === undefined ? undefined : yield* rowInScope(table, plan, sortedAfter);
-    const groupsOf = grouping && grouper(table, grouping, allowance);
+    const order = page && (yield* RowOrder.of(table, page.sort, now, count));
+    const follows = page && (yield* startOf(table, plan, order!));
+    const groupsOf = grouping && grouper(table, grouping, now, allowance);
     return function* (selection) {
       const answer: RowAnswer = plan.count ? { count: selection.size } : {};
-      if (groupsOf) answer.groups = yield* groupsOf(selection);
+      if (groupsOf) Object.assign(answer, yield* groupsOf(selection));
       if (page) {
-        answer.page = yield* pageOf(selection, order!, page, cursor);
+        answer.page = yield* pageOf(selection, order!, page, follows);
         allowance.spend('responseItems', answer.page.rows.length);
       }
       return answer;
     };
   }
+}
+
+/** Says whether a row comes after the start of a page that has a `page_id` or a cursor. */
+function* startOf(
+  table: TableSnapshot,
+  plan: Plan,
+  order: RowOrder,
+): Work<((row: number) => boolean) | undefined> {
+  const { after, sort } = plan.page!;
+  if (after === undefined) return undefined;
+  const keys = sort.length === 0 ? [] : cursorPosition(plan.page!)?.keys;
+  if (keys) return (row) => order.compareTo(row, keys, after) > 0;
+  const start = yield* rowInScope(table, plan, after);
+  return (row) => order.compare(row, start) > 0;
 }
 
 function* rowInScope(table: TableSnapshot, { scope }: Plan, uuid: string): Work<number> {
@@ -125,8 +138,6 @@ function* rowInScope(table: TableSnapshot, { scope }: Plan, uuid: string): Work<
 function repeater(answer: RowAnswer, spendAgain: () => void): () => RowAnswer {
   return () => {
     spendAgain();
-    if (!answer.groups) return answer;
-    const groups = copy(answer.groups as unknown as JsonObject) as unknown as RowAnswer['groups'];
-    return { ...answer, groups };
+    return answer.page ? answer : (copy(answer as unknown as JsonObject) as RowAnswer);
   };
 }

@@ -1,12 +1,12 @@
-import { aggregationOf, inputOf } from '../../../aggregate/aggregation.js';
+import { aggregationOf, inputOf, type AnyGrouping } from '../../../aggregate/aggregation.js';
 import { Aggregator } from '../../../aggregate/aggregator.js';
 import type { Allowance } from '../../../aggregate/allowance.js';
 import { GroupIndex } from '../../../aggregate/group-index.js';
-import { groupResponder, type Group } from '../../../aggregate/group-response.js';
 import { GroupTable } from '../../../aggregate/group-table.js';
-import type { Grouping } from '../../../aggregate/grouping.js';
 import { newDictionary } from '../../../aggregate/vector.js';
 import type { Work } from '../../../pace.js';
+import { groupedAnswers, type GroupedAnswer } from '../../../plan/grouped-answer.js';
+import type { Instant } from '../../../value/time.js';
 import { BATCH, sizeOfBoth, type Bits } from '../data/bits.js';
 import { specOf } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
@@ -49,12 +49,13 @@ function* addByValue(
 /** A way to make the groups of any rows of a table. */
 export function grouper(
   table: TableSnapshot,
-  grouping: Grouping,
+  grouping: AnyGrouping,
+  now: Instant,
   allowance: Allowance,
-): (selection: RowSet) => Work<Record<string, Group>> {
+): (selection: RowSet) => Work<GroupedAnswer> {
   const aggregation = aggregationOf(grouping);
-  const keys = aggregation.keys.map((key) => table.column(specOf(key)));
-  const inputs = aggregation.measures.map((measure) => table.column(specOf(inputOf(measure))));
+  const keys = aggregation.keys.map((key) => table.column(specOf(key, now)));
+  const inputs = aggregation.measures.map((measure) => table.column(specOf(inputOf(measure), now)));
   return function* (selection) {
     const index =
       grouping.by === 'time'
@@ -63,6 +64,12 @@ export function grouper(
     const aggregator = new Aggregator(aggregation, index, inputs, allowance, selection.size);
     if (grouping.by === 'time') yield* addByTime(aggregator, grouping, keys, inputs, selection);
     else yield* addByValue(aggregator, keys, inputs, selection);
-    return yield* (yield* groupResponder(grouping, yield* GroupTable.of(aggregator), allowance))(0);
+    const answerFor = yield* groupedAnswers(
+      grouping,
+      yield* GroupTable.of(aggregator),
+      now,
+      allowance,
+    );
+    return yield* answerFor(0);
   };
 }

@@ -94,28 +94,23 @@ function pageRows(rows: number[], offset: number, total: number): PageRows {
   return { rows, next: offset + rows.length < total ? offset + rows.length : undefined };
 }
 
-/** One page of a selection. A sorted page that has `after` is given that object's row as `cursor`. */
+/** One page of a selection. `follows` tells the rows after its start, if it has `after`. */
 export function* pageOf(
   selection: RowSet,
   order: RowOrder,
   page: Page,
-  cursor: number | undefined,
+  follows: ((row: number) => boolean) | undefined,
 ): Work<PageRows> {
-  const { after, sort } = page;
-  if (sort.length === 0 && selection.bits) {
+  if (page.sort.length === 0 && selection.bits) {
     return yield* uuidPage(selection.bits, selection.size, order, page);
   }
-  if (after === undefined) {
+  if (!follows) {
     const count = page.offset + page.size;
     const likely = yield* order.shortlist(selection, count);
     const rows = yield* firstRows(likely ? batchesOf(likely) : selection.batches(), order, count);
     if (likely) returnScratch(likely);
     return pageRows(rows.slice(page.offset), page.offset, selection.size);
   }
-  const follows = (row: number): boolean =>
-    (cursor === undefined
-      ? compareText(order.placing.uuidOf(row), after)
-      : order.compare(row, cursor)) > 0;
   const later = new Int32Array(selection.size);
   let count = 0;
   for (const rows of selection.batches()) {

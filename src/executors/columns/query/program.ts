@@ -1,5 +1,5 @@
 import { inputsOf } from '../../../plan/inputs.js';
-import type { Plan } from '../../../plan/plan.js';
+import { groupingOf, type Plan } from '../../../plan/plan.js';
 import { specOf, UUID, type ColumnSpec } from '../data/column-spec.js';
 import type { Needs } from '../tables/source.js';
 import {
@@ -55,8 +55,12 @@ export class Program implements Needs {
       columns = this.columns.get(plan.kind) ?? new Map<string, ColumnSpec>();
       this.columns.set(plan.kind, columns);
     }
-    const answer = answered ? inputsOf({ grouping: plan.grouping, page: plan.page }) : [];
-    const specs = [joins, specsOfStep(this.stepOf(plan)), answer.map(specOf)];
+    const answer = answered ? inputsOf({ grouping: groupingOf(plan), page: plan.page }) : [];
+    const specs: (readonly ColumnSpec[])[] = [
+      joins,
+      specsOfStep(this.stepOf(plan)),
+      answer.map((input) => specOf(input, plan.now)),
+    ];
     for (const reference of plan.references) {
       const shown = answered && plan.page !== undefined;
       if (reference.keep) specs.push([fromSpec(reference)]);

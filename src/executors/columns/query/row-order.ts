@@ -1,9 +1,11 @@
+import { collationOf } from '../../../filter/expression/functions.js';
 import { STEP, type Work } from '../../../pace.js';
 import type { SortTerm } from '../../../plan/plan.js';
-import { compareKeys } from '../../../value/order.js';
-import { timeMs } from '../../../value/time.js';
+import { compareKeys, type Collation, type SortKey } from '../../../value/order.js';
+import { compareText } from '../../../value/text.js';
+import { timeMs, type Instant } from '../../../value/time.js';
 import { add, has, type Bits } from '../data/bits.js';
-import { columnSpec, UUID } from '../data/column-spec.js';
+import { specOf, UUID } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import { keyOf, Ranks } from '../indexes/ranks.js';
 import { isDense, suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
@@ -15,6 +17,7 @@ import type { RowSet } from './row-set.js';
 /** Orders rows by one sort path. */
 class TermOrder {
   readonly #sign: number;
+  readonly #collation: Collation;
   /** For rows with several values: the entry that each sorts by, plus one, once it is known. */
   readonly #chosen: Uint32Array | undefined;
 
@@ -25,6 +28,7 @@ class TermOrder {
     readonly rough: Float64Array | undefined,
   ) {
     this.#sign = term.descending ? -1 : 1;
+    this.#collation = collationOf(term);
     this.#chosen = column.offsets && new Uint32Array(column.rows);
   }
 
@@ -32,13 +36,19 @@ class TermOrder {
     return this.#compareEntries(this.#entryOf(a), this.#entryOf(b));
   }
 
+  compareTo(row: number, key: SortKey): number {
+    return (
+      compareKeys(keyOf(this.column.values[this.#entryOf(row)], this.#collation), key) * this.#sign
+    );
+  }
+
   #compareEntries(a: number, b: number): number {
     if (a === b) return 0;
     const apart = this.rough ? this.rough[a]! - this.rough[b]! : 0;
     if (apart) return apart * this.#sign;
     const { values } = this.column;
-    const { declared } = this.term;
-    return compareKeys(keyOf(values[a], declared), keyOf(values[b], declared)) * this.#sign;
+    const collation = this.#collation;
+    return compareKeys(keyOf(values[a], collation), keyOf(values[b], collation)) * this.#sign;
   }
 
   #entryOf(row: number): number {
@@ -63,11 +73,13 @@ class TermOrder {
 /** Numbers that spare most comparisons of the values, where they are cheap for `count` rows. */
 function* roughKeys(column: Column, term: SortTerm, count: number): Work<Float64Array | undefined> {
   if (column.dictionary && column.values.length * 16 <= count) {
-    return yield* column.index(Ranks).update(term.declared);
+    return yield* column.index(Ranks).update(collationOf(term));
   }
   const sample = column.values.find((value) => value !== undefined);
   const holdsTimes = typeof sample === 'string' && !Number.isNaN(timeMs(sample));
-  return holdsTimes && term.declared.length === 0 ? yield* column.index(Times).update() : undefined;
+  return holdsTimes && collationOf(term).length === 0
+    ? yield* column.index(Times).update()
+    : undefined;
 }
 
 /** The order of a page: by each sort path, then by uuid. */
@@ -78,10 +90,15 @@ export class RowOrder {
   ) {}
 
   /** `count` is about how many rows will be put in order. */
-  static *of(table: TableSnapshot, sort: readonly SortTerm[], count: number): Work<RowOrder> {
+  static *of(
+    table: TableSnapshot,
+    sort: readonly SortTerm[],
+    now: Instant,
+    count: number,
+  ): Work<RowOrder> {
     const terms: TermOrder[] = [];
     for (const term of sort) {
-      const column = table.column(columnSpec('reached', term.path));
+      const column = table.column(specOf({ ...term, view: 'reached' }, now));
       terms.push(new TermOrder(column, term, yield* roughKeys(column, term, count)));
     }
     return new RowOrder(terms, yield* table.column(UUID).index(UuidOrder).update());
@@ -113,5 +130,14 @@ export class RowOrder {
       if (order !== 0) return order;
     }
     return this.placing.compare(a, b);
+  }
+
+  /** Orders a row against the keys and the uuid that another once had. */
+  compareTo(row: number, keys: readonly SortKey[], uuid: string): number {
+    for (let i = 0; i < this.terms.length; i++) {
+      const order = this.terms[i]!.compareTo(row, keys[i]!);
+      if (order !== 0) return order;
+    }
+    return compareText(this.placing.uuidOf(row), uuid);
   }
 }

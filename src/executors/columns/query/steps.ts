@@ -1,13 +1,18 @@
-import type { Filter } from '../../../filter/tree.js';
-import { valueTest, type ValueTest } from '../../../filter/value-test.js';
+import { valueOfEntry } from '../../../aggregate/vector.js';
+import { fieldTest, type FieldTest } from '../../../filter/field-test.js';
+import { predicateOf } from '../../../filter/predicate.js';
+import type { Condition, Filter } from '../../../filter/tree.js';
+import { computedTest, valueTest, type ValueTest } from '../../../filter/value-test.js';
+import { conditionInputs } from '../../../plan/inputs.js';
 import type { ReferencePlan } from '../../../plan/plan.js';
 import { covers, type Scope } from '../../../plan/scope.js';
 import type { Instant } from '../../../value/time.js';
-import { columnSpec, type ColumnSpec } from '../data/column-spec.js';
+import { columnSpec, specOf, type ColumnSpec } from '../data/column-spec.js';
 
 /** How to choose rows: a plan's scope, filter or `keep`, as tests on columns. */
 export type Step =
   | { readonly kind: 'test'; readonly spec: ColumnSpec; readonly test: ValueTest }
+  | { readonly kind: 'pair'; readonly specs: readonly ColumnSpec[]; readonly holds: FieldTest }
   | { readonly kind: 'and' | 'or'; readonly steps: readonly Step[] }
   | { readonly kind: 'not'; readonly step: Step };
 
@@ -35,6 +40,13 @@ export function scopeStep(scope: Scope | undefined): Step {
 }
 
 export function filterStep(filter: Filter, now: Instant): Step {
+  const specsOf = (condition: Condition): ColumnSpec[] =>
+    conditionInputs(condition).map((input) => specOf(input, now));
+  const testing = (condition: Condition, test: ValueTest): Step => ({
+    kind: 'test',
+    spec: specsOf(condition)[0]!,
+    test,
+  });
   switch (filter.kind) {
     case 'not':
       return { kind: 'not', step: filterStep(filter.operand, now) };
@@ -48,11 +60,18 @@ export function filterStep(filter: Filter, now: Instant): Step {
     case 'member':
     case 'matches':
     case 'exists':
-      return {
-        kind: 'test',
-        spec: columnSpec('reached', filter.path),
-        test: valueTest(filter, now),
-      };
+      return testing(filter, valueTest(filter, now));
+    case 'computed':
+      return testing(filter, computedTest(filter, now));
+    case 'field':
+      return { kind: 'pair', specs: specsOf(filter), holds: fieldTest(filter) };
+    case 'any': {
+      const passes = predicateOf(filter.filter, now);
+      return testing(filter, {
+        holds: (entry) => passes(valueOfEntry(entry)),
+        negated: filter.negated,
+      });
+    }
   }
 }
 
@@ -61,7 +80,8 @@ export function conjuncts(step: Step): readonly Step[] {
   return step.kind === 'and' ? step.steps.flatMap(conjuncts) : [step];
 }
 
-export function specsOfStep(step: Step): ColumnSpec[] {
+export function specsOfStep(step: Step): readonly ColumnSpec[] {
+  if (step.kind === 'pair') return step.specs;
   if (step.kind === 'test') return [step.spec];
   return step.kind === 'not' ? specsOfStep(step.step) : step.steps.flatMap(specsOfStep);
 }

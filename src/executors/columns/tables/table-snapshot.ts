@@ -4,6 +4,7 @@ import type { JsonObject } from '../../../value/json.js';
 import { has, type Bits } from '../data/bits.js';
 import type { ColumnSpec } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
+import { deriver } from '../data/derive.js';
 import type { ColumnCache, Slot } from './column-cache.js';
 import type { Table } from './table.js';
 
@@ -44,14 +45,18 @@ export class TableSnapshot {
     // A column that lacks a few rows must not wait in one pass with a column that lacks them all.
     const near: Slot[] = [];
     const far: Slot[] = [];
-    for (const spec of specs) {
+    const derived: Slot[] = [];
+    for (const spec of [...specs].flatMap((spec) => [...(spec.derived?.sources ?? []), spec])) {
+      if (this.#slots.has(spec.key)) continue;
       const slot = table.slot(spec);
       this.#slots.set(spec.key, slot);
       const lacking = this.rows - slot.column.rows;
-      if (lacking > 0) (lacking > STEP ? far : near).push(slot);
+      if (lacking > 0) (spec.derived ? derived : lacking > STEP ? far : near).push(slot);
     }
     const passes = [near, far].filter((slots) => slots.length > 0);
-    const fills = passes.map((slots) => this.#inTurn(slots, pace, fill));
+    const stored = passes.map((slots) => this.#inTurn(slots, pace, fill));
+    const derive: Fill = (...given) => allDone(stored).then(() => fillFromColumns(...given));
+    const fills = [...stored, ...derived.map((slot) => this.#inTurn([slot], pace, derive))];
     this.ready = fills.length > 0 ? allDone(fills) : undefined;
   }
 
@@ -127,5 +132,27 @@ export async function fillFromObjects(
     for (const slot of slots) slot.column = slot.column.reviewed();
     step = performance.now() - began < STEP_MS ? Math.min(step * 2, STEP) : Math.ceil(step / 2);
     await pace.rest();
+  }
+}
+
+/** Fills the columns of expressions from those of their paths. They are never saved. */
+async function fillFromColumns(
+  table: TableSnapshot,
+  slots: readonly Slot[],
+  pace: Pace,
+): Promise<void> {
+  for (const slot of slots) {
+    const { spec } = slot.column;
+    const append = deriver(
+      spec,
+      spec.derived!.sources.map((source) => table.column(source)),
+    );
+    while (slot.column.rows < table.rows) {
+      if (has(table.live, slot.column.rows)) append(slot.column);
+      else slot.column.appendUnused();
+      if (slot.column.rows % 32 !== 0) continue;
+      slot.column = slot.column.reviewed();
+      if (pace.due) await pace.rest();
+    }
   }
 }

@@ -79,7 +79,7 @@ export class Table<Row> {
 
   #adopt(column: Column): Slot {
     const slot = { column, home: this.#slots, filling: undefined };
-    this.#slots.set(column.spec.key, slot);
+    if (!column.spec.transient) this.#slots.set(column.spec.key, slot);
     return slot;
   }
 }

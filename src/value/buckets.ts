@@ -1,7 +1,19 @@
-import { compareToInstant, DAY_MS, FIRST_MS, monthStart } from '../value/time.js';
-import type { Interval, TimeGrouping } from './grouping.js';
+import { DAY_MS, FIRST_MS, monthStart } from './time.js';
+
+export const INTERVALS = [
+  'year',
+  'quarter',
+  'month',
+  'week',
+  'day',
+  'hour',
+  'minute',
+  'second',
+] as const;
+export type Interval = (typeof INTERVALS)[number];
 
 const ORIGIN_YEAR = 2000;
+const WEEK_MS = 7 * DAY_MS;
 const ORIGIN_MS = monthStart(ORIGIN_YEAR, 0);
 
 /** Each interval is a number of months or of milliseconds. */
@@ -9,14 +21,14 @@ const LENGTHS: Record<Interval, { months: number } | { ms: number }> = {
   year: { months: 12 },
   quarter: { months: 3 },
   month: { months: 1 },
-  week: { ms: 7 * DAY_MS },
+  week: { ms: WEEK_MS },
   day: { ms: DAY_MS },
   hour: { ms: 3_600_000 },
   minute: { ms: 60_000 },
   second: { ms: 1000 },
 };
 
-/** Numbers the buckets of a grouping, in time order, from the one that starts at the origin. */
+/** Numbers time buckets, in time order, from the one that starts at the origin. */
 export interface Buckets {
   /** In milliseconds, where all are equally long. */
   readonly length?: number;
@@ -63,20 +75,18 @@ class EvenBuckets implements Buckets {
   }
 }
 
-export function bucketsOf({ interval, size }: TimeGrouping): Buckets {
+/** Buckets count from 2000-01-01, and weeks from the next day, a Sunday. */
+export function bucketsOf({ interval, size }: { interval: Interval; size: number }): Buckets {
   const length = LENGTHS[interval];
   if ('months' in length) return new MonthBuckets(length.months * size);
-  // 2000-01-02 is a Sunday.
   return new EvenBuckets(ORIGIN_MS + (interval === 'week' ? DAY_MS : 0), length.ms * size);
 }
 
-/** Whether a reached value is a time inside the grouping's window. */
-export function inWindow(value: unknown, { start, end }: TimeGrouping): value is string {
-  if (typeof value !== 'string') return false;
-  return compareToInstant(value, start) >= 0 && compareToInstant(value, end) <= 0;
-}
+/** Weeks that start on a Monday. */
+export const isoWeeks = (): Buckets => new EvenBuckets(ORIGIN_MS + 2 * DAY_MS, WEEK_MS);
 
-/** A bucket's key: its start, with the quotes of a JSON string. */
-export function bucketKey(startMs: number): string {
-  return `"${new Date(startMs).toISOString().slice(0, 19)}Z"`;
+/** Buckets of some milliseconds each. Whole weeks start on a Sunday. */
+export function bucketsOfLength(ms: number): Buckets {
+  if (ms % WEEK_MS === 0) return bucketsOf({ interval: 'week', size: ms / WEEK_MS });
+  return new EvenBuckets(ORIGIN_MS, ms);
 }

@@ -1,0 +1,161 @@
+// `summary_response`: groups as flat rows, filtered, sorted and cut.
+import { evaluatorOver } from '../filter/expression/evaluate.js';
+import { predicateOf } from '../filter/predicate.js';
+import { conditionsOf, pathsOf, subjectsOf } from '../filter/tree.js';
+import { firstInOrder, STEP, type Work } from '../pace.js';
+import { put, type Json, type JsonObject } from '../value/json.js';
+import {
+  compareKeys,
+  compareRanked,
+  extremeKey,
+  ranked,
+  sortKey,
+  type SortKey,
+} from '../value/order.js';
+import type { Instant } from '../value/time.js';
+import { valuesAt } from '../value/values-at.js';
+import type { Results } from './accumulator.js';
+import type { Allowance } from './allowance.js';
+import type { GroupTable } from './group-table.js';
+import { MEASURES } from './measures.js';
+import type { Summary, SummaryColumn } from './summary.js';
+import { valueOfEntry } from './vector.js';
+
+/** Remembers a function of a group, for the length of one sort. */
+function remembered<T>(find: (group: number) => T, size: number): (group: number) => T {
+  const known = new Array<T | undefined>(size);
+  return (group) => (known[group] ??= find(group));
+}
+
+class SummaryRows {
+  /** Each column's value in a group. A list that a measure gives is not yet in order. */
+  readonly #cells: Results[];
+  /** For each column that is such a list, the index of its measure. */
+  readonly #lists: (number | undefined)[];
+  readonly #passes: (group: number) => boolean;
+  readonly #compare: (a: number, b: number) => number;
+
+  constructor(
+    readonly summary: Summary,
+    readonly table: GroupTable,
+    now: Instant,
+  ) {
+    const { keys, columns, measures } = summary;
+    const inputs: Results[] = [
+      ...keys.map((_, key) => (group: number) => valueOfEntry(table.keyOf(group, key))),
+      (group) => table.aggregator.counts[group]!,
+      ...table.results,
+    ];
+    this.#cells = columns.map(({ formula }) => {
+      if (formula.kind === 'path') return inputs[Number(formula.path[0])]!;
+      const evaluate = evaluatorOver<number>(
+        formula,
+        now,
+        ([index]) =>
+          (group) =>
+            valuesAt(inputs[Number(index)]!(group), []),
+      );
+      return (group) => cellOf(evaluate(group));
+    });
+    this.#lists = columns.map(({ formula }) => {
+      const index = formula.kind === 'path' ? Number(formula.path[0]) - keys.length - 1 : -1;
+      return index >= 0 && MEASURES[measures[index]!.name].sort ? index : undefined;
+    });
+    this.#passes = this.#having(now);
+    this.#compare = this.#order();
+  }
+
+  *of(partition: number, allowance: Allowance): Work<JsonObject[]> {
+    const { keys, columns, limit = Infinity } = this.summary;
+    const found = this.table.groupsIn(partition);
+    allowance.check('groups', found.length);
+    const all = keys.length === 0 && found.length === 0 ? [this.table.emptyGroup] : found;
+    const kept: number[] = [];
+    for (let i = 0; i < all.length; i++) {
+      if (this.#passes(all[i]!)) kept.push(all[i]!);
+      if (i % STEP === STEP - 1) yield;
+    }
+    const shown = yield* firstInOrder(kept, limit, this.#compare);
+    allowance.spend('groups', shown.length);
+    const rows: JsonObject[] = [];
+    for (const group of shown) {
+      const row: JsonObject = {};
+      for (let i = 0; i < columns.length; i++) {
+        const list = this.#lists[i];
+        const cell =
+          list === undefined
+            ? this.#cells[i]!(group)
+            : yield* this.table.listOf(group, list, allowance);
+        if (list === undefined && Array.isArray(cell))
+          allowance.spend('responseItems', cell.length);
+        put(row, columns[i]!.name, cell);
+      }
+      if (rows.push(row) % 64 === 0) yield;
+    }
+    return rows;
+  }
+
+  /** Tests a row that holds only the columns that `having` reads. */
+  #having(now: Instant): (group: number) => boolean {
+    const { having, columns } = this.summary;
+    if (!having) return () => true;
+    const passes = predicateOf(having, now);
+    const names = new Set(
+      conditionsOf(having)
+        .flatMap(subjectsOf)
+        .flatMap(pathsOf)
+        .map(([name]) => name),
+    );
+    const read = [...columns.keys()].filter((i) => names.has(columns[i]!.name));
+    return (group) => {
+      const row: JsonObject = {};
+      for (const i of read) put(row, columns[i]!.name, this.#cells[i]!(group));
+      return passes(row);
+    };
+  }
+
+  #order(): (a: number, b: number) => number {
+    const { keys, columns, sort } = this.summary;
+    const size = this.table.emptyGroup + 1;
+    const terms = sort.map(({ column, descending }) => {
+      const keyOf = remembered(
+        (group) => sortKeyOf(this.#cells[column]!(group), descending, columns[column]!),
+        size,
+      );
+      return (a: number, b: number) => compareKeys(keyOf(a), keyOf(b)) * (descending ? -1 : 1);
+    });
+    for (const key of keys.keys()) {
+      const rankOf = remembered(
+        (group) => ranked(this.#cells[key]!(group), columns[key]!.collation),
+        size,
+      );
+      terms.push((a, b) => compareRanked(rankOf(a), rankOf(b)));
+    }
+    return (a, b) => {
+      let order = 0;
+      for (let i = 0; order === 0 && i < terms.length; i++) order = terms[i]!(a, b);
+      return order;
+    };
+  }
+}
+
+function sortKeyOf(cell: Json, descending: boolean, { collation }: SummaryColumn): SortKey {
+  if (typeof cell !== 'object') return sortKey(cell, collation);
+  return extremeKey(valuesAt(cell, []), descending, collation);
+}
+
+/** Some computed values as one column of a row: `null` for none, the value for one, else a list. */
+export const cellOf = (values: readonly Json[]): Json =>
+  values.length > 1 ? [...values] : (values[0] ?? null);
+
+/** Ends a table's measures, and gives a way to make the rows of any partition, as often as needed. */
+export function* summaryResponder(
+  summary: Summary,
+  table: GroupTable,
+  now: Instant,
+  allowance: Allowance,
+): Work<(partition: number) => Work<JsonObject[]>> {
+  yield* table.finish();
+  const rows = new SummaryRows(summary, table, now);
+  return (partition) => rows.of(partition, allowance);
+}

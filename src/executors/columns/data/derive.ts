@@ -1,0 +1,38 @@
+import { evaluatorOver, isPerValue } from '../../../filter/expression/evaluate.js';
+import type { Reached } from '../../../value/values-at.js';
+import { entryWriter, type ColumnSpec } from './column-spec.js';
+import type { Column } from './column.js';
+
+/**
+ * Gives a way to append the next row to the column of an expression, from the columns of its paths.
+ * An expression of one path is evaluated once for each distinct value.
+ */
+export function deriver(spec: ColumnSpec, sources: readonly Column[]): (column: Column) => void {
+  const expression = spec.expression!;
+  let target: Column;
+  const { start, visit } = entryWriter(spec, (entry) => target.add(entry));
+  let next = 0;
+  const ofRow = evaluatorOver<number>(expression, spec.derived!.now, () => {
+    const source = sources[next++]!;
+    return (row) => source.valuesOf(row);
+  });
+  const only = sources.length === 1 && sources[0]!.codes ? sources[0] : undefined;
+  const ofCode = evaluatorOver<number>(expression, spec.derived!.now, () => (code) => {
+    const entry = only!.values[code];
+    return entry === undefined ? [] : [only!.decode(entry)];
+  });
+  const known = new Array<readonly Reached[] | undefined>(only?.values.length ?? 0);
+  const perValue = isPerValue(expression);
+  return (column) => {
+    const row = (target = column).rows;
+    const [first, end] = only ? [only.firstCell(row), only.firstCell(row + 1)] : [0, 0];
+    start();
+    if (only && (perValue || end - first === 1)) {
+      for (let cell = first; cell < end; cell++) {
+        const code = only.codes![cell]!;
+        for (const value of (known[code] ??= ofCode(code))) visit(value);
+      }
+    } else for (const value of ofRow(row)) visit(value);
+    column.endRow();
+  };
+}

@@ -1,0 +1,95 @@
+import {
+  bucketsOf,
+  bucketsOfLength,
+  INTERVALS,
+  isoWeeks,
+  type Buckets,
+} from '../../value/buckets.js';
+import { addDuration, parseDuration } from '../../value/duration.js';
+import { DAY_MS, type Instant } from '../../value/time.js';
+import { DATE_ORDERS, readTime } from '../../value/written.js';
+import type { Options } from './options.js';
+import { asInstant, asNumber, asReached, timeValue, type Value } from './value.js';
+
+type Mapper = (value: Value) => Value | undefined;
+
+const NANOSECONDS = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
+const EPOCH_UNITS = ['s', 'ms', 'us', 'ns'] as const;
+const EPOCH: Instant = { ms: 0, ns: 0 };
+
+function fromEpoch(value: Value, unit: (typeof EPOCH_UNITS)[number]): Instant | undefined {
+  const number = asNumber(value);
+  if (number === undefined) return undefined;
+  if (Number.isSafeInteger(number) && number >= 0) {
+    if (unit === 's') return { ms: number * 1000, ns: 0 };
+    const perMs = 1e6 / NANOSECONDS[unit];
+    const rest = number % perMs;
+    return { ms: (number - rest) / perMs, ns: rest * NANOSECONDS[unit] };
+  }
+  // The digits give a fraction, or an integer past 2^53, exactly.
+  const digits = String(value).includes('e') ? number.toFixed(9) : String(value);
+  const nanoseconds = parseDuration(digits + unit);
+  return nanoseconds === undefined ? undefined : addDuration(EPOCH, nanoseconds);
+}
+
+export function time(options: Options): Mapper {
+  const form = options.word([...EPOCH_UNITS, ...DATE_ORDERS]);
+  if (form !== 'dmy' && form !== 'mdy' && form !== 'ymd') {
+    return (value) => timeValue(fromEpoch(value, form));
+  }
+  const zone = options.zone();
+  return (value) => {
+    const written = asReached(value);
+    return typeof written === 'object'
+      ? undefined
+      : timeValue(readTime(String(written), form, zone));
+  };
+}
+
+const BUCKET_UNITS = [...INTERVALS, 'isoweek'];
+
+function bucketsNamed(text: string): Buckets | undefined {
+  const unit = text.toLowerCase();
+  const interval = INTERVALS.find((name) => name === unit);
+  if (interval) return bucketsOf({ interval, size: 1 });
+  if (unit === 'isoweek') return isoWeeks();
+  const ms = Number(parseDuration(text)) / 1e6;
+  return Number.isSafeInteger(ms) && ms > 0 ? bucketsOfLength(ms) : undefined;
+}
+
+export function bucket(options: Options): Mapper {
+  const expected = `one of ${BUCKET_UNITS.join(', ')}, or a duration such as 15m`;
+  const buckets = options.next(expected, bucketsNamed, () => BUCKET_UNITS);
+  const zone = options.zone();
+  const short = (buckets.length ?? Infinity) < DAY_MS;
+  return (value) => {
+    const ms = asInstant(value)?.ms;
+    if (ms === undefined) return undefined;
+    const offset = zone.offsetAt(ms);
+    const start = buckets.startOf(buckets.indexOf(ms + offset));
+    // An hour that the clocks repeat is two buckets, but the day that holds it is one.
+    const sameOffset = short && zone.offsetAt(start - offset) === offset;
+    return timeValue({ ms: sameOffset ? start - offset : zone.utcOf(start), ns: 0 });
+  };
+}
+
+const PARTS = {
+  year: (local: Date) => local.getUTCFullYear(),
+  month: (local: Date) => local.getUTCMonth() + 1,
+  day: (local: Date) => local.getUTCDate(),
+  hour: (local: Date) => local.getUTCHours(),
+  minute: (local: Date) => local.getUTCMinutes(),
+  weekday: (local: Date) => local.getUTCDay() || 7,
+};
+
+export function part(options: Options): Mapper {
+  const read = PARTS[options.word(Object.keys(PARTS) as (keyof typeof PARTS)[])];
+  const zone = options.zone();
+  const local = new Date(0);
+  return (value) => {
+    const ms = asInstant(value)?.ms;
+    if (ms === undefined) return undefined;
+    local.setTime(ms + zone.offsetAt(ms));
+    return read(local);
+  };
+}

@@ -1,0 +1,92 @@
+// Sorts parents by their children. It asks an executor only for lists and references, so all have it.
+import { collationOf } from '../filter/expression/functions.js';
+import { STEP } from '../pace.js';
+import type { Json, JsonObject } from '../value/json.js';
+import { extremeKey, type SortKey } from '../value/order.js';
+import { joinKeys, valuesAt } from '../value/values-at.js';
+import { cursorGone, type Answer, type Reader, type Run } from './executor.js';
+import type { Plan, SortTerm } from './plan.js';
+import { cursorPosition, firstRows, isAfter, orderOf, sortKeyReader, uuidOf } from './top-rows.js';
+import type { PositionedRow } from './top-rows.js';
+
+/** An answer, and the sort keys of the last object on its page where they are not the object's own. */
+export interface RankedAnswer extends Answer {
+  readonly lastKeys?: readonly SortKey[] | undefined;
+}
+
+/** Each parent's count or first measure, as a sort key. One pass serves all. */
+async function childKeys(
+  plan: Plan,
+  term: SortTerm,
+  parents: readonly JsonObject[],
+  reader: Reader,
+): Promise<SortKey[]> {
+  const { children, descending } = term;
+  const reference = plan.references.find(({ key }) => key === children!.key)!;
+  const summary = children!.by === 'measure' ? reference.plan.summary : undefined;
+  const only = {
+    count: !summary,
+    summary,
+    grouping: undefined,
+    page: undefined,
+    ranking: undefined,
+  };
+  const answers = await reader.selectEach(
+    { ...reference, plan: { ...reference.plan, ...only } },
+    parents.map((parent) => joinKeys(parent, reference.from)),
+  );
+  const first = summary?.columns[0];
+  return answers.map(({ count, rows }) => {
+    const value: Json | undefined = first ? rows![0]?.[first.name] : count;
+    return extremeKey(valuesAt(value, []), descending, collationOf(term));
+  });
+}
+
+/** Runs `select`, whose pages hold every match of a plan with a `ranking`, and cuts each to its page. */
+export async function rankedAnswers(
+  plan: Plan,
+  select: () => Promise<Answer[]>,
+  reader: Reader,
+  { pace, allowance }: Run,
+): Promise<RankedAnswer[]> {
+  const page = plan.ranking!;
+  const refund = allowance.provisional();
+  const answers = await select();
+  const parents = answers.flatMap((answer) => answer.page!.objects);
+  const keyReaders: ((row: JsonObject, index: number) => SortKey)[] = [];
+  for (const term of page.sort) {
+    const keys = term.children && (await childKeys(plan, term, parents, reader));
+    keyReaders.push(keys ? (_, index) => keys[index]! : sortKeyReader(term, plan.now));
+  }
+  refund();
+
+  const order = orderOf(page.sort);
+  const ranked: RankedAnswer[] = [];
+  let index = 0;
+  for (const answer of answers) {
+    const all: PositionedRow[] = [];
+    for (const row of answer.page!.objects) {
+      const keys = keyReaders.map((read) => read(row, index));
+      // A uuid settles a tie. Only rows without one need their position, which writes would move.
+      all.push({ row, keys, uuid: uuidOf(row), position: uuidOf(row) === '' ? all.length : 0 });
+      if (++index % STEP === 0) await pace.rest();
+    }
+    const start = cursorPosition(page) ?? all.find(({ uuid }) => uuid === page.after);
+    if (page.after !== undefined && !start) throw cursorGone(page.after);
+    const rows = start ? all.filter((row) => isAfter(row, start, order)) : all;
+    const end = page.offset + page.size;
+    const shown = (await pace.run(firstRows({ rows, bar: undefined }, end, order))).slice(
+      page.offset,
+    );
+    allowance.spend('responseItems', shown.length);
+    const next = end < rows.length ? all.length - rows.length + end : undefined;
+    const last = shown.at(-1);
+    const objects = shown.map(({ row }) => row);
+    ranked.push({
+      ...answer,
+      page: { objects, next, lastPosition: last?.position },
+      lastKeys: last?.keys,
+    });
+  }
+  return ranked;
+}
