@@ -21,7 +21,7 @@ export interface Limits {
   readonly listPaths: number;
   /** UTF-8 bytes of such a list. Every group's key repeats the paths. */
   readonly listPathBytes: number;
-  /** UTF-8 bytes of a read mask. */
+  /** UTF-8 bytes of a mask. */
   readonly maskBytes: number;
   /** `group_by_time.group_size`. */
   readonly groupSize: number;
@@ -39,6 +39,8 @@ export interface Limits {
   readonly objectBytes: number;
   /** Nesting of one stored object, itself included. */
   readonly objectDepth: number;
+  /** Segments in the name of a namespace that a create brings into being. */
+  readonly namespaceDepth: number;
   /** Memory for cached columns. Past it the least recently used go; nothing is refused. */
   readonly columnBytes: number;
 }
@@ -64,6 +66,7 @@ export const DEFAULT_LIMITS: Limits = Object.freeze({
   referenceResults: 1_000_000,
   objectBytes: 16 * MiB,
   objectDepth: 100,
+  namespaceDepth: 32,
   columnBytes: 384 * MiB,
 });
 
@@ -86,6 +89,7 @@ const SUBJECTS: Record<Exclude<keyof Limits, 'columnBytes'>, string> = {
   referenceResults: 'The response would hold more than # results of references',
   objectBytes: 'The object has more than # bytes of JSON',
   objectDepth: 'The object nests more than # deep',
+  namespaceDepth: 'The new namespace has more than # segments',
 };
 
 /** The defaults with the caller's changes, checked. */

@@ -17,6 +17,19 @@ function distance(a: string, b: string): number {
   return above[b.length]!;
 }
 
+/** Whether two texts differ by one edit at most. */
+export function isOneSlipFrom(a: string, b: string): boolean {
+  if (a.length > LONGEST || Math.abs(a.length - b.length) > 1) return a === b;
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  const sameFrom = (i: number, j: number): boolean => a.slice(at + i) === b.slice(at + j);
+  const swapped = a[at] === b[at + 1] && a[at + 1] === b[at];
+  return sameFrom(1, 1) || sameFrom(1, 0) || sameFrom(0, 1) || (swapped && sameFrom(2, 2));
+}
+
+/** A name without what its spellings differ in: `findingTags` and `finding_tags` fold alike. */
+export const folded = (name: string): string => name.replace(/[_-]/g, '').toLowerCase();
+
 /** The candidate that `word` most likely stands for, if any is close or holds it whole. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > LONGEST) return undefined;

@@ -81,10 +81,13 @@ export class Access {
     return ranges;
   }
 
-  /** The error shows `where` instead of a namespace whose name the caller did not give. */
-  check(action: 'read' | 'write', kind: Kind, namespace: string, where?: string): void {
-    if (!this.grants || this.#ranges(kind, action).some((r) => inRange(namespace, r))) return;
-    throw denied(`${action} ${kind.kind} in ${where ?? `"${namespace}"`}`);
+  allows(action: 'read' | 'write', kind: Kind, namespace: string): boolean {
+    return !this.grants || this.#ranges(kind, action).some((range) => inRange(namespace, range));
+  }
+
+  check(action: 'read' | 'write', kind: Kind, namespace: string): void {
+    if (!this.allows(action, kind, namespace))
+      throw denied(`${action} ${kind.kind} in "${namespace}"`);
   }
 
   /** Refuses a caller who may not write every kind in `namespace` and everywhere below it. */

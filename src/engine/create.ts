@@ -11,6 +11,7 @@ import { isLog } from './delete.js';
 import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import {
+  checkDepth,
   claim,
   claimOf,
   isNamespaceKind,
@@ -87,6 +88,7 @@ export async function insert(target: WriteTarget, object: Created): Promise<Json
     writeSet.put(SINGLETONS, `${kind.kind}/${namespace}`, {});
   }
   const named = namespaceNamedBy(context, kind.kind, object);
+  if (!isLog(kind)) await checkDepth(context, writeSet, named ?? namespace);
   if (named !== undefined) {
     if (await claimOf(writeSet, named)) throw exists(`The namespace "${named}" exists already.`);
     await claim(writeSet, named, object.uuid, object.uuid);

@@ -2,6 +2,7 @@
 // collections let writes race with a namespace's deletion, and yet not conflict with each other:
 // a write changes the namespace's record in USES, which the deletion expects unchanged; and the
 // deletion adds a record to ENDS, which the write expects absent.
+import { pastLimit } from '../limits.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { ancestorsOf, namespaceOf } from '../value/namespace.js';
 import type { Context } from './context.js';
@@ -71,6 +72,18 @@ function makeRecord(context: Context, writeSet: WriteSet, name: string): string 
   const record = stampCreated(context, kind, home, { meta, spec }, undefined);
   if (context.kinds.find(kind)) writeSet.put(kind, record.uuid, record);
   return record.uuid;
+}
+
+/** Refuses a new namespace that is too deep: each of its ancestors would get a record too. */
+export async function checkDepth(
+  context: Context,
+  writeSet: WriteSet,
+  name: string,
+): Promise<void> {
+  const { limits } = context;
+  if (!keepsRecords(context) || name.split('.').length <= limits.namespaceDepth) return;
+  if (await writeSet.peek(CLAIMS, name)) return;
+  throw pastLimit(limits, 'namespaceDepth', { field: 'namespace' });
 }
 
 /** Notes that the write set puts an object in `name`, and makes the records that this needs. */

@@ -51,8 +51,10 @@ export function objects(
   ): JsonObject {
     if (!found || namespaceOf(found) !== namespace) throw notFound(kind, uuid, namespace);
     const named = namespaceNamedBy(context, kind.kind, found);
-    if (named !== undefined)
-      access.check(action, kind, named, 'the namespace that this record stands for');
+    if (named === undefined) return found;
+    // Lists leave such a record out, so any other answer would reveal its uuid.
+    if (!access.allows('read', kind, named)) throw notFound(kind, uuid, namespace);
+    access.check(action, kind, named);
     return found;
   }
 

@@ -1,5 +1,10 @@
+import { Allowance } from '../aggregate/allowance.js';
+import type { Filter } from '../filter/tree.js';
 import type { Catalogue } from '../kinds/kind.js';
-import type { Executor } from '../plan/executor.js';
+import { DEFAULT_LIMITS } from '../limits.js';
+import type { Pace } from '../pace.js';
+import { cursorGone, type Executor } from '../plan/executor.js';
+import { planList } from '../plan/plan-query.js';
 import type { Plan, ReferencePlan } from '../plan/plan.js';
 import type { Access } from './access.js';
 
@@ -30,8 +35,26 @@ export function restrictNamespaces(inner: Executor, access: Access, kinds: Catal
     return narrowed.get(plan)!;
   }
 
+  /** An executor looks for a sorted page's `page_id` in the whole scope, hidden records included. */
+  async function checkCursors(plan: Plan, pace: Pace): Promise<void> {
+    for (const each of plan.references) await checkCursors(each.plan, pace);
+    const { kind, page, now, scope } = plan;
+    if (kind !== 'Namespace' || page?.after === undefined || page.sort.length === 0) return;
+    const value = { kind: 'quoted', text: page.after } as const;
+    const filter: Filter = { kind: 'compare', path: ['uuid'], operator: '==', value };
+    const context = { limits: DEFAULT_LIMITS, now, kind: kinds.get, scope: () => scope };
+    const probe = narrow({ ...planList(kind, { count: true }, context), filter });
+    const reader = await inner.open(probe, { pace, allowance: new Allowance(DEFAULT_LIMITS) });
+    try {
+      if ((await reader.select(probe)).count === 0) throw cursorGone(page.after);
+    } finally {
+      await reader.close();
+    }
+  }
+
   return {
     async open(plan, run) {
+      if (listsNamespaces(plan)) await checkCursors(plan, run.pace);
       const reader = await inner.open(narrow(plan), run);
       if (!listsNamespaces(plan)) return reader;
       return {
@@ -40,7 +63,10 @@ export function restrictNamespaces(inner: Executor, access: Access, kinds: Catal
         close: () => reader.close(),
       };
     },
-    iterate: (plan, pace) => inner.iterate(narrow(plan), pace),
+    async *iterate(plan, pace) {
+      await checkCursors(plan, pace);
+      yield* inner.iterate(narrow(plan), pace);
+    },
     placement: inner.placement && ((plan, run) => inner.placement!(narrow(plan), run)),
   };
 }

@@ -4,6 +4,7 @@ import { validatorOf, type Validator } from '../kinds/validate.js';
 import { invalidObject, type FieldFault, type FieldPath } from '../kinds/violations.js';
 import { schemaHasList } from '../kinds/whole-schema.js';
 import { pastLimit, type Limits } from '../limits.js';
+import { refuseMisplacedPaths } from '../mask/misplaced-path.js';
 import { parseMask } from '../mask/read-mask.js';
 import {
   applyMask,
@@ -16,6 +17,7 @@ import { declaresList } from '../plan/context.js';
 import { Fields } from '../plan/fields.js';
 import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
+import { longerThan } from '../value/text.js';
 import { memberAt } from '../value/values-at.js';
 import { admit } from './admit.js';
 import { insert, singletonOf, tenantFaults, type WriteTarget } from './create.js';
@@ -61,7 +63,10 @@ export function changeOf(
   limits: Limits,
 ): CheckedUpdate {
   const given = new Fields(options, ['update_mask', 'force'], '', false);
-  const listed = parseMask(given.text('update_mask') ?? '', 'update_mask');
+  const text = given.text('update_mask') ?? '';
+  if (longerThan(text, limits.maskBytes))
+    throw pastLimit(limits, 'maskBytes', { field: 'update_mask' });
+  const listed = parseMask(text, 'update_mask');
   const mask = listed && distinct(listed);
   for (const path of mask ?? []) {
     if (path.length > limits.objectDepth) {
@@ -90,8 +95,13 @@ function differ(a: JsonObject, b: JsonObject, path: Path): boolean {
 }
 
 /** The changed object. Fields that the engine sets stay, even in a section that was replaced. */
-function applied(kind: Kind, before: JsonObject, { body, paths }: CheckedUpdate): JsonObject {
+function applied(
+  kind: Kind,
+  before: JsonObject,
+  { body, paths, masked }: CheckedUpdate,
+): JsonObject {
   let after = applyMask(before, body, paths);
+  if (masked) refuseMisplacedPaths(before, body, paths, enginePathsOf(kind));
   for (const path of enginePathsOf(kind)) {
     const section = memberAt(after, path.slice(0, -1));
     // A section of the wrong type is left for validation to refuse.

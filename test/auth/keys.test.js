@@ -264,3 +264,13 @@ describe('logs', () => {
     expect(await specs('audit-logs')).toEqual([]);
   });
 });
+
+test('a read-only caller brings no namespace into being with a key', async () => {
+  const create = (caller, namespace) => caller.post(at(namespace, 'api-keys'), keyBody([READER]));
+  const reader = await api.as('acme', READER);
+  expect((await create(reader, 'acme.x.y')).status).toBe(403);
+  expect(await specs('namespaces')).toEqual([]);
+  expect((await create(await api.as('acme', SCANNER), 'acme.x.y')).status).toBe(200);
+  expect((await create(reader, 'acme.x.y')).status).toBe(200);
+  expect(reasonOf(await create(admin, `acme${'.x'.repeat(500)}`))).toEqual([400, 'LIMIT_EXCEEDED']);
+});

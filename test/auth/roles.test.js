@@ -203,7 +203,7 @@ describe('a key that does not propagate', () => {
       (await wide.post(at('shop.old', 'api-keys'), keyBody([ADMIN]))).body.spec,
     );
     const path = at('shop', `namespaces/${uuid}?delete_parameters.force=true`);
-    expect((await narrow.delete(path)).status).toBe(403);
+    expect((await narrow.delete(path)).status).toBe(404);
     expect((await inside.get('/v1/auth')).status).toBe(200);
     expect((await wide.delete(path)).status).toBe(200);
     expect((await inside.get('/v1/auth')).status).toBe(401);

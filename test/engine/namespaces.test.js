@@ -194,3 +194,18 @@ test('without the kind Namespace there are no records, and Tenant is an ordinary
   await acme.update('Tenant', { uuid, meta: { name: 'Flat 4' } });
   expect(storage.collections()).toEqual(['Tenant']);
 });
+
+test('a create makes no namespace past namespaceDepth, and still writes to one that exists', async () => {
+  const { engine } = await setUp({ limits: { namespaceDepth: 2 } });
+  await engine.namespace('a.b').create('Project', body());
+  for (const [namespace, kind] of [
+    ['a.b.c', 'Project'],
+    ['a.b', 'Namespace'],
+  ]) {
+    const error = await refusal(engine.namespace(namespace).create(kind, body()));
+    expect(error.message).toContain('namespaceDepth');
+  }
+  await engine.load('Project', [{}], { namespace: 'a.b.c' });
+  await engine.namespace('a.b.c').create('Project', body());
+  expect(await namespaceNames(engine)).toEqual(['a', 'a.b', 'a.b.c']);
+});

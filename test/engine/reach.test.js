@@ -110,13 +110,37 @@ describe('out of reach', () => {
     expect(await refusal(deleting)).toMatchObject(DENIED);
   });
 
+  test('a sorted page_id does not tell a hidden Namespace from an unknown one', async () => {
+    const { engine, as } = await populated();
+    const [b, bc] = uuidsOf(
+      await all(engine.namespace('a'), 'Namespace', { sort: { path: 'meta.name' } }),
+    );
+    const reads = as('a', only('a'), only('a.b'));
+    const after = (page_id) => ({ sort: { path: 'meta.name' }, page_id });
+    const nested = (list_parameters) => ({
+      kind: 'Finding',
+      references: [{ query_spec: { kind: 'Namespace', list_parameters } }],
+    });
+    for (const uuid of [bc, 'none']) {
+      for (const read of [
+        () => reads.list('Namespace', after(uuid)),
+        () => all(reads, 'Namespace', after(uuid)),
+        () => reads.query(nested(after(uuid))),
+      ]) {
+        expect((await refusal(read())).reason).toBe('CURSOR_GONE');
+      }
+    }
+    expect((await reads.list('Namespace', after(b))).list.objects).toEqual([]);
+  });
+
   test('a forced delete needs the whole subtree, and a Namespace record its namespace', async () => {
     const { engine, as } = await populated();
     const [{ uuid }] = await all(engine.namespace('a'), 'Namespace', { filter: 'meta.name == b' });
     const drop = (...reach) =>
       as('a', only('a'), ...reach).delete('Namespace', uuid, { force: true });
     const parent = as('a', only('a'));
-    const unnamed = { ...DENIED, message: expect.not.stringContaining('a.b') };
+    const unknown = await refusal(parent.get('Namespace', 'none'));
+    const unnamed = { code: 5, message: unknown.message.replace('none', uuid) };
     expect(await refusal(parent.get('Namespace', uuid))).toMatchObject(unnamed);
     expect(await refusal(parent.update('Namespace', { uuid }))).toMatchObject(unnamed);
     expect(await refusal(drop())).toMatchObject(unnamed);

@@ -28,6 +28,9 @@ describe('what changes', () => {
     [' spec.inner.p , extra ', {}, (o) => delete o.spec.inner.p && delete o.extra],
     ['spec.new.deep', { spec: { new: { deep: 1 } } }, (o) => (o.spec.new = { deep: 1 })],
     ['spec.new.deep', {}, () => {}],
+    ['meta.note,spec.note', { spec: { note: 1 } }, (o) => (o.spec.note = 1)],
+    ['meta.tags', { spec: { tags: ['c'] } }, (o) => delete o.meta.tags],
+    ['spec.uuid', {}, () => {}],
     ['spec,spec.level', { spec: { a: 1 } }, (o) => (o.spec = { a: 1 })],
     ['meta.annotations.a.b', {}, (o) => delete o.meta.annotations['a.b']],
     ['extra', { tenant_meta: { namespace: 'other' } }, (o) => delete o.extra],
@@ -88,19 +91,32 @@ describe('what changes', () => {
   test('the masked paths change, and nothing else', async () => {
     const key = fc.constantFrom('a', 'b', 'c');
     const treeOf = (value) => fc.dictionary(key, value, { noNullPrototype: true });
-    const leaf = fc.oneof(fc.nat(9), fc.constant(null), fc.array(fc.nat(9)), treeOf(fc.nat(9)));
-    const spec = treeOf(treeOf(leaf));
+    const leaf = fc.oneof(
+      fc.nat(9),
+      fc.constant(null),
+      fc.array(fc.nat(9)),
+      fc.record({ n: fc.nat(9) }, { noNullPrototype: true }),
+    );
+    // A key occurs under one parent only, since a mask that seems to mean another is refused.
+    const under = (x, inner) => Object.entries(inner).map(([y, value]) => [`${x}${x}${y}`, value]);
+    const spec = treeOf(treeOf(leaf)).map((tree) =>
+      Object.fromEntries(
+        Object.entries(tree).map(([x, inner]) => [x, Object.fromEntries(under(x, inner))]),
+      ),
+    );
     const paths = fc.array(fc.array(key, { minLength: 1, maxLength: 2 }), { minLength: 1 });
     const { acme } = await setUp();
     const property = fc.asyncProperty(spec, spec, paths, async (old, given, masked) => {
       const before = await acme.create('Vuln', body('x', old));
-      const update_mask = masked.map((path) => ['spec', ...path].join('.')).join();
+      const update_mask = masked
+        .map(([x, y]) => (y ? `spec.${x}.${x}${x}${y}` : `spec.${x}`))
+        .join();
       const object = { uuid: before.uuid, meta: { name: 'ignored' }, spec: given };
       const after = await acme.update('Vuln', object, { update_mask });
       expect({ ...after, spec: old }).toEqual(before);
       for (const [x, y] of [...'abc'].flatMap((x) => [...'abc'].map((y) => [x, y]))) {
         const named = masked.some(([p, q = y]) => p === x && q === y);
-        expect(after.spec[x]?.[y]).toEqual((named ? given : old)[x]?.[y]);
+        expect(after.spec[x]?.[x + x + y]).toEqual((named ? given : old)[x]?.[x + x + y]);
       }
     });
     await fc.assert(property, runs(200));
@@ -151,6 +167,32 @@ describe('refusals change nothing', () => {
     expect(contents(storage)).toEqual(before);
   });
 
+  test.each([
+    ['status', { spec: { status: 'x' } }, 'spec.status'],
+    ['spec.status', { status: 'x' }, 'status'],
+    ['sepc.status', { spec: { status: 'x' } }, 'spec.status'],
+    ['object.spec.status', { spec: { status: null } }, 'spec.status'],
+    ['spec.staus', { spec: { status: 'x' } }, 'spec.status'],
+    [
+      'meta.name,spec.findingTags',
+      { meta: { name: 'y' }, spec: { finding_tags: [] } },
+      'spec.finding_tags',
+    ],
+    ['meta.tags', { meta: { Tags: ['c'] } }, 'meta.Tags'],
+  ])('the mask %s, which misses the field of %j', async (mask, object, meant) => {
+    const { update, storage } = await withFinding();
+    const before = contents(storage);
+    const error = await refusal(update(object, mask));
+    expect(error.reason).toBe('INVALID_UPDATE_MASK');
+    expect(error.message).toContain(`but has ${meant}.`);
+    expect(contents(storage)).toEqual(before);
+  });
+
+  test('a mask past maskBytes', async () => {
+    const { update } = await withFinding();
+    expect((await refusal(update({}, 'a,'.repeat(40_000)))).message).toContain('maskBytes');
+  });
+
   test('a mistyped option, which would otherwise replace everything', async () => {
     const { acme, before } = await withFinding();
     const error = await refusal(acme.update('Finding', before, { updateMask: 'meta.tags' }));
@@ -159,7 +201,7 @@ describe('refusals change nothing', () => {
 
   test('a mask deeper than an object may be', async () => {
     const { update } = await withFinding();
-    const error = await refusal(update({}, Array(50_000).fill('a').join('.')));
+    const error = await refusal(update({}, Array(30_000).fill('a').join('.')));
     expect(error.reason).toBe('LIMIT_EXCEEDED');
   });
 

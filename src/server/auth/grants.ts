@@ -7,7 +7,7 @@ import { inRange, tenantOf } from '../../value/namespace.js';
 import { didYouMean, shown } from '../../wording.js';
 
 export const ADMIN = 'SYSTEM_ROLE_ADMIN';
-const READ_ONLY = 'SYSTEM_ROLE_READ_ONLY';
+export const READ_ONLY = 'SYSTEM_ROLE_READ_ONLY';
 export const ROLES = [
   ADMIN,
   READ_ONLY,

@@ -2,9 +2,11 @@
 import type { Engine, Objects, Transaction } from '../../engine/api.js';
 import { Code, invalid, TrommelError } from '../../errors.js';
 import { isObject, type JsonObject } from '../../value/json.js';
+import { ancestorsOf, inRange } from '../../value/namespace.js';
+import { quote } from '../../value/path.js';
 import { valuesAt } from '../../value/values-at.js';
 import { DAY_MS, isStrictTime, timeMs } from '../../value/time.js';
-import { checkMayGrant, checkRoles, denied, isAdminOf } from './grants.js';
+import { checkMayGrant, checkRoles, denied, isAdminOf, READ_ONLY } from './grants.js';
 import type { Credential, Identity } from './identity.js';
 import { findKey, forgetKey, storeKey, newKeyPair, type KeyRecord } from './keys.js';
 
@@ -53,6 +55,27 @@ async function parentOf(
   throw new TrommelError(Code.FAILED_PRECONDITION, 'KEY_CHAIN_TOO_LONG', message);
 }
 
+/** A key brings its namespace into being, which a caller who may only read must not do. */
+async function checkMayUseNamespace({ engine, identity, namespace }: Issuing): Promise<void> {
+  const mayMake = identity.grants.some(
+    ({ namespace: granted, roles, propagate = false }) =>
+      granted === namespace ||
+      (inRange(namespace, { namespace: granted, descendants: propagate }) &&
+        roles.some((role) => role !== READ_ONLY)),
+  );
+  const parent = ancestorsOf(namespace).at(-1);
+  if (mayMake || parent === undefined || !engine.kinds.find('Namespace')) return;
+  const name = quote(namespace.slice(parent.length + 1));
+  const filter = `spec.full_name == ${quote(namespace)} or meta.name == ${name}`;
+  const { count_response } = await engine
+    .namespace(parent)
+    .list('Namespace', { filter, count: true });
+  if (count_response.count > 0) return;
+  throw denied(
+    `A read-only caller makes keys only in namespaces that exist, and "${namespace}" does not.`,
+  );
+}
+
 /** Creates an APIKey for the caller, and gives it with its secret. */
 export async function issueKey(
   issuing: Issuing,
@@ -79,6 +102,7 @@ export async function issueKey(
   if (roles.length === 0) throw invalid('INVALID_API_KEY', `${field} must name a role.`, { field });
   const grant = { namespace, roles: [...new Set(roles)], propagate: resource.propagate === true };
   checkMayGrant(grants, grant);
+  await checkMayUseNamespace(issuing);
   const independent = isAdminOf(grants, namespace, grant.propagate);
   return storeKey(transaction, resource, pair, {
     grant,

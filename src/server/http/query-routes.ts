@@ -4,6 +4,7 @@ import type { Catalogue } from '../../kinds/kind.js';
 import type { QuerySpec } from '../../plan/request.js';
 import { isObject, member, type Json, type JsonObject } from '../../value/json.js';
 import { listBody, nestedBody, objectBody, type ResponseBody } from './response-body.js';
+import { knownMembers, QUERY_SPEC } from './parameter-names.js';
 import { findListed } from './resource-routes.js';
 import {
   handleOf,
@@ -14,16 +15,19 @@ import {
   type Route,
 } from './route.js';
 
+const SPEC = { query_spec: QUERY_SPEC };
+
 /** The spec of a Query, which the engine then checks. `at` is the Query's path in the body. */
-function specIn(query: Json | undefined, at = ''): QuerySpec {
-  const spec = member(member(query, 'spec'), 'query_spec');
+function specIn({ warnings }: Call, query: Json | undefined, at = ''): QuerySpec {
+  const known = knownMembers(member(query, 'spec') ?? null, SPEC, `${at}spec`, warnings);
+  const spec = member(known, 'query_spec');
   if (isObject(spec)) return spec as unknown as QuerySpec;
   const field = `${at}spec.query_spec`;
   throw invalid('INVALID_PARAMETER', `${field} must be an object that names a kind.`, { field });
 }
 
 async function respond(call: Call, query: Json | undefined, at?: string): Promise<ResponseBody> {
-  const spec = specIn(query, at);
+  const spec = specIn(call, query, at);
   const response = listBody(await handleOf(call).query(spec, call.read), spec);
   const echo = { ...(query as JsonObject), tenant_meta: { namespace: call.namespace } };
   return nestedBody(echo, ['spec', 'query_response'], response);
@@ -43,7 +47,7 @@ const explain: Endpoint = {
   body: schemaRef('api.Query'),
   response: { type: 'object' },
   async run(call) {
-    const spec = specIn(call.body);
+    const spec = specIn(call, call.body);
     return objectBody(await handleOf(call).explainQuery(spec, call.read));
   },
 };

@@ -9,6 +9,7 @@ import {
 } from '../../plan/parameter.js';
 import type { JsonObject } from '../../value/json.js';
 import { shown } from '../../wording.js';
+import { givenTwice, snakeCase, type Warnings } from './parameter-names.js';
 
 /** Parameters by their full name in a URL, with the nested ones last. */
 export type UrlParameters = ReadonlyMap<string, FlatParameter>;
@@ -34,15 +35,18 @@ function booleanOf(value: string, field: string): boolean {
 }
 
 /** The known parameters of a query string, nested. The engine checks all but the booleans. */
-export function decodeQuery(query: string, known: UrlParameters): JsonObject {
+export function decodeQuery(query: string, known: UrlParameters, warnings: Warnings): JsonObject {
   const given = new Map<string, string>();
-  for (const [field, value] of new URLSearchParams(query)) {
+  let names: string[] | undefined;
+  for (const [name, value] of new URLSearchParams(query)) {
+    const field = known.has(name) ? name : snakeCase(name);
     const type = known.get(field)?.type;
+    if (type === undefined) warnings.ignored(name, (names ??= [...known.keys()]));
     const earlier = given.get(field);
     if (type === undefined || value === '' || value === earlier) continue;
     if (earlier !== undefined && type !== 'commas') {
       // Dropping one of two filters would silently widen the answer.
-      throw invalid('INVALID_PARAMETER', `${field} is given twice.`, { field });
+      throw givenTwice(field);
     }
     given.set(field, earlier === undefined ? value : `${earlier},${value}`);
   }

@@ -25,6 +25,7 @@ import {
   type Endpoint,
   type Route,
 } from './route.js';
+import { updateOf } from './update-request.js';
 
 type Runs = Partial<Record<Operation, (call: Call) => Promise<ResponseBody>>>;
 
@@ -45,21 +46,15 @@ export async function findListed(
   throw new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', `There is no ${kind} ${shown(uuid)}.`);
 }
 
-async function update(call: Call, kind: string, body: JsonObject): Promise<ResponseBody> {
-  const fields = new Fields(body, ['object', 'request'], '', true);
-  const object = fields.raw('object');
-  if (!isObject(object)) throw fields.wrong('object', 'the object with the fields to change');
-  const request = fields.object('request', ['update_mask', 'force']);
-  const options = { update_mask: request.text('update_mask'), force: request.flag('force') };
-  return objectBody(await updateAs(call, kind, object, options));
-}
+const update = async (call: Call, kind: string): Promise<ResponseBody> =>
+  objectBody(await updateAs(call, kind, ...updateOf(call)));
 
 const usualRuns = (kind: string): Runs => ({
   list: async (call) => listBody(await handleOf(call).list(kind, call.parameters, call.read)),
   get: async (call) =>
     objectBody(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
   create: async (call) => objectBody(await createAs(call, kind, call.body)),
-  update: async (call) => update(call, kind, call.body),
+  update: (call) => update(call, kind),
   async delete(call) {
     await deleteAs(call, kind, call.uuid, call.parameters.force === true);
     return objectBody({});
@@ -100,17 +95,16 @@ const TENANT_RUNS: Runs = {
   },
   get: async (call) => objectBody(await findListed(everywhere(call), 'Tenant', call.uuid, call)),
   async update(call) {
-    const body = call.body;
-    const object = new Fields(body.object, ['uuid'], 'object', true);
+    const object = new Fields(call.body.object, ['uuid'], 'object', true);
     const uuid = object.text('uuid');
     if (uuid === undefined) throw object.wrong('uuid', 'the uuid of a tenant');
     const tenant = await findListed(everywhere(call), 'Tenant', uuid, call);
-    return update({ ...call, namespace: namespaceOf(tenant)! }, 'Tenant', body);
+    return update({ ...call, namespace: namespaceOf(tenant)! }, 'Tenant');
   },
 };
 
 async function createNotifications(call: Call): Promise<ResponseBody> {
-  const body = call.body;
+  const { body } = call;
   const bodies = isObject(body.spec) ? body.spec.notifications : undefined;
   const field = 'spec.notifications';
   if (!Array.isArray(bodies) || !bodies.every(isObject)) {

@@ -15,6 +15,7 @@ import { withDeadline } from './deadline.js';
 import { statusOf } from './error-body.js';
 import { byHook, byToken } from './identify.js';
 import { settingsOf, type Connection, type HandlerOptions } from './options.js';
+import { Warnings } from './parameter-names.js';
 import { decodeQuery } from './query-string.js';
 import { parseBody, receiveBody } from './read-body.js';
 import { errorReply, isReply, successReply, type Reply } from './reply.js';
@@ -34,6 +35,7 @@ interface Exchange {
   readonly query: string;
   readonly remoteAddress: string | undefined;
   readonly ticket: Ticket;
+  readonly warnings: Warnings;
   reason?: string;
 }
 
@@ -92,13 +94,15 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     { namespace, uuid }: Match,
     signal: AbortSignal,
   ): Promise<Reply> {
-    const { request, path, query, remoteAddress, ticket } = exchange;
+    const { request, path, query, remoteAddress, ticket, warnings } = exchange;
     const { writes } = operation;
     let identity = operation.open
       ? undefined
       : await identify(request, { remoteAddress }, namespace);
     if (identity) ticket.caller = `${identity.name}@${identity.source}`;
-    const parameters = operation.parameters ? decodeQuery(query, operation.parameters) : {};
+    const parameters = operation.parameters
+      ? decodeQuery(query, operation.parameters, warnings)
+      : {};
     const bytes = operation.body && (await receive(exchange, operation, signal));
     // A client can take minutes to send a body, and its rights may be revoked in that time.
     if (identity && authority && writes && bytes) {
@@ -109,7 +113,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
       const limit = writes ? 'maxBodyValues' : 'maxQueryValues';
       const shape = { depth, values: limits[limit], limit };
       const body = bytes ? await parseBody(bytes, shape, new Pace(signal)) : {};
-      const call = { path, uuid, remoteAddress, parameters, body, limits };
+      const call = { path, uuid, query, remoteAddress, parameters, body, limits, warnings };
       if (operation.open) return operation.run(call);
       const { name, source, grants } = identity!;
       const caller = { name, source, reach: reach(grants) };
@@ -177,11 +181,13 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     const [whole, query] = splitUrl(request.url);
     const path = whole.slice(basePath.length).replace(/(?<=.)\/$/, '');
     const ticket = new Ticket(admission);
-    const exchange: Exchange = { request, path, query, remoteAddress, ticket };
+    const warnings = new Warnings();
+    const exchange: Exchange = { request, path, query, remoteAddress, ticket, warnings };
     const reply = whole.startsWith(`${basePath}/`)
       ? await dispatch(exchange).catch((error: unknown) => failure(exchange, error))
       : failure(exchange, noRoute(whole));
     if (isReply(reply)) {
+      if (warnings.header) reply.headers['trommel-warning'] = warnings.header;
       ticket.keep(reply.bytes);
       reply.delivery = { stallSeconds: limits.stallSeconds, end: () => ticket.end() };
     }

@@ -4,6 +4,7 @@ import type { WriterContext } from '../auth/writer.js';
 import type { Engine, NamespaceHandle, ReadOptions } from '../../engine/api.js';
 import type { JsonObject } from '../../value/json.js';
 import type { ResponseBody } from './response-body.js';
+import type { Warnings } from './parameter-names.js';
 import type { UrlParameters } from './query-string.js';
 import type { ServerLimits } from './server-limits.js';
 
@@ -19,6 +20,8 @@ export interface OpenCall {
   /** Its path, from `/v1`. */
   readonly path: string;
   readonly uuid: string;
+  readonly query: string;
+  readonly warnings: Warnings;
   /** The operation's parameters that the query string gives. */
   readonly parameters: JsonObject;
   readonly remoteAddress: string | undefined;

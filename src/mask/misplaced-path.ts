@@ -1,0 +1,71 @@
+import { isObject, type Json, type JsonObject } from '../value/json.js';
+import { printPath, type Path } from '../value/path.js';
+import { memberAt } from '../value/values-at.js';
+import { folded, isOneSlipFrom } from '../wording.js';
+import { wrongMask } from './update-mask.js';
+
+/** Keys this short differ by one slip too often for it to mean anything. */
+const SHORTEST_TYPO = 4;
+/** Fields of the body that are compared with the mask. Past these, the nested ones are not. */
+const MOST_FIELDS = 20_000;
+/** Comparisons by edit distance for one mask. */
+const MOST_COMPARISONS = 20_000;
+
+/** The paths of the body that the update would ignore, shortest first, by their folded last key. */
+function ignoredFields(body: JsonObject, isUsed: (path: Path) => boolean): Map<string, Path[]> {
+  const byKey = new Map<string, Path[]>();
+  const found: [Path, Json][] = [[[], body]];
+  for (const [parent, value] of found) {
+    for (const key of isObject(value) ? Object.keys(value) : []) {
+      if (found.length > MOST_FIELDS) return byKey;
+      const path = [...parent, key];
+      if (isUsed(path)) continue;
+      found.push([path, (value as JsonObject)[key]!]);
+      const paths = byKey.get(folded(key)) ?? [];
+      byKey.set(folded(key), paths);
+      paths.push(path);
+    }
+  }
+  return byKey;
+}
+
+/**
+ * Refuses a masked path that the body lacks, if the body has that field under another spelling or
+ * parent. Such a mask would write nothing, or clear the field. `unwritable` are never meant.
+ */
+export function refuseMisplacedPaths(
+  stored: JsonObject,
+  body: JsonObject,
+  paths: readonly Path[],
+  unwritable: readonly Path[],
+): void {
+  const lacking = paths.filter((path) => memberAt(body, path) === undefined);
+  if (lacking.length === 0) return;
+  const used = new Set([...paths, ...unwritable].map((path) => JSON.stringify(path)));
+  const ignored = ignoredFields(body, (path) => used.has(JSON.stringify(path)));
+  const foldedPath = (path: Path): string => JSON.stringify(path.map(folded));
+  const bySpelling = new Map([...ignored.values()].flat().map((path) => [foldedPath(path), path]));
+  let comparisons = 0;
+
+  function mistyped(path: Path): Path | undefined {
+    const [parent, key] = [path.slice(0, -1), path.at(-1)!];
+    const siblings = memberAt(body, parent);
+    if (key.length < SHORTEST_TYPO || comparisons > MOST_COMPARISONS) return undefined;
+    for (const sibling of isObject(siblings) ? Object.keys(siblings) : []) {
+      if (++comparisons > MOST_COMPARISONS) break;
+      if (!isOneSlipFrom(key, sibling)) continue;
+      if (!used.has(JSON.stringify([...parent, sibling]))) return [...parent, sibling];
+    }
+    return undefined;
+  }
+
+  for (const path of lacking) {
+    // A stored field may be meant to be cleared, unless the body just spells it differently.
+    const meant =
+      bySpelling.get(foldedPath(path)) ??
+      (memberAt(stored, path) === undefined
+        ? (mistyped(path) ?? ignored.get(folded(path.at(-1)!))?.[0])
+        : undefined);
+    if (meant) throw wrongMask(path, `the body has no such field, but has ${printPath(meant)}`);
+  }
+}

@@ -1,0 +1,47 @@
+import type { UpdateOptions } from '../../engine/api.js';
+import { invalid } from '../../errors.js';
+import { Fields } from '../../plan/fields.js';
+import { isObject, type Json, type JsonObject } from '../../value/json.js';
+import { folded, isOneSlipFrom, shown } from '../../wording.js';
+import { knownMembers, snakeCase, type Shape } from './parameter-names.js';
+import type { OpenCall } from './route.js';
+
+const UPDATE: Shape = { object: undefined, request: { update_mask: undefined, force: undefined } };
+
+const isUpdateMask = (name: string): boolean =>
+  name.length < 20 && isOneSlipFrom(folded(name), 'updatemask');
+const isAnyMask = (name: string): boolean => isUpdateMask(name) || /^(?:field_?)?mask$/i.test(name);
+
+const namesIn = (value: Json | undefined): string[] => (isObject(value) ? Object.keys(value) : []);
+
+/** A mask anywhere but in its place. Ignoring it would replace all that the body holds. */
+function strayMask({ body, query }: OpenCall): string | undefined {
+  for (const name of new URLSearchParams(query).keys()) {
+    if (isAnyMask(name.slice(name.lastIndexOf('.') + 1))) return `?${name}`;
+  }
+  for (const section of Object.keys(body)) {
+    if (isAnyMask(section.slice(section.lastIndexOf('.') + 1))) return section;
+    const stray = namesIn(body[section]).find((name) => {
+      if (section === 'object') return isUpdateMask(name);
+      return isAnyMask(name) && (section !== 'request' || snakeCase(name) !== 'update_mask');
+    });
+    if (stray !== undefined) return `${section}.${stray}`;
+  }
+  const inner = isObject(body.object) ? namesIn(body.object.request).find(isUpdateMask) : undefined;
+  return inner && `object.request.${inner}`;
+}
+
+/** The object and the options of a PATCH. */
+export function updateOf(call: OpenCall): [JsonObject, UpdateOptions] {
+  const stray = strayMask(call);
+  if (stray !== undefined) {
+    const message = `${shown(stray)} is not where a mask goes. Send {"object": …, "request": {"update_mask": …}}.`;
+    throw invalid('INVALID_UPDATE_MASK', message, { field: 'request.update_mask' });
+  }
+  const body = knownMembers(call.body, UPDATE, '', call.warnings);
+  const fields = new Fields(body, ['object', 'request'], '', true);
+  const object = fields.raw('object');
+  if (!isObject(object)) throw fields.wrong('object', 'the object with the fields to change');
+  const request = fields.object('request', ['update_mask', 'force']);
+  return [object, { update_mask: request.text('update_mask'), force: request.flag('force') }];
+}
