@@ -270,7 +270,28 @@ describe('list parameters', () => {
   const byDay = { 'group_by_time.aggregation_paths': 'meta.create_time' };
   const byWeek = { ...byDay, 'group_by_time.interval': 'GROUP_BY_TIME_INTERVAL_WEEK' };
   const timed = { ...byWeek, 'group_by_time.aggregation_value_field': 'spec.score' };
+  const summary = (body) => body.summary_response.rows.map(Object.values);
+  const byScore = { 'summary.by': 'spec.score' };
   const rows = [
+    ['select', 'spec.score * 2 as n, none', (body) => body.list.objects[0], { n: 2, none: null }],
+    ['total', true, (body) => [uuids(body), body.count_response.count], ['a', 3], { page_size: 1 }],
+    [
+      'page_cursor',
+      'start',
+      (body) => typeof body.list.response.next_page_cursor,
+      'string',
+      { page_size: 1 },
+    ],
+    [
+      'summary.by',
+      'size(spec.score)',
+      (body) => body,
+      { summary_response: { rows: [{ 'size(spec.score)': 1, count: 3 }] } },
+    ],
+    ['summary.measures', 'min(spec.score), max(none)', summary, [[1, null]], { count: true }],
+    ['summary.having', 'spec.score < 2', summary, [[1, 1]], byScore],
+    ['summary.sort', 'spec.score desc', (body) => summary(body).at(-1), [1, 1], byScore],
+    ['summary.limit', 1, summary, [[1, 1]], byScore],
     ['filter', 'spec.level == FINDING_LEVEL_HIGH', uuids, 'bc'],
     ['page_token', 1, uuids, 'bc'],
     ['page_id', 'b', uuids, 'c'],

@@ -51,12 +51,17 @@ function nestedParameters(): JsonObject {
 }
 
 function listResponse(item: JsonObject): JsonObject {
-  const response = objectSchema({ next_page_token: orNull(integer), next_page_id: orNull(text) });
+  const response = objectSchema({
+    next_page_token: orNull(integer),
+    next_page_id: orNull(text),
+    next_page_cursor: text,
+  });
   return objectSchema({
     '@type': text,
     list: objectSchema({ objects: listOf(item), response }, ['objects', 'response']),
     count_response: counted,
     group_response: objectSchema({ groups: mapOf(schemaRef('api.Group')) }, ['groups']),
+    summary_response: objectSchema({ rows: listOf(mapOf({})) }, ['rows']),
   });
 }
 

@@ -116,9 +116,9 @@ function* groupsText(groups: Record<string, Group>, compact: boolean): Iterable<
 /** A list or query response. The plain form includes the empty members that clients expect. */
 export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody =>
   function* (compact) {
-    const { list, group_response, ...others } = response;
+    const { list, group_response, summary_response, ...others } = response;
     const head = JSON.stringify(others).slice(0, -1);
-    yield head === '{' || !(list ?? group_response) ? head : `${head},`;
+    yield head === '{' || !(list ?? group_response ?? summary_response) ? head : `${head},`;
     if (list) {
       const last = compact ? {} : { next_page_token: null, next_page_id: null };
       yield '"list":{"objects":';
@@ -131,6 +131,10 @@ export const listBody = (response: ListResponse, spec?: QuerySpec): ResponseBody
       yield '"group_response":{"groups":{';
       yield* groupsText(group_response.groups, compact);
       yield '}}';
+    } else if (summary_response) {
+      yield '"summary_response":{"rows":';
+      yield* objectsBody(summary_response.rows)(compact);
+      yield '}';
     }
     yield '}';
   };
