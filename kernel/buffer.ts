@@ -37,10 +37,9 @@ export function copyBytes(to: usize, from: usize, length: usize): void {
 
 // @inline
 export function sameBytes(a: usize, b: usize, length: usize): bool {
-  let i: usize = 0;
-  while (true) {
-    const different = i8x16.bitmask(i8x16.eq(v128.load(a + i), v128.load(b + i))) ^ 0xffff;
-    if (different || i + 16 >= length) return !different || i + ctz(different) >= length;
-    i += 16;
+  for (; length > 16; a += 16, b += 16, length -= 16) {
+    if (v128.any_true(v128.xor(v128.load(a), v128.load(b)))) return false;
   }
+  // The lowest bit that is clear marks the first difference.
+  return usize(ctz(~i8x16.bitmask(i8x16.eq(v128.load(a), v128.load(b))))) >= length;
 }

@@ -1,6 +1,7 @@
 // The shredder's kernel, in AssemblyScript. src/json/kernel.ts describes these exports.
 import { Buffer } from './buffer';
 import { freshDepths, freshNumbers, freshTexts, internRows, Table } from './intern';
+import { writeParts } from './parts';
 import { addKey, Node } from './trie';
 import { walkRows } from './walk';
 
@@ -27,8 +28,8 @@ export function lengthOf(area: i32): usize {
   return areaOf(area).length;
 }
 
-export function addNode(parent: Node | null, stops: bool): Node {
-  return addKey(parent, text.start, text.length, stops);
+export function addNode(parent: Node | null, roles: i32): Node {
+  return addKey(parent, text.start, text.length, roles);
 }
 
 export function addTable(node: Node, keepsMaps: bool, random: f64): Table {
@@ -74,4 +75,8 @@ export function walk(): void {
 
 export function intern(table: Table, remembers: bool): void {
   internRows(table, ids.start, ids.length / 4, remembers);
+}
+
+export function findParts(): void {
+  writeParts(freshTexts, ids.start, ids.length / 4);
 }

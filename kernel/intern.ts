@@ -4,6 +4,8 @@ import { Node, recordBytes } from './trie';
 import { Byte, byteAt, pastSpace, records } from './walk';
 
 const FIRST_SLOTS: u32 = 256;
+/** A table of up to this many texts stays in the cache by itself. */
+const CACHED_IDS: u32 = 4096;
 /** A known text is its id, its length, its depth and its bytes. */
 const HEADER: usize = 12;
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -42,7 +44,7 @@ export class Table {
   }
 
   // @inline
-  private hashOf(at: usize, length: usize): u32 {
+  hashOf(at: usize, length: usize): u32 {
     const seed = this.seed;
     let hash = seed + length;
     for (; length > 8; at += 8, length -= 8) {
@@ -139,11 +141,39 @@ function idIn(table: Table, record: usize, remembers: bool): u32 {
   return table.idOf(start, length, node.depth);
 }
 
+/** Takes what `preload` reads, so that the reads are not optimised away. */
+const SINK = memory.data(4);
+const slotsAhead = new Buffer();
+
+/**
+ * Brings the slots and texts that some rows will need into the cache. In these short loops the
+ * processor waits for many at once, where a look-up would wait for each in turn.
+ */
+function preload(table: Table, rows: usize, count: u32): void {
+  const first = slotsAhead.reset(4 * count);
+  const end = first + 4 * count;
+  for (let at = first; at < end; at += 4, rows += 4) {
+    const span = records.start + load<u32>(rows) * recordBytes + table.node.offset;
+    const start = load<u32>(span);
+    const length = start ? min(load<u32>(span, 4) - start, 128) : 0;
+    store<u32>(at, table.slots.start + 8 * (table.hashOf(start, length) & table.mask));
+  }
+  for (let at = first; at < end; at += 4) store<u32>(at, load<u32>(load<u32>(at), 4));
+  const known = table.known.start;
+  let sum: u32 = 0;
+  for (let at = first; at < end; at += 4) {
+    const text = known + load<u32>(at);
+    sum += load<u8>(text) + load<u8>(text, 31);
+  }
+  store<u32>(SINK, sum);
+}
+
 /** Replaces each of the row numbers at `rows` by its id. Unless it `remembers`, every text is fresh. */
 export function internRows(table: Table, rows: usize, count: u32, remembers: bool): void {
   freshNumbers.reset(0);
   freshDepths.reset(0);
   freshTexts.reset(0);
+  if (remembers && table.ids > CACHED_IDS) preload(table, rows, count);
   for (const end = rows + 4 * count; rows < end; rows += 4) {
     store<u32>(rows, idIn(table, records.start + load<u32>(rows) * recordBytes, remembers));
   }

@@ -1,20 +1,29 @@
 import { copyBytes, sameBytes } from './buffer';
 
+/** As in src/json/kernel.ts. */
+export const enum Role {
+  STOP = 1,
+  SHOWN = 2,
+  SHOWN_WHOLE = 4,
+}
+
+const BUCKETS: usize = 64;
+
 /** A key on a wanted path. */
 @unmanaged
 export class Node {
   parent: Node | null = null;
   child: Node | null = null;
   sibling: Node | null = null;
-  /** A bit for the length of each child's key, modulo 64, which rules out most keys at once. */
-  lengths: u64 = 0;
+  /** A hash table of its children, which rules out most keys at once. Fresh memory is all zeros. */
+  buckets: usize = heap.alloc(4 * BUCKETS);
+  nextInBucket: Node | null = null;
   key: usize = 0;
   keyLength: usize = 0;
   depth: u32 = 0;
   /** Where a row's record has the start and end of this key's value. */
   offset: usize = 0;
-  /** Whether a row that has this key is left to the caller. */
-  stops: bool = false;
+  roles: i32 = 0;
 }
 
 export const root = new Node();
@@ -22,20 +31,29 @@ export const root = new Node();
 /** A row's record is a word that says whether the walk was sure of it, padding, and a span for each node. */
 export let recordBytes: usize = 8;
 
+/** Stands for every key that is on no wanted path. */
+export const unwanted = new Node();
+
+// @inline
+function bucketOf(node: Node, key: usize, length: usize): usize {
+  // An empty key has no first byte of its own, so `addKey` ends each key with a quote too.
+  return node.buckets + 4 * ((length + 3 * load<u8>(key)) & (BUCKETS - 1));
+}
+
 // @inline
 export function childOf(node: Node, key: usize, length: usize): Node | null {
-  if (!((node.lengths >> length) & 1)) return null;
-  let child = node.child;
+  let child = load<Node | null>(bucketOf(node, key, length));
   while (child) {
-    if (child.keyLength === length && sameBytes(child.key, key, length)) break;
-    child = child.sibling;
+    if (child.keyLength === length) if (sameBytes(child.key, key, length)) break;
+    child = child.nextInBucket;
   }
   return child;
 }
 
 /** Finds or adds the child of a node, or of the root for `null`. */
-export function addKey(parent: Node | null, key: usize, length: usize, stops: bool): Node {
+export function addKey(parent: Node | null, key: usize, length: usize, roles: i32): Node {
   const node = parent ? parent : root;
+  store<u8>(key + length, 0x22);
   let child = childOf(node, key, length);
   if (!child) {
     child = new Node();
@@ -48,8 +66,9 @@ export function addKey(parent: Node | null, key: usize, length: usize, stops: bo
     copyBytes(child.key, key, length);
     recordBytes += 8;
     node.child = child;
-    node.lengths |= u64(1) << length;
+    child.nextInBucket = load<Node | null>(bucketOf(node, key, length));
+    store<Node>(bucketOf(node, key, length), child);
   }
-  if (stops) child.stops = true;
+  child.roles |= roles;
   return child;
 }

@@ -1,7 +1,7 @@
 // Checks the grammar of rows, and notes where the values of wanted keys are. Each `past` function takes
 // the address at which something starts and gives the address past it, or `UNSURE`.
 import { Buffer } from './buffer';
-import { childOf, Node, recordBytes, root } from './trie';
+import { childOf, Node, recordBytes, Role, root, unwanted } from './trie';
 
 export const enum Byte {
   QUOTE = 0x22,
@@ -40,21 +40,34 @@ function isHex(byte: i32): bool {
   return isDigit(byte) || u32((byte | 0x20) - 0x61) < 6;
 }
 
-// @inline
-export function pastSpace(at: usize): usize {
+function pastSomeSpace(at: usize): usize {
   for (let byte = byteAt(at); byte <= 0x20; byte = byteAt(++at)) {
     if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) break;
   }
   return at;
 }
 
+// @inline
+export function pastSpace(at: usize): usize {
+  return byteAt(at) > 0x20 ? at : pastSomeSpace(at);
+}
+
+/** Lanes of 2, of 0x20 and of a backslash. V8 would build a constant anew wherever it is used. */
+const LANES = memory.data<u64>([
+  0x0202020202020202, 0x0202020202020202, 0x2020202020202020, 0x2020202020202020,
+  0x5c5c5c5c5c5c5c5c, 0x5c5c5c5c5c5c5c5c,
+]);
+
 /** The first quote, backslash or control character. `^ 2` makes a quote the last of the small bytes. */
 // @inline
 function nextInString(at: usize): usize {
+  const twos = v128.load(LANES);
+  const spaces = v128.load(LANES, 16);
+  const backslashes = v128.load(LANES, 32);
   while (true) {
     const bytes = v128.load(at);
-    const small = i8x16.le_u(v128.xor(bytes, i8x16.splat(2)), i8x16.splat(0x20));
-    const found = i8x16.bitmask(v128.or(small, i8x16.eq(bytes, i8x16.splat(0x5c))));
+    const small = i8x16.eq(i8x16.max_u(v128.xor(bytes, twos), spaces), spaces);
+    const found = i8x16.bitmask(v128.or(small, i8x16.eq(bytes, backslashes)));
     if (found) return at + ctz(found);
     at += 16;
   }
@@ -110,11 +123,10 @@ function pastWord(at: usize): usize {
   return word === 0x736c6166 && byteAt(at + 4) === 0x65 ? at + 5 : UNSURE;
 }
 
-// @inline
-function pastValue(at: usize, node: Node | null, depth: i32): usize {
+function pastValue(at: usize, node: Node, depth: i32): usize {
   const byte = byteAt(at);
-  if (byte === Byte.QUOTE) return pastString(at);
   if (byte === Byte.OPEN_OBJECT) return pastObject(at, node, depth + 1);
+  if (byte === Byte.QUOTE) return pastString(at);
   if (byte === Byte.OPEN_LIST) return pastList(at, depth + 1);
   return byte > 0x39 ? pastWord(at) : pastNumber(at);
 }
@@ -125,46 +137,51 @@ function pastList(at: usize, depth: i32): usize {
   at = pastSpace(at + 1);
   if (byteAt(at) === Byte.CLOSE_LIST) return at + 1;
   while (true) {
-    at = pastValue(at, null, depth);
+    at = byteAt(at) === Byte.QUOTE ? pastString(at) : pastValue(at, unwanted, depth);
     at = pastSpace(at);
     if (byteAt(at) !== Byte.COMMA) return byteAt(at) === Byte.CLOSE_LIST ? at + 1 : UNSURE;
     at = pastSpace(at + 1);
   }
 }
 
-function pastObject(at: usize, node: Node | null, depth: i32): usize {
+/** Most of the time goes here. Compact JSON with text values takes no call and few branches. */
+function pastObject(at: usize, node: Node, depth: i32): usize {
   if (depth > DEEPEST) return UNSURE;
   at = pastSpace(at + 1);
-  if (byteAt(at) === Byte.CLOSE_OBJECT) return at + 1;
-  while (byteAt(at) === Byte.QUOTE) {
+  if (byteAt(at) !== Byte.QUOTE) return byteAt(at) === Byte.CLOSE_OBJECT ? at + 1 : UNSURE;
+  while (true) {
     const key = at + 1;
-    let child: Node | null = null;
     at = nextInString(key);
-    if (byteAt(at) === Byte.QUOTE) {
-      if (node) child = childOf(node, key, at - key);
-      at++;
-    } else {
+    const child = childOf(node, key, at - key);
+    if (load<u16>(at) !== (Byte.QUOTE | (Byte.COLON << 8))) {
       // An escape could spell a wanted key.
-      if (node && node.child) return UNSURE;
-      at = pastEscapes(at);
+      if (byteAt(at) !== Byte.QUOTE && node.child) return UNSURE;
+      at = pastSpace(pastEscapes(at));
+      if (byteAt(at) !== Byte.COLON) return UNSURE;
+      at--;
     }
-    if (byteAt(at) !== Byte.COLON && byteAt((at = pastSpace(at))) !== Byte.COLON) return UNSURE;
-    const start = pastSpace(at + 1);
-    at = pastValue(start, child, depth);
+    let start = at + 2;
+    if (byteAt(start) === Byte.QUOTE) at = pastString(start);
+    else {
+      if (child) if (child.roles & Role.STOP) return UNSURE;
+      start = pastSpace(start);
+      at = pastValue(start, child ? child : unwanted, depth);
+    }
     if (child) {
       const span = record + child.offset;
       // A repeated key replaces all that was found below the first.
-      if (child.stops || load<u32>(span)) return UNSURE;
+      if (load<u32>(span) | (child.roles & Role.STOP)) return UNSURE;
       store<u32>(span, start);
       store<u32>(span, at, 4);
     }
-    if (byteAt(at) !== Byte.COMMA) {
+    if (load<u16>(at) === (Byte.COMMA | (Byte.QUOTE << 8))) at++;
+    else {
       at = pastSpace(at);
       if (byteAt(at) !== Byte.COMMA) return byteAt(at) === Byte.CLOSE_OBJECT ? at + 1 : UNSURE;
+      at = pastSpace(at + 1);
+      if (byteAt(at) !== Byte.QUOTE) return UNSURE;
     }
-    at = pastSpace(at + 1);
   }
-  return UNSURE;
 }
 
 /** A 0 is put at the row's end while it is walked, so that no loop needs to check for that end. */

@@ -7,6 +7,8 @@ import { fileURLToPath } from 'node:url';
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const OUTPUT = join(ROOT, 'src/json/kernel-bytes.js');
 const FLAGS = '-O3 --enable simd --runtime stub --noAssert --use abort='.split(' ');
+/** Of conversions that only 64-bit WebAssembly would mind. */
+const QUIET = ['--disableWarning', '201'];
 
 /** ESLint and Prettier cannot parse a decorator on a function, so the source has it as a comment. */
 function readSource(name, folder) {
@@ -25,7 +27,7 @@ export default async function buildKernel() {
   const { main } = await import('assemblyscript/asc');
   let base64;
   const { error, stderr } = await main(
-    ['kernel/index.ts', '--baseDir', ROOT, '--outFile', 'kernel.wasm', ...FLAGS],
+    ['kernel/index.ts', '--baseDir', ROOT, '--outFile', 'kernel.wasm', ...FLAGS, ...QUIET],
     {
       readFile: readSource,
       writeFile: (_name, bytes) => void (base64 = Buffer.from(bytes).toString('base64')),

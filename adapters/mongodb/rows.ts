@@ -2,6 +2,7 @@
 import type { Document } from 'mongodb';
 import type { Pace } from '../../src/pace.js';
 import { selectorOf, type Selection } from '../../src/executors/stream/pass.js';
+import { ResultCollector } from '../../src/executors/stream/result-collector.js';
 import type { RowSource } from '../../src/executors/stream/source.js';
 import type { JsonObject, Scalar } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
@@ -59,11 +60,13 @@ export function rowsOf(
       for await (const rows of read(selection.kind, query, true, pace)) yield { rows };
     },
 
-    async gather(collector, pace) {
-      const { pass } = collector;
+    async gather(pass, pace) {
+      const collector = new ResultCollector(pass);
       const { query, inexactReason } = await pushdown(pass);
-      if (pass.keysAt && !inexactReason)
-        return addKeys(session, pass.kind, query, pass.keysAt, collector.keys);
+      if (pass.keysAt && !inexactReason) {
+        await addKeys(session, pass.kind, query, pass.keysAt, collector.keys);
+        return collector;
+      }
       const selects = selectorOf(pass);
       let position = 0;
       for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {
@@ -72,6 +75,7 @@ export function rowsOf(
           if (pace.due) await pace.rest();
         }
       }
+      return collector;
     },
   };
 }

@@ -1,5 +1,6 @@
 // Grouping reads its inputs as vectors, whichever executor supplies them.
 import type { Subject } from '../filter/tree.js';
+import { CodeMap } from '../value/code-map.js';
 import { canonicalJson, type Json } from '../value/json.js';
 import type { Path } from '../value/path.js';
 import type { Reached } from '../value/values-at.js';
@@ -44,17 +45,18 @@ export interface Dictionary {
   codeOf(entry: Entry): number;
 }
 
-export function newDictionary(): Dictionary {
-  const values: Entry[] = [undefined];
-  const codes = new Map<Entry, number>([[undefined, 0]]);
-  return {
-    values,
-    codeOf(entry) {
-      if (!codes.has(entry)) codes.set(entry, values.push(entry) - 1);
-      return codes.get(entry)!;
-    },
-  };
+class ValueDictionary implements Dictionary {
+  readonly values: Entry[] = [undefined];
+  readonly #codes = new CodeMap((code) => this.values[code]);
+
+  codeOf(entry: Entry): number {
+    let code = entry === undefined ? 0 : this.#codes.get(entry);
+    if (code === undefined) this.#codes.set(entry, (code = this.values.push(entry) - 1));
+    return code;
+  }
 }
+
+export const newDictionary = (): Dictionary => new ValueDictionary();
 
 /** Starts an entry that is JSON text. Most scalars stand for themselves, which saves writing them. */
 const AS_JSON = '\0';
@@ -79,4 +81,26 @@ export function valueOfEntry(entry: Entry): Json {
   if (isJsonEntry(entry)) return JSON.parse(entry.slice(1)) as Json;
   // Adding 0 turns -0 into 0.
   return typeof entry === 'number' ? entry + 0 : (entry ?? null);
+}
+
+/** The value that an entry of some view stands for. */
+export const decodeEntry = (entry: Reached, view: ValueView): Reached =>
+  view === 'reached' ? entry : (valueOfEntry(entry) as Reached);
+
+/** The values of a row, as an expression or a comparison reads them. */
+export function valuesInRow(
+  { values, codes, offsets }: Vector,
+  view: ValueView,
+  row: number,
+): Reached[] {
+  if (!offsets) {
+    const entry = values[codes ? codes[row]! : row];
+    return entry === undefined ? [] : [decodeEntry(entry, view)];
+  }
+  const found: Reached[] = [];
+  for (let cell = offsets[row]!; cell < offsets[row + 1]!; cell++) {
+    const entry = values[codes ? codes[cell]! : cell];
+    if (entry !== undefined) found.push(decodeEntry(entry, view));
+  }
+  return found;
 }

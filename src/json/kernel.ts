@@ -18,6 +18,16 @@ export const enum Area {
   TEXTS,
 }
 
+/** What a key is wanted for, besides the inputs. These are bits. */
+export const enum Role {
+  /** A row that has it is unsure. */
+  STOP = 1,
+  /** It is in the parts of rows. */
+  SHOWN = 2,
+  /** So is all that lies below it. */
+  SHOWN_WHOLE = 4,
+}
+
 /** What kernel/index.ts exports. Nodes and tables are addresses. */
 interface Exports {
   readonly memory: { readonly buffer: ArrayBuffer };
@@ -25,7 +35,7 @@ interface Exports {
   startOf(area: Area): number;
   lengthOf(area: Area): number;
   /** Adds the key in `TEXT` below a node, or at the top for 0. */
-  addNode(parent: number, stops: boolean): number;
+  addNode(parent: number, roles: number): number;
   addTable(node: number, keepsMaps: boolean, random: number): number;
   clearTable(table: number): void;
   tableBytes(table: number): number;
@@ -33,6 +43,8 @@ interface Exports {
   findLines(): void;
   walk(): void;
   intern(table: number, remembers: boolean): void;
+  /** Fills `TEXTS` with the parts of the rows in `IDS`. */
+  findParts(): void;
 }
 
 interface ArrayType<T> {

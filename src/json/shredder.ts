@@ -1,8 +1,9 @@
+import { countUp } from '../arrays/count-up.js';
 import { isObject, type Json, type JsonObject } from '../value/json.js';
 import { parseJson } from '../value/parse-json.js';
 import type { Path } from '../value/path.js';
 import { Byte } from './bytes.js';
-import { Area, Kernel } from './kernel.js';
+import { Area, Kernel, Role } from './kernel.js';
 import { tryParseJson } from './try-parse.js';
 import { VectorBuilder, type ShreddedVector, type ShredInput } from './vector-builder.js';
 
@@ -45,12 +46,6 @@ function linesOf(bytes: Uint8Array): Uint32Array {
   return Uint32Array.from(extents);
 }
 
-function countUp(length: number): Int32Array {
-  const rows = new Int32Array(length);
-  for (let row = 0; row < length; row++) rows[row] = row;
-  return rows;
-}
-
 /**
  * Turns blocks of JSON rows into vectors, without building the rows. `shred` checks a block and finds
  * the wanted values; `vector` then decodes those of some rows, each distinct text once. The result is
@@ -74,21 +69,26 @@ export class Shredder {
   #bytes: Uint8Array = new Uint8Array(0);
   #isWalked = false;
 
-  /** A row that has one of the `stops`, reached through objects only, counts as unsure. */
-  constructor(inputs: readonly ShredInput[], stops: readonly Path[] = []) {
-    const paths = [...inputs.map(({ path }) => path), ...stops];
+  /** A row that has one of the `stops`, reached through objects only, counts as unsure. `shown` is for `partsOf`. */
+  constructor(
+    inputs: readonly ShredInput[],
+    stops: readonly Path[] = [],
+    shown: readonly Path[] = [],
+  ) {
+    const paths = [...inputs.map(({ path }) => path), ...stops, ...shown];
     const suits = (path: Path): boolean =>
       path.length > 0 && !path.some((key) => NOT_IN_BYTES.test(key));
     const kernel = (this.#kernel = paths.every(suits) ? Kernel.start() : undefined);
-    const nodeOf = (path: Path, stops: boolean): number =>
+    const nodeOf = (path: Path, role = 0, lastRole = 0): number =>
       path.slice(0, LONGEST_PATH).reduce((parent, key, i, { length }) => {
         kernel!.write(Area.TEXT, encoder.encode(key));
-        return kernel!.call.addNode(parent, stops && i === length - 1);
+        return kernel!.call.addNode(parent, role | (i === length - 1 ? lastRole : 0));
       }, 0);
-    if (kernel) for (const path of stops) nodeOf(path, true);
+    if (kernel) for (const path of stops) nodeOf(path, 0, Role.STOP);
+    if (kernel) for (const path of shown) nodeOf(path, Role.SHOWN, Role.SHOWN_WHOLE);
     this.#inputs = inputs.map((input) => {
       const keepsMaps = input.view !== 'reached' || input.path.length > LONGEST_PATH;
-      const table = kernel?.call.addTable(nodeOf(input.path, false), keepsMaps, Math.random()) ?? 0;
+      const table = kernel?.call.addTable(nodeOf(input.path), keepsMaps, Math.random()) ?? 0;
       return { builder: new VectorBuilder(input), table, rows: 0, remembers: true };
     });
     this.#rowBytes = 8 * paths.reduce((sum, { length }) => sum + Math.min(length, LONGEST_PATH), 4);
@@ -140,6 +140,20 @@ export class Shredder {
     return vector;
   }
 
+  /** Some rows that are not unsure, with only their `shown` paths. A list on the way is kept whole. */
+  partsOf(rows: Int32Array): JsonObject[] {
+    if (rows.length === 0) return [];
+    this.#kernel!.write(Area.IDS, rows);
+    this.#kernel!.call.findParts();
+    return this.#texts() as JsonObject[];
+  }
+
+  /** Decodes the kernel's texts as one list, which is several times faster than one by one. */
+  #texts(): Json[] {
+    const texts = this.#kernel!.read(Area.TEXTS, Uint8Array).subarray(0, -1);
+    return texts.length > 0 ? (parseJson(`[${decoder.decode(texts)}]`) as Json[]) : [];
+  }
+
   #objectOf(row: number): JsonObject | null {
     if (!this.#parsed.has(row)) {
       const value = tryParseJson(this.textOf(row));
@@ -164,7 +178,7 @@ export class Shredder {
     this.#forget(input);
   }
 
-  /** The id of each row's value. All new texts are decoded as one list, which is several times faster. */
+  /** The id of each row's value. */
   #intern({ builder, table, remembers }: InputState, rows: Int32Array): Uint32Array {
     const kernel = this.#kernel!;
     kernel.write(Area.IDS, rows);
@@ -173,7 +187,7 @@ export class Shredder {
     const depths = kernel.read(Area.DEPTHS, Uint8Array);
     if (depths.length === 0) return ids;
     const numbers = kernel.read(Area.NUMBERS, Float64Array);
-    const texts = parseJson(`[${decoder.decode(kernel.read(Area.TEXTS, Uint8Array))}0]`) as Json[];
+    const texts = this.#texts();
     for (let i = 0, text = 0, at = 0; i < depths.length; i++) {
       if (depths[i] === 0) {
         at = ids.indexOf(builder.size, at);

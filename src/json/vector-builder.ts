@@ -1,15 +1,16 @@
-import { entryOf, type Dictionary, type Entry } from '../aggregate/vector.js';
-import type { ValueView, Vector } from '../aggregate/vector.js';
+import { extractor } from '../aggregate/entries.js';
+import {
+  entryOf,
+  type Dictionary,
+  type Entry,
+  type Input,
+  type Vector,
+} from '../aggregate/vector.js';
 import { grown } from '../arrays/grow.js';
-// eslint-disable-next-line no-restricted-imports
-import { columnSpec, extractor } from '../executors/columns/data/column-spec.js';
 import type { Json, JsonObject } from '../value/json.js';
-import type { Path } from '../value/path.js';
 
 /** Something to read of each row. */
-export interface ShredInput {
-  readonly view: ValueView;
-  readonly path: Path;
+export interface ShredInput extends Omit<Input, 'expression'> {
   /**
    * Gives the codes, for a caller that needs them to last. Without it, an entry may repeat in `values`.
    * That array then only grows, until a later vector starts a new one to keep memory bounded.
@@ -45,11 +46,11 @@ export class VectorBuilder {
 
   /** Gives the next id to a value that `depth` keys of the path lead to. */
   add(value: Json, depth: number): number {
-    const { view, path } = this.input;
+    const { view, path, mask } = this.input;
     if (typeof value !== 'object') {
       if (depth === path.length) this.#addCell(view === 'reached' ? value : entryOf(value));
     } else {
-      this.#extractors[depth] ??= extractor(columnSpec(view, path.slice(depth)), (entry) =>
+      this.#extractors[depth] ??= extractor({ view, mask, path: path.slice(depth) }, (entry) =>
         this.#addCell(entry),
       );
       this.#extractors[depth](value as JsonObject);

@@ -15,8 +15,8 @@ export interface SortPosition {
   readonly position: number;
 }
 
-export interface PositionedRow extends SortPosition {
-  readonly row: JsonObject;
+export interface PositionedRow<Row = JsonObject> extends SortPosition {
+  readonly row: Row;
 }
 
 export type Order = (a: SortPosition, b: SortPosition) => number;
@@ -68,24 +68,37 @@ export function orderOf(sort: readonly SortTerm[]): Order {
 }
 
 /** The first rows of an order among those met so far. */
-export interface TopRows {
-  rows: PositionedRow[];
+export interface TopRows<Row = JsonObject> {
+  rows: PositionedRow<Row>[];
   /** No place after this one is among the first. */
   bar: SortPosition | undefined;
 }
 
-export function belongsInTop({ bar }: TopRows, place: SortPosition, order: Order): boolean {
+export function belongsInTop(
+  { bar }: TopRows<unknown>,
+  place: SortPosition,
+  order: Order,
+): boolean {
   return !bar || order(place, bar) < 0;
 }
 
 /** Sorts and cuts only when twice `count` are held, so that most rows cost one comparison. */
-export function addToTop(top: TopRows, row: PositionedRow, count: number, order: Order): void {
+export function addToTop<Row>(
+  top: TopRows<Row>,
+  row: PositionedRow<Row>,
+  count: number,
+  order: Order,
+): void {
   if (top.rows.push(row) < 2 * count) return;
   top.rows.sort(order).length = count;
   top.bar = top.rows.at(-1);
 }
 
-export function* firstRows(top: TopRows, count: number, order: Order): Work<PositionedRow[]> {
+export function* firstRows<Row>(
+  top: TopRows<Row>,
+  count: number,
+  order: Order,
+): Work<PositionedRow<Row>[]> {
   top.rows = yield* sortInSteps(top.rows, order);
   return top.rows.slice(0, count);
 }

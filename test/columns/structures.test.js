@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { add, batchesOf, listInto, nth, size } from '../../src/executors/columns/data/bits.js';
-import { columnSpec, SOME_MAP } from '../../src/executors/columns/data/column-spec.js';
+import { SOME_MAP } from '../../src/aggregate/entries.js';
+import { columnSpec } from '../../src/executors/columns/data/column-spec.js';
 import { Column } from '../../src/executors/columns/data/column.js';
 import { PairTable } from '../../src/arrays/pair-table.js';
 import { copyOf, returnScratch, takeScratch, zeroed } from '../../src/arrays/scratch.js';

@@ -179,12 +179,11 @@ describe('a broken row', () => {
     }
   });
 
-  test('that cannot match is checked only for being whole, unless strict', async () => {
+  test('is noticed even if it cannot match', async () => {
     const parameters = { filter: 'meta.name == "007"' };
-    expect((await read(around('{"uuid":x}'), { parameters })).rows).toEqual([C]);
-    await expect(read(around('{"uuid":x}'), { parameters, strict: true })).rejects.toThrow(
-      'data:2',
-    );
+    for (const strict of [false, true]) {
+      await expect(read(around('{"uuid":x}'), { parameters, strict })).rejects.toThrow('data:2');
+    }
     await expect(read(around('{"meta":{}'), { parameters })).rejects.toThrow('data:2');
     await expect(read('{"count_response":{"count":3}}', { parameters })).rejects.toThrow('no rows');
   });

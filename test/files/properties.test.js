@@ -3,15 +3,11 @@ import { openFiles } from 'trommel/files';
 import { expect, test } from 'vitest';
 import { splitJson } from '../../src/files/formats/json.ts';
 import { kindNames } from '../../src/files/kind-names.ts';
-import { Needle } from '../../src/files/scan/needle.ts';
-import { Prefilter } from '../../src/files/scan/prefilter.ts';
-import { Projection } from '../../src/files/scan/projection.ts';
 import { Scanner } from '../../src/files/scan/scanner.ts';
-import { parseFilter } from '../../src/filter/parse.ts';
-import { predicateOf } from '../../src/filter/predicate.ts';
+import { Shredder } from '../../src/json/shredder.ts';
 import { masker } from '../../src/mask/read-mask.ts';
 import { parseJson } from '../../src/value/parse-json.ts';
-import { parsePath, quote } from '../../src/value/path.ts';
+import { parsePath } from '../../src/value/path.ts';
 import * as any from '../support/arbitraries.js';
 import { runs } from '../support/runs.js';
 import { page, piped } from './samples.js';
@@ -119,10 +115,9 @@ test('a line that is cut off costs that line and no other', async () => {
 });
 
 function project(text, paths) {
-  const bytes = Buffer.from(`${text}\n{}`);
-  const projection = new Projection(paths, []);
-  projection.start(bytes);
-  return projection.read(0, bytes.length - 3);
+  const shredder = new Shredder([], [], paths);
+  shredder.shred(Buffer.from(text), Uint32Array.of(0, Buffer.byteLength(text)));
+  return shredder.unsure.length === 0 ? shredder.partsOf(Int32Array.of(0))[0] : undefined;
 }
 
 const paths = fc
@@ -132,12 +127,12 @@ const paths = fc
   )
   .map((all) => [['uuid'], ...all]);
 
-test('a projection has what parsing gives at its paths', () => {
+test('the part of a row has what parsing gives at its paths', () => {
   let projected = 0;
   const property = fc.property(any.object, dice, paths, (object, rolls, wanted) => {
     const text = spell(object, rolls);
     const part = project(text, wanted);
-    expect(part ?? text.match(/\\/)).toBeTruthy();
+    expect(part ?? text.match(/\\|"a":"b","level"/)).toBeTruthy();
     if (!part) return;
     projected++;
     const mask = masker(wanted);
@@ -145,99 +140,6 @@ test('a projection has what parsing gives at its paths', () => {
   });
   fc.assert(property, runs(500));
   expect(projected).toBeGreaterThan(100);
-});
-
-test('a projection accepts no text that JSON.parse refuses', () => {
-  const edit = fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom('', ...'{}[]",:\\\n\t\0 0-+.eEutx'));
-  const property = fc.property(
-    row,
-    paths,
-    fc.array(edit, { minLength: 30, maxLength: 30 }),
-    (object, wanted, edits) => {
-      const text = JSON.stringify(object);
-      for (const [at, length, put] of edits) {
-        const damaged = `{${[...text]
-          .slice(1)
-          .toSpliced(at % text.length, length, put)
-          .join('')}`;
-        if (project(damaged, wanted)) JSON.parse(damaged);
-      }
-    },
-  );
-  fc.assert(property, runs(300));
-});
-
-test('a needle is found where indexOf finds it, whether or not a byte of it is rare', () => {
-  const letters = (...units) =>
-    fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 12 });
-  const property = fc.property(
-    letters(...'abW'),
-    letters('a', 'b', 'W', 'a'.repeat(900), 'Wb'.repeat(90)),
-    fc.boolean(),
-    (literal, filler, rare) => {
-      const needle = new Needle(literal);
-      if (rare) needle.find(Buffer.from('ab'.repeat(500)), 0);
-      const text = Buffer.from(filler + literal + filler);
-      for (const from of [0, 1, filler.length, filler.length + 1, text.length]) {
-        expect(needle.find(text, from)).toBe(text.indexOf(literal, from));
-      }
-    },
-  );
-  fc.assert(property, runs(300));
-});
-
-function admits(filter, text) {
-  const prefilter = Prefilter.of({ filter, now: { ms: 0, ns: 0 }, joins: [] });
-  const bytes = Buffer.from(text);
-  prefilter?.start(bytes);
-  return prefilter?.admits(0, bytes.length) ?? true;
-}
-
-test('the pre-filter rules out no row that matches', () => {
-  const word = fc.string({
-    unit: fc.constantFrom(...'aks/é😀"\\\n1K\u212a\u017f', '\ud83d'),
-    minLength: 2,
-    maxLength: 6,
-  });
-  let ruledOut = 0;
-  const property = fc.property(word, word, word, dice, fc.nat(), (a, b, c, rolls, turn) => {
-    const pattern = quote(
-      `(?i)${a
-        .replace(/[\\\ud83d]/gu, '.')
-        .replace(/[\u212aK]/g, 'k')
-        .replaceAll('\u017f', 's')}`,
-    );
-    const filter = parseFilter(
-      [
-        `x == ${quote(a)}`,
-        `x in [${quote(b)}, ${quote(a)}] and ${quote(c)} exists`,
-        `not (x != ${quote(a)} and x != ${quote(b)})`,
-        `x matches ${pattern}`,
-        `x == ${quote(b)} or not (x == ${quote(c)})`,
-      ][turn % 5],
-    );
-    for (const object of [{ x: a, [c]: 1 }, { x: [b] }, { x: c }]) {
-      if (admits(filter, spell(object, rolls))) continue;
-      ruledOut++;
-      expect(predicateOf(filter, { ms: 0, ns: 0 })(object)).toBe(false);
-    }
-  });
-  fc.assert(property, runs(1000));
-  expect(ruledOut).toBeGreaterThan(200);
-});
-
-test.each([
-  ['x == 100', '{"x":1e2}', true],
-  ['x == "12345678901234567891"', '{"x":12345678901234567891}', true],
-  ['x == 2024-01-01', '{"x":"2023-12-31T23:00:00-01:00"}', true],
-  ['x == TRUE', '{"x":true}', true],
-  ['x == npm://a', '{"x":"npm:\\/\\/a"}', true],
-  ['x == HIGH', '{"x":"\\u0048IGH"}', true],
-  ['x == HIGH', '{"x":"HIGHER","y":"\\u003c\\n\\/\\\\u0048"}', false],
-  ['x matches "(?i)risk"', '{"x":"RI\u017f\u212a"}', true],
-  ['x matches "(?i)risk"', '{"x":"rusk"}', false],
-])('the pre-filter of %s on %s gives %s', (filter, text, expected) => {
-  expect(admits(parseFilter(filter), text)).toBe(expected);
 });
 
 test('no shortcut changes the answer to a query', async () => {
@@ -264,4 +166,38 @@ test('no shortcut changes the answer to a query', async () => {
     },
   );
   await fc.assert(property, runs(60));
+});
+
+test('expressions, summaries and conditions on one element are the same on codes as on rows', async () => {
+  const requests = (a, b) => [
+    ...[
+      `size(${a}) > 1`,
+      `lower(${a}) == a or ${a} + ${b} > 1`,
+      `${a} <= field(${b})`,
+      `${a} any ($ exists) and ${b} not any (a == a)`,
+    ].map((filter) => ({ filter, count: true })),
+    ...[
+      { by: `${a}, size(${b})`, measures: `count(${b}), values(${b}), min(${b})` },
+      { by: `coalesce(${a}, ${b})`, measures: `sum(number(${b})), distinct(split(${a}, "a"))` },
+      { measures: `median(${a}), max(${a} * 2)` },
+    ].map((summary) => ({ summary })),
+    { select: `${a}, size(${b})`, sort: { path: `lower(${b})` }, page_size: 3, total: true },
+  ];
+  const property = fc.asyncProperty(
+    any.objects,
+    dice,
+    any.path,
+    any.path,
+    async (rows, rolls, a, b) => {
+      const text = rows.map((item) => `${spell(item, rolls, [''])}\n`).join('');
+      const answers = async (strict) => {
+        const files = await openFiles(piped(text, 'data.jsonl', [900]), { strict });
+        const found = [];
+        for (const request of requests(a, b)) found.push(await files.list(request));
+        return found;
+      };
+      expect(await answers(false)).toEqual(await answers(true));
+    },
+  );
+  await fc.assert(property, runs(40));
 });

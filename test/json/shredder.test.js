@@ -1,21 +1,21 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { newDictionary } from '../../src/aggregate/vector.js';
-import { columnSpec, extractor } from '../../src/executors/columns/data/column-spec.js';
+import { extractor } from '../../src/aggregate/entries.js';
 import { Shredder, shredderStats } from '../../src/json/shredder.js';
 import { tryParseJson } from '../../src/json/try-parse.js';
 import { isObject } from '../../src/value/json.js';
 import { runs } from '../support/runs.js';
 
-const VIEWS = ['reached', 'whole', 'distinct'];
+const VIEWS = ['reached', 'whole', 'distinct', 'elements'];
 const inViews = (paths) => paths.flatMap((path) => VIEWS.map((view) => ({ view, path })));
 const INPUTS = inViews([['a'], ['a', 'b'], ['a', 'b', 'a'], ['é'], ['b', '__proto__']]);
 
 afterEach(() => vi.unstubAllGlobals());
 
-function entriesOf({ view, path }, row) {
+function entriesOf(input, row) {
   const entries = [];
-  if (isObject(row)) extractor(columnSpec(view, path), (entry) => entries.push(entry))(row);
+  if (isObject(row)) extractor(input, (entry) => entries.push(entry))(row);
   return entries.length > 0 ? entries : [undefined];
 }
 

@@ -39,14 +39,17 @@ function sourceOf(data) {
 const dealing = (source) => ({
   ...source,
   readsAll: true,
-  async gather(collector) {
-    const parts = [0, 1, 2].map(() => new ResultCollector(structuredClone(collector.pass)));
-    const selects = selectorOf(collector.pass);
+  async gather(pass) {
+    const [collector, ...parts] = [0, 1, 2, 3].map(
+      () => new ResultCollector(structuredClone(pass)),
+    );
+    const selects = selectorOf(pass);
     let position = 0;
-    for await (const { rows } of source.batches(collector.pass)) {
+    for await (const { rows } of source.batches(pass)) {
       for (const row of rows) if (selects(row)) parts[position % 3].add(row, position++);
     }
     for (const part of parts.reverse()) collector.merge(structuredClone(part.collected));
+    return collector;
   },
 });
 

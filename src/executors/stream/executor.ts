@@ -25,7 +25,7 @@ import {
 } from '../../plan/top-rows.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import { shown } from '../../wording.js';
-import { ResultCollector, type PartialResult } from './result-collector.js';
+import { ResultCollector, rowOf, type PartialResult } from './result-collector.js';
 import { selectorOf, type Pass, type Selection } from './pass.js';
 import type { RowSource } from './source.js';
 
@@ -52,7 +52,9 @@ export function partitionsOf(parents: readonly (readonly Scalar[])[]): {
 
 function* pageOf(page: Page, result: PartialResult, allowance: Allowance): Work<Answer['page']> {
   const first = yield* firstRows(result.top!, page.offset + page.size, orderOf(page.sort));
-  const objects = first.slice(page.offset).map(({ row }) => row);
+  const objects: JsonObject[] = [];
+  for (const { row } of first.slice(page.offset))
+    if (objects.push(rowOf(row)) % STRIDE === 0) yield;
   allowance.spend('responseItems', objects.length);
   const next = result.passed + page.offset + page.size;
   return {
@@ -179,14 +181,12 @@ class StreamReader implements Reader {
 
   async #gather(pass: Pass): Promise<ResultCollector> {
     const { pace } = this.run;
+    if (this.source.gather) return this.source.gather(pass, pace);
     const collector = new ResultCollector(pass);
-    if (this.source.gather) await this.source.gather(collector, pace);
-    else {
-      for await (const { rows, positions } of this.#selected(pass)) {
-        for (let i = 0; i < rows.length; i++) {
-          collector.add(rows[i]!, positions[i]!);
-          if (i % STRIDE === STRIDE - 1 && pace.due) await pace.rest();
-        }
+    for await (const { rows, positions } of this.#selected(pass)) {
+      for (let i = 0; i < rows.length; i++) {
+        collector.add(rows[i]!, positions[i]!);
+        if (i % STRIDE === STRIDE - 1 && pace.due) await pace.rest();
       }
     }
     return collector;

@@ -12,16 +12,24 @@ import {
   type TopRows,
 } from '../../plan/top-rows.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
+import { parseJson } from '../../value/parse-json.js';
 import { joinKeys } from '../../value/values-at.js';
 import type { Pass } from './pass.js';
 import { RowGrouper } from './row-grouper.js';
+import type { OpenVector } from './vector-reader.js';
+
+/** A row, or its JSON, so that only the rows that are shown need be parsed. */
+export type HeldRow = JsonObject | string;
+
+export const rowOf = (row: HeldRow): JsonObject =>
+  typeof row === 'string' ? (parseJson(row) as JsonObject) : row;
 
 /** The count and the page of one partition: a list, or the children of one parent. */
 export interface PartialResult {
   count: number;
   /** How many of them come before the page's cursor, or are it. */
   passed: number;
-  readonly top: TopRows | undefined;
+  readonly top: TopRows<HeldRow> | undefined;
 }
 
 /** The results from some of a pass's rows, as data that can cross from a worker thread. */
@@ -50,7 +58,7 @@ export class ResultCollector {
   }
 
   /** `row` needs only the paths that the pass reads, if `whole` gives the row that a page shows. */
-  add(row: JsonObject, position: number, whole?: () => JsonObject): void {
+  add(row: JsonObject, position: number, whole?: () => HeldRow): void {
     const { keysAt, parents } = this.pass;
     if (keysAt) for (const key of joinKeys(row, keysAt)) this.keys.add(key);
     else if (!parents) this.#addTo(0, row, position, whole);
@@ -59,6 +67,17 @@ export class ResultCollector {
       const distinct = owners.length === 1 ? owners[0]! : new Set(owners.flat());
       for (const partition of distinct) this.#addTo(partition, row, position, whole);
     }
+  }
+
+  /** A way to add shredded rows by their numbers, for a pass that only counts or groups them. */
+  vectorAdder(open: OpenVector): ((rows: Int32Array) => void) | undefined {
+    const { page, keysAt, parents } = this.pass;
+    if (page || keysAt || parents) return undefined;
+    const group = this.grouper?.vectorAdder(open);
+    return (rows) => {
+      this.resultOf(0).count += rows.length;
+      group?.(rows);
+    };
   }
 
   get collected(): Collected {
@@ -86,7 +105,7 @@ export class ResultCollector {
     return result;
   }
 
-  #addTo(partition: number, row: JsonObject, position: number, whole?: () => JsonObject): void {
+  #addTo(partition: number, row: JsonObject, position: number, whole?: () => HeldRow): void {
     const result = this.resultOf(partition);
     result.count++;
     this.grouper?.add(row, partition);

@@ -1,7 +1,7 @@
 import type { Pace } from '../../pace.js';
 import type { JsonObject } from '../../value/json.js';
 import type { ResultCollector } from './result-collector.js';
-import type { Selection } from './pass.js';
+import type { Pass, Selection } from './pass.js';
 
 export interface Batch {
   readonly rows: readonly JsonObject[];
@@ -20,6 +20,6 @@ export interface RowSource {
   readonly readsAll?: boolean;
   /** The rows of the selection's kind. Leaving out those that it does not select is optional. */
   batches(selection: Selection, pace: Pace): AsyncIterable<Batch>;
-  /** Gives a collector exactly the rows that its pass selects, in some faster way than `batches`. */
-  gather?(collector: ResultCollector, pace: Pace): Promise<void>;
+  /** Collects exactly the rows that a pass selects, in some faster way than `batches`. */
+  gather?(pass: Pass, pace: Pace): Promise<ResultCollector>;
 }

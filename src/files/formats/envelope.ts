@@ -2,7 +2,6 @@ import { isObject, own, type Json, type JsonObject } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
 import { type Brackets, Byte } from '../../json/bytes.js';
-import { pastSpace } from '../../json/validate.js';
 import { tryParseJson } from '../../json/try-parse.js';
 
 /** What a response says of the kind of its rows. */
@@ -103,12 +102,6 @@ export function mayBeResponse(value: JsonObject): boolean {
   const found = value.list ?? value.count_response ?? value.group_response ?? value.details;
   if (found === undefined && queryResponseOf(value) === undefined) return false;
   return value.uuid === undefined || !namesRowKind(value.meta);
-}
-
-/** Whether the object at `at` opens as an error response does, with the key `code`. */
-export function opensLikeError(bytes: Buffer, at: number): boolean {
-  at = pastSpace(bytes, at + 1);
-  return bytes[at + 1] === 0x63 && bytes[at + 3] === 0x64 && bytes[at + 5] === Byte.QUOTE;
 }
 
 /** The problem to report for a count, group or error response, which must not pass for an empty page. */

@@ -39,6 +39,7 @@ export async function readRange(file: FileHandle, start: number, end: number): P
 export const fileInput = (name: string, size: number): Input => ({
   name,
   size,
+  isFile: true,
   read: () => fileChunks(name, size),
   async open() {
     const file = await open(name);

@@ -13,6 +13,8 @@ export interface Input {
   readonly name: string;
   /** Unknown for a pipe. */
   readonly size: number | undefined;
+  /** Whether `name` is the path of a regular file, which any thread may read for itself. */
+  readonly isFile?: boolean;
   /** Streams it from the start. */
   read(signal?: AbortSignal): ByteStream;
   /** Opens it for seeking. A pipe is first read to its end, into its spool. */

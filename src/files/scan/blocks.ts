@@ -18,7 +18,7 @@ export interface ReadSettings {
   readonly onProgress?: ((progress: FileProgress) => void) | undefined;
 }
 
-interface BlockOrigin {
+export interface BlockOrigin {
   readonly file: string;
   /** The kind that the file's name gives. */
   readonly kind: string | undefined;

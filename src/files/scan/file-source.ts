@@ -1,13 +1,13 @@
-import { availableParallelism } from 'node:os';
 import type { Pace } from '../../pace.js';
-import type { ResultCollector } from '../../executors/stream/result-collector.js';
-import type { Selection } from '../../executors/stream/pass.js';
+import { ResultCollector, rowOf } from '../../executors/stream/result-collector.js';
+import type { Pass, Selection } from '../../executors/stream/pass.js';
 import type { RowSource } from '../../executors/stream/source.js';
 import type { JsonObject } from '../../value/json.js';
 import { blocksOf, totalSize, type ReadSettings } from './blocks.js';
+import { hasGivenUp, lineJobOf, scanRanges, type LineJob } from './line-ranges.js';
 import { PassLog, type LogOptions } from './pass-log.js';
-import { Scanner, type ScanSettings } from './scanner.js';
-import type { ScanWorker } from './workers.js';
+import { Scanner, type ScanReport } from './scanner.js';
+import { WorkerPool, type PoolOptions } from './worker-pool.js';
 
 /** Rows that follow one another in a file and have one kind. */
 export interface FileRows {
@@ -17,16 +17,12 @@ export interface FileRows {
   readonly rows: JsonObject[];
 }
 
-export interface SourceOptions extends ReadSettings, ScanSettings, LogOptions {
-  readonly workers: number | undefined;
-}
+export interface SourceOptions extends ReadSettings, PoolOptions, LogOptions {}
 
 /** A worker takes about as long to start as this many bytes take to scan. */
-const BYTES_PER_WORKER = 64 * 1024 * 1024;
-/** The cost of a byte that the pre-filter rules out, relative to one that is scanned. */
-const RULED_OUT_COST = 0.1;
-/** The main thread, which reads and splits, cannot keep more busy. */
-const MOST_WORKERS = 6;
+const BYTES_PER_WORKER = 48 * 1024 * 1024;
+/** A main thread that reads and splits for its workers cannot keep more busy. */
+const MOST_FED_WORKERS = 6;
 
 /** The rows of files, for the stream executor. */
 export class FileSource implements RowSource {
@@ -49,7 +45,7 @@ export class FileSource implements RowSource {
       if (runs.length === 0 || runs.at(-1)!.kind !== kind)
         runs.push({ file, kind, rows: [], positions: [] });
       const run = runs.at(-1)!;
-      run.rows.push(whole?.() ?? row);
+      run.rows.push(whole ? rowOf(whole()) : row);
       run.positions.push(position);
     });
     for await (const block of blocksOf(this.options, scanner.paths, pace)) {
@@ -62,64 +58,63 @@ export class FileSource implements RowSource {
     log.end(selection?.kind);
   }
 
+  async gather(pass: Pass, pace: Pace): Promise<ResultCollector> {
+    const job = await lineJobOf(this.options, pace);
+    return (job && (await this.#gatherLines(job, pass, pace))) ?? this.#gatherBlocks(pass, pace);
+  }
+
+  /** Every thread reads for itself. Gives nothing, and warns of nothing, unless the files suit that. */
+  async #gatherLines(job: LineJob, pass: Pass, pace: Pace): Promise<ResultCollector | undefined> {
+    const { options } = this;
+    const collector = new ResultCollector(pass);
+    const scanner = Scanner.into(collector, options);
+    if (!scanner.shreds) return undefined;
+    const { totalBytes } = job;
+    const reports: ScanReport[] = [];
+    const pool = new WorkerPool(options, pass, (report) => reports.push(report), job);
+    try {
+      for (const { file, bytes, report } of scanRanges(job, scanner)) {
+        // Most files that are not JSON Lines show it in their first range.
+        if (reports.push(report) === 1) await pool.grow(totalBytes / BYTES_PER_WORKER);
+        options.onProgress?.({ file, bytes, totalBytes });
+        if (pace.due) await pace.rest();
+      }
+      if (!hasGivenUp(job)) await pace.wait(pool.mergeInto(collector));
+      if (hasGivenUp(job)) return undefined;
+    } finally {
+      await pool.stop();
+    }
+    const log = new PassLog(options);
+    for (const report of reports) log.add(report);
+    log.end(pass.kind);
+    return collector;
+  }
+
   /** The main thread reads and splits, hands blocks to workers whose queues have room, and scans the rest. */
-  async gather(collector: ResultCollector, pace: Pace): Promise<void> {
+  async #gatherBlocks(pass: Pass, pace: Pace): Promise<ResultCollector> {
     const { options } = this;
     const log = new PassLog(options);
-    const scanner = new Scanner(options, collector.pass, (row, position, whole) => {
-      collector.add(row, position, whole);
-    });
-    const workers: ScanWorker[] = [];
+    const collector = new ResultCollector(pass);
+    const scanner = Scanner.into(collector, options);
+    const pool = new WorkerPool(options, pass, (report) => log.add(report));
     const size = totalSize(options.inputs) ?? 0;
-    let bytes = 0;
-    let cost = 0;
     try {
-      await this.#startWorkers(workers, 0, collector, log);
+      await pool.grow(0);
       for await (const block of blocksOf(options, scanner.paths, pace)) {
         if ('rows' in block) log.add(scanner.scan(block));
-        else if (!workers.some((worker) => worker.offer(block))) {
-          const report = scanner.scan(block);
-          log.add(report);
-          bytes += block.bytes.length;
-          cost += block.bytes.length - report.ruledOut * (1 - RULED_OUT_COST);
+        else if (!pool.offer(block)) {
+          log.add(scanner.scan(block));
           // The size of a pipe, or of what a gzip file holds, shows only as it is read.
           const expected = Math.max(size - block.offset, block.offset > size ? block.offset : 0);
-          await this.#startWorkers(workers, (expected * cost) / (bytes || 1), collector, log);
+          await pool.grow(Math.min(expected / BYTES_PER_WORKER, MOST_FED_WORKERS));
         }
         if (log.failed) break;
       }
-      for (const part of await Promise.all(workers.map((worker) => worker.finish()))) {
-        if (part) collector.merge(part);
-      }
-      log.end(collector.pass.kind);
+      await pool.mergeInto(collector);
     } finally {
-      await Promise.all(workers.map((worker) => worker.stop()));
+      await pool.stop();
     }
-  }
-
-  /** Starts as many workers as were asked for, or as `size` bytes of scanning pay for. */
-  async #startWorkers(
-    workers: ScanWorker[],
-    size: number,
-    { pass }: ResultCollector,
-    log: PassLog,
-  ): Promise<void> {
-    const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;
-    const asked = this.options.workers;
-    const worthwhile = Math.min(Math.floor(size / BYTES_PER_WORKER), MOST_WORKERS);
-    // In a short run, reading and compiling keep a core busy too.
-    const reserved = worthwhile < MOST_WORKERS ? 2 : 1;
-    const count = asked ?? (worthwhile && Math.min(worthwhile, availableParallelism() - reserved));
-    if (workers.length >= count) return;
-    const { ScanWorker } = await import('./workers.js');
-    const settings = { names, usualKind, anyKind, rowPath, strict, skipInvalid };
-    while (workers.length < count) {
-      workers.push(new ScanWorker({ settings, pass }, (report) => log.add(report)));
-    }
-    for (const worker of asked ? workers : []) {
-      await worker.started;
-      if (worker.startFailure)
-        warn(`A worker thread did not start: ${worker.startFailure.message}`);
-    }
+    log.end(pass.kind);
+    return collector;
   }
 }

@@ -22,10 +22,10 @@ export class PassLog {
     return this.#broken > 0 && !this.options.skipInvalid;
   }
 
-  add({ broken, faults, warning, ruledOut, hasKind, otherKind }: ScanReport): void {
+  add({ broken, faults, warning, hasKind, otherKind }: ScanReport): void {
     const { warn, skipInvalid, onSkipped } = this.options;
     if (warning) warn(warning);
-    this.#mayHaveKind ||= hasKind || ruledOut > 0;
+    this.#mayHaveKind ||= hasKind;
     this.#otherKind ??= otherKind;
     if (broken === 0) return;
     this.#broken += broken;

@@ -1,4 +1,5 @@
 import { pathsRead, selectorOf, type Selection } from '../../executors/stream/pass.js';
+import type { HeldRow, ResultCollector } from '../../executors/stream/result-collector.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
 import { printPath, type Path } from '../../value/path.js';
@@ -9,16 +10,15 @@ import {
   findRows,
   isEmptyPage,
   mayBeResponse,
-  opensLikeError,
   RESPONSE_PATHS,
   whyNoRows,
 } from '../formats/envelope.js';
 import type { BrokenRow } from '../failures.js';
-import { Brackets, Byte } from '../../json/bytes.js';
+import { Brackets, Byte, isSpace } from '../../json/bytes.js';
 import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
-import type { Block } from './blocks.js';
-import { Prefilter } from './prefilter.js';
-import { pathPicker, Projection } from './projection.js';
+import { BlockShredder } from './block-shredder.js';
+import type { Block, BlockOrigin } from './blocks.js';
+import { pathPicker } from './path-picker.js';
 import { depthProblem, syntaxProblem, wrappingAdvice } from './row-checks.js';
 import { Splitter } from '../formats/json-splitter.js';
 
@@ -36,8 +36,6 @@ export interface ScanSettings {
 
 /** The statistics and problems of scanning one block. */
 export interface ScanReport {
-  /** The bytes of the values that the pre-filter ruled out. */
-  ruledOut: number;
   broken: number;
   /** The first few of them. */
   readonly faults: BrokenRow[];
@@ -47,11 +45,14 @@ export interface ScanReport {
   otherKind: string | undefined;
 }
 
-/** Gets each selected row. `row` has the paths that the pass reads; `whole`, if given, makes the row to show. */
+/**
+ * Gets each selected row. `row` has the paths that the pass reads; `whole`, if given, makes the row to
+ * show, or its JSON.
+ */
 export type RowCallback = (
   row: JsonObject,
   position: number,
-  whole: (() => JsonObject) | undefined,
+  whole: (() => HeldRow) | undefined,
   kind: string | undefined,
 ) => void;
 
@@ -63,7 +64,20 @@ const MOST_LEVELS = 8;
 const KINDLESS = 'Rows without a kind were left out. Name the file after their kind, or give one.';
 const INNER_SIZES = { response: 0, value: Infinity, careful: Infinity };
 
-/** Finds the rows of a selection in blocks, parsing as little as it can of the other rows. */
+/** Where the values of a span list are, counted from the first. A fault is an empty value. */
+function extentsOf(marks: readonly number[]): { from: number; to: number; extents: Uint32Array } {
+  const from = marks[0]!;
+  const extents = new Uint32Array((marks.length / 3) * 2);
+  let to = from;
+  for (let i = 0, at = 0; i < marks.length; i += 3, at += 2) {
+    if (marks[i + 1]! < 0) continue;
+    extents[at] = marks[i]! - from;
+    extents[at + 1] = (to = marks[i + 1]!) - from;
+  }
+  return { from, to, extents };
+}
+
+/** Finds the rows of a selection in blocks, shredding the ordinary ones and parsing the rest. */
 export class Scanner {
   /** The paths that it reads of each value in a file, or nothing if it needs them whole. */
   readonly paths: readonly Path[] | undefined;
@@ -71,41 +85,76 @@ export class Scanner {
   readonly #take: RowCallback;
   readonly #kind: string | undefined;
   readonly #selects: ((row: JsonObject) => boolean) | undefined;
-  readonly #prefilter: Prefilter | undefined;
-  readonly #projection: Projection | undefined;
+  readonly #shredder: BlockShredder | undefined;
   readonly #showsAll: boolean;
   /** Drops what a masked page does not need of a parsed row, since a sort may hold every match. */
   readonly #trim: ((row: JsonObject) => JsonObject) | undefined;
-  #block!: Block;
+  #block!: BlockOrigin;
   #bytes!: Buffer;
   #report!: ScanReport;
   /** The first row of a file is always parsed, since it shows whether the file holds rows at all. */
   #isFirst = false;
 
-  /** Without a selection it gives every row, whole. */
-  constructor(settings: ScanSettings, selection: Selection | undefined, take: RowCallback) {
+  /** Without a selection it gives every row, whole. A collector may take rows as vectors instead. */
+  constructor(
+    settings: ScanSettings,
+    selection: Selection | undefined,
+    take: RowCallback,
+    collector?: ResultCollector,
+  ) {
     this.#settings = settings;
     this.#take = take;
     this.#kind = settings.anyKind ? undefined : selection?.kind;
     this.#selects = selection && selectorOf(selection);
     this.#showsAll = !selection?.shown;
     if (!selection || settings.strict) return;
-    this.#prefilter = Prefilter.of(selection);
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
     if (this.#showsAll && paths.length === 0) return;
+    if (settings.rowPath.length === 0) {
+      this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
+    }
+    if (this.#showsAll) return;
     const inRow = (path: Path): Path => [...settings.rowPath, ...path];
     const wanted = [...paths, ['meta', 'kind']];
-    const stops = [...RESPONSE_PATHS, inRow(['meta', 'references'])];
-    this.#projection = new Projection(wanted.map(inRow), stops);
-    if (this.#showsAll) return;
-    this.paths = [...wanted.map(inRow), ...stops];
+    this.paths = [...[...wanted, ['meta', 'references']].map(inRow), ...RESPONSE_PATHS];
     this.#trim = pathPicker(wanted);
   }
 
+  /** A scanner that fills a collector. */
+  static into(collector: ResultCollector, settings: ScanSettings): Scanner {
+    const take: RowCallback = (row, position, whole) => collector.add(row, position, whole);
+    return new Scanner(settings, collector.pass, take, collector);
+  }
+
+  /** Whether it can scan lines that have not been split. */
+  get shreds(): boolean {
+    return this.#shredder !== undefined;
+  }
+
   scan(block: Block): ScanReport {
+    this.#start(block);
+    if ('rows' in block) this.#scanRows(block.rows, block.kind);
+    else {
+      this.#bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
+      this.#scanSpans(block.spans, block.kind, 0);
+    }
+    return this.#report;
+  }
+
+  /** Takes each line for a value. The lines of faults are not known. */
+  scanLines(bytes: Buffer, origin: BlockOrigin): ScanReport {
+    this.#start(origin);
+    this.#bytes = bytes;
+    this.#shred(0, bytes.length, undefined, origin.kind, (start, end) => {
+      while (start < end && isSpace(bytes[start]!)) start++;
+      if (start < end) this.#parse(start, end, NaN, origin.kind, 0);
+    });
+    return this.#report;
+  }
+
+  #start(block: BlockOrigin): void {
     this.#block = block;
     this.#report = {
-      ruledOut: 0,
       broken: 0,
       faults: [],
       warning: undefined,
@@ -113,15 +162,6 @@ export class Scanner {
       otherKind: undefined,
     };
     this.#isFirst ||= block.isFirst;
-    if ('rows' in block) {
-      this.#scanRows(block.rows, block.kind);
-      return this.#report;
-    }
-    this.#bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
-    this.#prefilter?.start(this.#bytes);
-    this.#projection?.start(this.#bytes);
-    this.#scanSpans(block.spans, block.kind, 0);
-    return this.#report;
   }
 
   /** Whether to read on, which after a broken row only `skipInvalid` allows. */
@@ -139,35 +179,50 @@ export class Scanner {
     const { names } = this.#settings;
     for (const { marks, faults, envelope } of lists) {
       const kind = (envelope && kindOfEnvelope(names, envelope)) ?? outerKind;
-      for (let i = 0; i < marks.length && this.#goesOn; i += 3) {
-        const start = marks[i]!;
-        const end = marks[i + 1]!;
-        if (end < 0) this.#fault(start, marks[i + 2]!, faults[~end]!);
-        else if (!this.#scanUnparsed(start, end, kind))
-          this.#parse(start, end, marks[i + 2]!, kind, level);
+      const parse = (i: number): void => {
+        const [start, end, line] = [marks[3 * i]!, marks[3 * i + 1]!, marks[3 * i + 2]!];
+        if (end < 0) this.#fault(start, line, faults[~end]!);
+        else this.#parse(start, end, line, kind, level);
+      };
+      const count = marks.length / 3;
+      if (!this.#shredder) for (let i = 0; i < count && this.#goesOn; i++) parse(i);
+      else if (count > 0 && this.#goesOn) {
+        const { from, to, extents } = extentsOf(marks);
+        this.#shred(from, to, extents, kind, (_start, _end, i) => parse(i));
       }
     }
   }
 
-  /** The fast path: pre-filters and projects an ordinary row. False if it must be parsed whole. */
-  #scanUnparsed(start: number, end: number, kind: string | undefined): boolean {
-    if (this.#isFirst || this.#bytes[start] !== Byte.OPEN_OBJECT) return false;
-    // A saved error response means that rows are missing, so it must be reported under any filter.
-    if (this.#prefilter?.admits(start, end) === false && !opensLikeError(this.#bytes, start)) {
-      this.#report.ruledOut += end - start;
-      return true;
-    }
-    const { rowPath } = this.#settings;
-    const part = this.#projection?.read(start, end);
-    const row = part && memberAt(part, rowPath);
-    if (!isObject(row)) return false;
-    let parsed: JsonObject | undefined;
-    const whole = (): JsonObject => {
-      parsed ??= parseJson(this.#bytes.toString('utf8', start, end)) as JsonObject;
-      return memberAt(parsed, rowPath) as JsonObject;
+  /** Scans the values between two indexes in file order. `parse` gets those that are not ordinary rows. */
+  #shred(
+    from: number,
+    to: number,
+    given: Uint32Array | undefined,
+    kind: string | undefined,
+    parse: (start: number, end: number, index: number) => void,
+  ): void {
+    const bytes = this.#bytes.subarray(from, to);
+    const usual = kind ?? this.#settings.usualKind;
+    const isWanted = (named: string | undefined): boolean => this.#isWanted(named ?? usual);
+    const shredded = this.#shredder!.shred(bytes, given, this.#isFirst, isWanted);
+    const { extents, unsure, selected, parts } = shredded;
+    let next = 0;
+    const parseUpTo = (row: number): void => {
+      for (; next < unsure.length && unsure[next]! < row && this.#goesOn; next++) {
+        const i = unsure[next]!;
+        parse(from + extents[2 * i]!, from + extents[2 * i + 1]!, i);
+      }
     };
-    this.#offer(row, start, kindOfRow(row) ?? kind, this.#showsAll ? whole : undefined);
-    return true;
+    for (const [i, part] of parts.entries()) {
+      const row = selected[i]!;
+      parseUpTo(row);
+      if (!this.#goesOn) return;
+      const start = extents[2 * row]!;
+      const text = (): string => bytes.toString('utf8', start, extents[2 * row + 1]);
+      const position = this.#block.offset + from + start;
+      this.#take(part, position, this.#showsAll ? text : undefined, kindOfRow(part) ?? usual);
+    }
+    parseUpTo(Infinity);
   }
 
   #parse(start: number, end: number, line: number, kind: string | undefined, level: number): void {
@@ -250,11 +305,16 @@ export class Scanner {
     whole: (() => JsonObject) | undefined,
   ): void {
     const kind = named ?? this.#settings.usualKind;
-    if (this.#kind === undefined || kind === this.#kind) {
-      this.#report.hasKind = true;
-      if (this.#selects?.(row) ?? true) this.#take(row, this.#block.offset + at, whole, kind);
-    } else if (kind !== undefined) this.#report.otherKind = kind;
+    if (this.#isWanted(kind) && (this.#selects?.(row) ?? true)) {
+      this.#take(row, this.#block.offset + at, whole, kind);
+    }
+  }
+
+  #isWanted(kind: string | undefined): boolean {
+    if (this.#kind === undefined || kind === this.#kind) return (this.#report.hasKind = true);
+    if (kind !== undefined) this.#report.otherKind = kind;
     else this.#report.warning ??= `${this.#block.file}: ${KINDLESS}`;
+    return false;
   }
 
   #fault(at: number, line: number, problem: string): void {

@@ -3,6 +3,7 @@ import { Code, TrommelError } from '../../errors.js';
 import type { Collected } from '../../executors/stream/result-collector.js';
 import type { Pass } from '../../executors/stream/pass.js';
 import type { JsonBlock } from './blocks.js';
+import type { LineJob } from './line-ranges.js';
 import type { ScanReport, ScanSettings } from './scanner.js';
 
 export interface WorkerSetup {
@@ -12,7 +13,7 @@ export interface WorkerSetup {
 
 export type WorkerMessage =
   | { readonly ready: true }
-  | { readonly report: ScanReport; readonly buffer: ArrayBuffer }
+  | { readonly reports: ScanReport[]; readonly buffer?: ArrayBuffer }
   | { readonly collected: Collected }
   | { readonly refusal: Pick<TrommelError, 'code' | 'reason' | 'message'> };
 
@@ -33,7 +34,12 @@ export class ScanWorker {
   #failure: TrommelError | undefined;
   readonly #collected: Promise<Collected | undefined>;
 
-  constructor(assignment: WorkerSetup, onReport: (report: ScanReport) => void) {
+  /** With a `job` it claims ranges of that as soon as it has started, and takes no blocks. */
+  constructor(
+    assignment: WorkerSetup,
+    onReport: (report: ScanReport) => void,
+    readonly job?: LineJob,
+  ) {
     // Flags such as --input-type, which the program may have been started with, stop a worker.
     const options = { workerData: assignment, execArgv: [] };
     this.#worker = new Worker(new URL('./scan-worker.js', import.meta.url), options);
@@ -43,15 +49,20 @@ export class ScanWorker {
       this.#worker.on('message', (reply: WorkerMessage) => {
         if ('ready' in reply) {
           this.#ready = true;
+          this.#used = job !== undefined;
+          if (job) this.#worker.postMessage(job);
           start();
-        } else if ('report' in reply) {
-          this.#held--;
-          this.#spare.push(reply.buffer);
-          onReport(reply.report);
+        } else if ('reports' in reply) {
+          if (reply.buffer) {
+            this.#held--;
+            this.#spare.push(reply.buffer);
+          }
+          for (const report of reply.reports) onReport(report);
         } else if ('collected' in reply) resolve(reply.collected);
         else {
           const { code, reason, message } = reply.refusal;
           this.#failure ??= new TrommelError(code, reason, message);
+          resolve(undefined);
         }
       });
       const fail = (cause: Error): void => {
@@ -84,7 +95,7 @@ export class ScanWorker {
   /** Its partial result, once it has scanned all its blocks. */
   async finish(): Promise<Collected | undefined> {
     if (!this.#used) return undefined;
-    this.#worker.postMessage(null);
+    if (!this.job) this.#worker.postMessage(null);
     const collected = await this.#collected;
     if (this.#failure) throw this.#failure;
     return collected;

@@ -1,15 +1,17 @@
 import {
   isJsonEntry,
   needsDictionary,
-  valueOfEntry,
+  valuesInRow,
   type Codes,
   type Dictionary,
   type Entry,
   type Vector,
 } from '../../../aggregate/vector.js';
+import { extractor } from '../../../aggregate/entries.js';
+import { CodeMap } from '../../../value/code-map.js';
 import type { JsonObject } from '../../../value/json.js';
 import type { Reached } from '../../../value/values-at.js';
-import { extractor, type ColumnSpec } from './column-spec.js';
+import type { ColumnSpec } from './column-spec.js';
 import { firstWhere } from '../../../arrays/first-where.js';
 import { grown } from '../../../arrays/grow.js';
 
@@ -37,7 +39,7 @@ export class Column implements Vector, Dictionary {
   /** Rows that hold no value. */
   empty = 0;
   values: Entry[];
-  readonly dictionary: Map<Reached, number> | undefined;
+  readonly dictionary: CodeMap<Entry> | undefined;
   codes: Codes | undefined;
   /** Each row's first cell, then the end. Absent while every row is one cell. */
   offsets: Uint32Array | undefined;
@@ -55,7 +57,7 @@ export class Column implements Vector, Dictionary {
     withDictionary = true,
   ) {
     this.values = withDictionary ? [undefined] : [];
-    this.dictionary = withDictionary ? new Map() : undefined;
+    this.dictionary = withDictionary ? new CodeMap((code) => this.values[code]) : undefined;
     this.codes = withDictionary ? zeros : undefined;
     this.#extract = extractor(spec, (entry) => this.add(entry));
   }
@@ -122,17 +124,7 @@ export class Column implements Vector, Dictionary {
 
   /** The values of a row, as an expression or a comparison reads them. */
   valuesOf(row: number): Reached[] {
-    const values: Reached[] = [];
-    for (let cell = this.firstCell(row), end = this.firstCell(row + 1); cell < end; cell++) {
-      const entry = this.valueAt(cell);
-      if (entry !== undefined) values.push(this.decode(entry));
-    }
-    return values;
-  }
-
-  /** The value that one of its entries stands for. */
-  decode(entry: Reached): Reached {
-    return this.spec.view === 'reached' ? entry : (valueOfEntry(entry) as Reached);
+    return valuesInRow(this, this.spec.view, row);
   }
 
   /** Fills the place of a deleted row. Repeating a neighbour keeps an ordered column in order. */

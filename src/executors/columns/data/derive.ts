@@ -1,6 +1,8 @@
+import { entryWriter } from '../../../aggregate/entries.js';
+import { decodeEntry } from '../../../aggregate/vector.js';
 import { evaluatorOver, isPerValue } from '../../../filter/expression/evaluate.js';
 import type { Reached } from '../../../value/values-at.js';
-import { entryWriter, type ColumnSpec } from './column-spec.js';
+import type { ColumnSpec } from './column-spec.js';
 import type { Column } from './column.js';
 
 /**
@@ -19,7 +21,7 @@ export function deriver(spec: ColumnSpec, sources: readonly Column[]): (column: 
   const only = sources.length === 1 && sources[0]!.codes ? sources[0] : undefined;
   const ofCode = evaluatorOver<number>(expression, spec.derived!.now, () => (code) => {
     const entry = only!.values[code];
-    return entry === undefined ? [] : [only!.decode(entry)];
+    return entry === undefined ? [] : [decodeEntry(entry, only!.spec.view)];
   });
   const known = new Array<readonly Reached[] | undefined>(only?.values.length ?? 0);
   const perValue = isPerValue(expression);

@@ -10,7 +10,7 @@ import { CHUNK_VERSIONS } from '../../../storage/chunk-ranges.js';
 import type { Reached } from '../../../value/values-at.js';
 import { has, type Bits } from '../data/bits.js';
 import type { Entry } from '../../../aggregate/vector.js';
-import { SOME_MAP } from '../data/column-spec.js';
+import { SOME_MAP } from '../../../aggregate/entries.js';
 import type { Column } from '../data/column.js';
 
 /** Raise it with any change to the layout or to what a column holds: older chunks are then rebuilt. */
