@@ -1,13 +1,22 @@
-// `trommel list` over a JSON Lines export, as whole processes, beside DuckDB's read_json and jq.
+// `trommel list` over an export of findings, as whole processes, beside DuckDB, ClickHouse and jq.
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { agree, figure, measure, median, progress, table, targets, timed } from './harness.js';
-import { LITERALS, scratchFolder, writeExport } from './workload.js';
+import { installClickHouse } from './clickhouse/session.js';
+import {
+  againstBest,
+  agree,
+  contest,
+  figure,
+  measure,
+  progress,
+  race,
+  table,
+  targets,
+} from './harness.js';
+import { output, peerQuery, trommelList } from './processes.js';
+import { LITERALS, scratchFolder, sqlText, writeExport } from './workload.js';
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const SMALL_HEAP = ['--max-old-space-size=128'];
 const PATHS = [
   'spec.level',
   'spec.ecosystem',
@@ -16,56 +25,67 @@ const PATHS = [
   'tenant_meta.namespace',
 ];
 
-/** Each job counts rows by `path`. The filter is given in each side's own language. */
+/** Each job counts rows by `path`. A selective one keeps a level and a category. */
 const JOBS = {
-  selective: LITERALS.map(({ level, category }) => ({
-    path: 'spec.ecosystem',
-    filter: `spec.level == ${level} and spec.finding_categories contains ${category}`,
-    sql: `spec.level = '${level}' AND list_contains(spec.finding_categories, '${category}')`,
-    jq: `.spec.level == "${level}" and any(.spec.finding_categories[]; . == "${category}")`,
-  })),
-  unfiltered: PATHS.map((path) => ({ path, filter: '', sql: 'true', jq: 'true' })),
+  selective: LITERALS.map(({ level, category }) => ({ path: 'spec.ecosystem', level, category })),
+  unfiltered: PATHS.map((path) => ({ path })),
 };
 
-function run(command, args) {
-  const { status, stdout, stderr, error } = spawnSync(command, args, { encoding: 'utf8' });
-  if (status !== 0) throw new Error(`${command} failed: ${error?.message ?? stderr}`);
-  return stdout;
+/** ClickHouse has an empty text where a row has no value. */
+const counts = (rows) => Object.fromEntries(rows.map(([key, count]) => [key || null, count]));
+
+function trommel(file, { path, level, category }) {
+  const filter = level
+    ? `spec.level == ${level} and spec.finding_categories contains ${category}`
+    : '';
+  return counts(trommelList(file, ['-f', filter, '--group-aggregation-paths', path]));
 }
 
-const node = (...args) => run(process.execPath, args);
+/** Each peer declares only the fields that the job reads. */
+const DIALECTS = {
+  DuckDB: {
+    types: ['VARCHAR', 'VARCHAR[]'],
+    has: 'list_contains',
+    from: (file, top, fields) =>
+      `read_json(${file}, format = 'newline_delimited', columns = {${top}: 'STRUCT(${fields})'})`,
+  },
+  ClickHouse: {
+    types: ['String', 'Array(String)'],
+    has: 'has',
+    from: (file, top, fields) => `file(${file}, JSONEachRow, '${top} Tuple(${fields})')`,
+  },
+};
 
-function trommel(file, { path, filter }, flags = []) {
-  const list = ['list', file, '-f', filter, '--group-aggregation-paths', path];
-  const { groups } = JSON.parse(node(...flags, here('../dist/cli.cjs'), ...list)).group_response;
-  const entry = ([key, group]) => [JSON.parse(key)[0].value, group.aggregation_count.count];
-  return Object.fromEntries(Object.entries(groups).map(entry));
+function peer(name, file, { path, level, category }) {
+  const {
+    types: [text, list],
+    has,
+    from,
+  } = DIALECTS[name];
+  const [top, key] = path.split('.');
+  const fields = [
+    `${key} ${text}`,
+    ...(level ? [`level ${text}`, `finding_categories ${list}`] : []),
+  ];
+  const where = level
+    ? `WHERE spec.level = '${level}' AND ${has}(spec.finding_categories, '${category}')`
+    : '';
+  const sql = `SELECT ${path}, count(*) FROM ${from(sqlText(file), top, fields)} ${where} GROUP BY 1`;
+  return counts(peerQuery(name, sql));
 }
 
-function duckdb(file, { path, sql }) {
-  const source = `read_json('${file.replaceAll("'", "''")}')`;
-  const query = `SELECT ${path}, count(*) FROM ${source} WHERE ${sql} GROUP BY 1`;
-  return JSON.parse(node(here('files-duckdb.js'), query));
+function jq(file, { path, level, category }) {
+  const test = `.spec.level == "${level}" and any(.spec.finding_categories[]; . == "${category}")`;
+  const program = `reduce (inputs | select(${test}) | .${path} | tostring) as $key ({}; .[$key] += 1)`;
+  return JSON.parse(output('jq', ['-n', program, file]));
 }
 
-function jq(file, job) {
-  const program = `reduce (inputs | select(${job.jq}) | .${job.path} | tostring) as $key ({}; .[$key] += 1)`;
-  return JSON.parse(run('jq', ['-n', program, file]));
-}
-
-/** The sides take turns, so that a busy moment slows all alike. jq is slow, and runs once. */
-async function compare(name, file, jobs, sides) {
-  const times = Object.fromEntries(Object.keys(sides).map((side) => [side, []]));
-  for (const [turn, job] of jobs.entries()) {
-    let expected;
-    for (const [side, work] of Object.entries(sides)) {
-      if (side === 'jq' && turn > 0) continue;
-      const { ms, result } = await timed(() => work(file, job));
-      agree(`${side} on the ${name} job`, result, (expected ??= result));
-      times[side].push(ms);
-    }
-  }
-  return Object.fromEntries(Object.entries(times).map(([side, all]) => [side, median(all)]));
+/** jq is slow, and runs once. */
+async function againstJq(file, ms) {
+  const [job] = JOBS.selective;
+  const theirs = await measure([job], () => jq(file, job), 0);
+  agree('jq', theirs.results[0], trommel(file, job));
+  return theirs.ms / ms;
 }
 
 async function growth(folder, file) {
@@ -74,46 +94,47 @@ async function growth(folder, file) {
   for (let copy = 0; copy < 10; copy++) appendFileSync(large, bytes);
   const rows = [];
   for (const [name, jobs] of Object.entries(JOBS)) {
-    const [one, ten] = [
-      await measure(jobs.slice(0, 3), (job) => trommel(file, job, SMALL_HEAP), 0),
-      await measure(jobs.slice(0, 3), (job) => trommel(large, job, SMALL_HEAP), 0),
-    ];
+    const sides = [file, large].map((each) => (job) => trommel(each, job));
+    const [one, ten] = await race(jobs.slice(0, 3), sides, 0);
     const tenfold = Object.entries(one.results[0]).map(([key, count]) => [key, 10 * count]);
     agree(`The ${name} job on ten copies`, ten.results[0], Object.fromEntries(tenfold));
     rows.push([name, one.ms, ten.ms]);
   }
-  table('Under a 128 MB heap (ms)', ['Job', 'The file', 'Ten times the file'], rows);
+  table('Milliseconds a process', ['Job', 'The file', 'Ten times the file'], rows);
   return Math.max(...rows.map(([, one, ten]) => ten / one));
 }
 
 export default async function files({ rows, quick }) {
+  installClickHouse();
   const folder = scratchFolder();
   progress(`writing ${figure(rows)} findings`);
   const file = writeExport(folder, rows);
-  const hasJq = spawnSync('jq', ['--version']).status === 0;
-  if (!hasJq) progress('jq is not installed, so it is left out');
-  const sides = { trommel, duckdb, ...(hasJq && { jq }) };
+  const sides = { Trommel: { run: (job) => trommel(file, job) } };
+  for (const name of Object.keys(DIALECTS)) sides[name] = { run: (job) => peer(name, file, job) };
   const ms = {};
   for (const [name, jobs] of Object.entries(JOBS)) {
-    progress(`the ${name} job`);
-    ms[name] = await compare(name, file, jobs.slice(0, quick ? 2 : undefined), sides);
+    ms[name] = await contest(name, sides, jobs.slice(0, quick ? 2 : undefined), quick ? 0 : 15_000);
   }
-  table(
-    `Grouping ${figure(rows)} findings in ${figure(statSync(file).size / 1e6)} MB of JSON Lines (ms a process)`,
-    ['Job', 'Trommel', 'DuckDB', 'jq'],
-    Object.entries(ms).map(([name, side]) => [name, side.trommel, side.duckdb, side.jq]),
-  );
-  const against = (name, side) => ms[name][side] / ms[name].trommel;
-  targets(
-    [
-      { name: 'Selective, against DuckDB', value: against('selective', 'duckdb'), atLeast: 2 },
-      hasJq && { name: 'Selective, against jq', value: against('selective', 'jq'), atLeast: 10 },
-      { name: 'Unfiltered, against DuckDB', value: against('unfiltered', 'duckdb'), atLeast: 1 },
-      !quick && {
-        name: 'Time for ten times the file',
-        value: await growth(folder, file),
-        atMost: 12,
-      },
-    ].filter(Boolean),
-  );
+  const size = `${figure(rows)} findings in ${figure(statSync(file).size / 1e6)} MB of JSON Lines`;
+  const [selective, unfiltered] = againstBest(`Milliseconds a process, on ${size}`, ms);
+  const list = [
+    { name: 'Selective, against the best peer', value: selective, atLeast: 2 },
+    { name: 'Unfiltered, against the best peer', value: unfiltered, atLeast: 2 },
+  ];
+  if (spawnSync('jq', ['--version']).status !== 0)
+    progress('jq is not installed, so it is left out');
+  else {
+    list.push({
+      name: 'Selective, against jq',
+      value: await againstJq(file, ms.selective.Trommel),
+      atLeast: 10,
+    });
+  }
+  if (!quick)
+    list.push({
+      name: 'Time for ten times the file',
+      value: await growth(folder, file),
+      atMost: 12,
+    });
+  targets(list);
 }

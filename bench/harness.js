@@ -33,24 +33,49 @@ export async function timed(work) {
 }
 
 /**
- * The median milliseconds of `work(input)`, over whole rounds of the inputs, so that no two runs in a
- * row have the same literals. Rounds repeat for `budgetMs`; if there are several, the first third warm
- * up and are not counted. `results` has each input's result in the last round.
+ * The one way to time repeated work. In a round, the sides take turns on each input, so that a busy
+ * moment slows all alike. Rounds repeat for `budgetMs`; if there are several, the first third warm up and
+ * are not counted. For each side it gives the median `ms`, and each input's result in the last round.
  */
-export async function measure(inputs, work, budgetMs = 600) {
-  const rounds = [];
-  const results = [];
+export async function race(inputs, sides, budgetMs = 600) {
+  const records = sides.map(() => ({ rounds: [], results: [] }));
   const start = performance.now();
+  let turn = 0;
   do {
-    const times = [];
+    for (const { rounds } of records) rounds.push([]);
     for (const [i, input] of inputs.entries()) {
-      const { ms, result } = await timed(() => work(input));
-      times.push(ms);
-      results[i] = result;
+      // A different side goes first each time.
+      for (let step = 0, first = turn++; step < sides.length; step++) {
+        const side = (first + step) % sides.length;
+        const { ms, result } = await timed(() => sides[side](input));
+        records[side].rounds.at(-1).push(ms);
+        records[side].results[i] = result;
+      }
     }
-    rounds.push(times);
   } while (performance.now() - start < budgetMs);
-  return { ms: median(rounds.slice(Math.ceil((rounds.length - 1) / 3)).flat()), results };
+  return records.map(({ rounds, results }) => ({
+    ms: median(rounds.slice(Math.ceil((rounds.length - 1) / 3)).flat()),
+    results,
+  }));
+}
+
+/** A race of one side. */
+export const measure = async (inputs, work, budgetMs) => (await race(inputs, [work], budgetMs))[0];
+
+/** A race of named sides, each `{ run, answer }`, whose answers must agree. Gives each one's time. */
+export async function contest(what, sides, inputs, budgetMs) {
+  progress(what);
+  const named = Object.entries(sides);
+  const records = await race(
+    inputs,
+    named.map(([, { run }]) => run),
+    budgetMs,
+  );
+  const answers = named.map(([, { answer = (result) => result }], i) =>
+    records[i].results.map((result) => answer(result)),
+  );
+  named.forEach(([name], i) => agree(`${name}, on "${what}",`, answers[i], answers[0]));
+  return Object.fromEntries(named.map(([name], i) => [name, records[i].ms]));
 }
 
 /** Ends the benchmark if two sides give different answers. */
@@ -80,6 +105,19 @@ export function table(title, head, rows) {
   );
   console.log(`\n${title}\n`);
   for (const line of lines) console.log(`| ${line.map(pad).join(' | ')} |`);
+}
+
+/** Prints some contests by name. Gives how many times faster each one's first side is than its best other. */
+export function againstBest(title, contests) {
+  const lists = Object.values(contests).map(Object.values);
+  const speedups = lists.map(([ours, ...peers]) => Math.min(...peers) / ours);
+  const head = ['Query', ...Object.keys(Object.values(contests)[0]), 'Against the best'];
+  table(
+    title,
+    head,
+    Object.keys(contests).map((name, i) => [name, ...lists[i], times(speedups[i])]),
+  );
+  return speedups;
 }
 
 /** Prints measured values beside their targets: `{ name, value, atLeast | atMost, unit = '×' }`. */

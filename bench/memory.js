@@ -1,6 +1,5 @@
-// The ten queries on the memory store, beside mingo, sift, a hand-written loop and DuckDB.
+// The ten queries on the memory store, beside mingo, sift and a hand-written loop.
 import { compileFilter, createEngine } from 'trommel';
-import { duckdbPeer } from './duckdb-peer.js';
 import {
   agree,
   figure,
@@ -15,14 +14,7 @@ import {
 } from './harness.js';
 import { loopPeer, mingoPeer, siftPeer, siftPredicates } from './peers.js';
 import { ratios, run, warm } from './warm.js';
-import {
-  LITERALS,
-  loadWorkload,
-  parsedFindings,
-  QUERIES,
-  scratchFolder,
-  writeExport,
-} from './workload.js';
+import { LITERALS, loadWorkload, parsedFindings, QUERIES } from './workload.js';
 
 /** Each query as the first that a new engine is asked, about objects that nothing has read yet. */
 async function cold(rows, expected) {
@@ -88,9 +80,6 @@ export default async function ({ rows, quick }) {
     mingo: await run('mingo', mingoPeer(findings), literals, expected),
     sift: await run('sift', siftPeer(findings), literals, expected),
   };
-  const duckdb = await duckdbPeer(writeExport(scratchFolder(), rows));
-  peers.DuckDB = await run('DuckDB', duckdb.peer, literals, expected);
-  duckdb.close();
 
   // The smaller run goes first, so that compiled code is not counted as the larger one's columns.
   const fifth = await warm(findings.slice(0, rows / 5), literals, []);
@@ -120,8 +109,6 @@ export default async function ({ rows, quick }) {
   targets([
     { name: 'Warm, against mingo', value: geomean(speedups.mingo), atLeast: 300 },
     { name: 'Warm, against sift', value: geomean(speedups.sift), atLeast: 100 },
-    { name: 'Warm, against DuckDB', value: geomean(speedups.DuckDB), atLeast: 10 },
-    { name: 'The weakest query, against DuckDB', value: Math.min(...speedups.DuckDB), atLeast: 1 },
     { name: 'First query, against mingo', value: geomean(ratios(peers.mingo, firsts)), atLeast: 1 },
     { name: 'A write and query 1, against mingo', value: writing.ratio, atLeast: 100 },
     { name: 'compileFilter, against sift', value: geomean(compiled), atLeast: 2.5 },

@@ -5,17 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { createEngine } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { missing, startCluster } from '../test/mongodb/cluster.js';
-import {
-  agree,
-  figure,
-  measure,
-  median,
-  progress,
-  table,
-  targets,
-  timed,
-  times,
-} from './harness.js';
+import { figure, contest, progress, table, targets, timed, times } from './harness.js';
 import { handWritten } from './mongodb-peer.js';
 import { LITERALS, NAMESPACE, parsedFindings, QUERIES } from './workload.js';
 
@@ -28,20 +18,11 @@ function inOwnProcess(...args) {
   return json(spawn(process.execPath, [program, ...args], { stdio }).stdout);
 }
 
-/** The median time of each side. They take turns, so that the cluster's own chores slow both alike. */
-async function race(name, sides, budgetMs) {
-  for (const side of sides) await side(LITERALS.at(-1));
-  const runs = [];
-  const both = async (literals) => {
-    const [ours, theirs] = [
-      await timed(() => sides[0](literals)),
-      await timed(() => sides[1](literals)),
-    ];
-    agree(name, ours.result, theirs.result);
-    runs.push([ours.ms, theirs.ms]);
-  };
-  await measure(LITERALS, both, budgetMs);
-  return sides.map((_, side) => median(runs.map((run) => run[side])));
+/** The median time of each side, after a run that warms the cluster's caches. */
+async function race(name, [ours, theirs], budgetMs) {
+  for (const side of [ours, theirs]) await side(LITERALS.at(-1));
+  const sides = { Trommel: { run: ours }, 'The pipeline': { run: theirs } };
+  return Object.values(await contest(name, sides, LITERALS, budgetMs));
 }
 
 async function compare(cluster, rows, budgetMs) {

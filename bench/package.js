@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { agree, median, table, targets, timed } from './harness.js';
+import { agree, race, table, targets } from './harness.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const node = (...args) => execFileSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
@@ -19,21 +19,18 @@ async function bundleSizes(name, from) {
 export default async function ({ quick }) {
   const list = ['dist/cli.cjs', 'list', 'examples/findings.jsonl', '--page-size', '5', '-f'];
   const levels = ['CRITICAL', 'HIGH', 'MEDIUM', 'LOW'];
-  const [bare, ours] = [[], []];
-  for (let run = 0; run < (quick ? 8 : 40); run++) {
-    bare.push((await timed(() => node('-e', ''))).ms);
-    const { ms, result } = await timed(() =>
-      node(...list, `spec.level == FINDING_LEVEL_${levels[run % 4]}`),
-    );
-    agree('The page', JSON.parse(result).list.objects.length, 5);
-    ours.push(ms);
-  }
+  const [bare, ours] = await race(
+    levels,
+    [() => node('-e', ''), (level) => node(...list, `spec.level == FINDING_LEVEL_${level}`)],
+    quick ? 1000 : 8000,
+  );
+  for (const result of ours.results) agree('The page', JSON.parse(result).list.objects.length, 5);
   table(
     'Milliseconds, as whole processes',
     ['Command', 'Median'],
     [
-      ['node', median(bare)],
-      ['trommel list, on the sample export', median(ours)],
+      ['node', bare.ms],
+      ['trommel list, on the sample export', ours.ms],
     ],
   );
   table(
@@ -47,7 +44,7 @@ export default async function ({ quick }) {
   targets([
     {
       name: 'A small list, beyond bare node',
-      value: median(ours) - median(bare),
+      value: ours.ms - bare.ms,
       atMost: 100,
       unit: ' ms',
     },

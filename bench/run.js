@@ -4,7 +4,18 @@ import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
-const SUITES = ['memory', 'duckdb', 'writes', 'stores', 'http', 'files', 'package', 'mongodb'];
+const SUITES = [
+  'memory',
+  'findings',
+  'events',
+  'writes',
+  'stores',
+  'http',
+  'files',
+  'event-files',
+  'package',
+  'mongodb',
+];
 /** These take long, and run only when named. */
 const ALL_SUITES = [...SUITES, 'soak'];
 

@@ -19,13 +19,13 @@ export function scratchFolder() {
   return folder;
 }
 
-/** Writes `count` findings as JSON Lines, and gives the file's path. */
-export function writeExport(folder, count) {
-  const path = join(folder, 'findings.jsonl');
+/** Writes rows as JSON Lines, and gives the file's path. */
+export function writeLines(folder, name, rows) {
+  const path = join(folder, name);
   const file = openSync(path, 'w');
   let lines = '';
-  for (const finding of findings(count)) {
-    if ((lines += `${JSON.stringify(finding)}\n`).length < 1 << 20) continue;
+  for (const row of rows) {
+    if ((lines += `${JSON.stringify(row)}\n`).length < 1 << 20) continue;
     writeFileSync(file, lines);
     lines = '';
   }
@@ -33,6 +33,10 @@ export function writeExport(folder, count) {
   closeSync(file);
   return path;
 }
+
+export const writeExport = (folder, count) => writeLines(folder, 'findings.jsonl', findings(count));
+
+export const sqlText = (text) => `'${text.replaceAll("'", "''")}'`;
 
 export async function loadWorkload(engine, rows) {
   await engine.load('Project', PROJECTS);
@@ -94,6 +98,7 @@ const paging = (name, filter, sort) => ({
   filter,
   spec: (literals) => list({ filter: filter(literals), sort }),
   answer: uuids,
+  isPage: true,
 });
 export const UNIQUE_PATH = 'spec.target_dependency_package_name';
 
