@@ -31,7 +31,7 @@ function waitersOf(signal: AbortSignal): Set<() => void> {
 export interface Meter {
   /** The request has used up a slice of the thread's time. */
   slice(): void;
-  /** The request has gathered about this many more bytes for its response. */
+  /** The request has gathered about this many more bytes for its response, or let them go. */
   hold(bytes: number): void;
 }
 

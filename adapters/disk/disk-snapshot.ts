@@ -101,9 +101,9 @@ export class DiskSnapshot implements Snapshot {
     });
   }
 
-  read(_collection: string, versions: ArrayLike<number>): JsonObject[] {
+  read(_collection: string, versions: ArrayLike<number>, bytes = Infinity): JsonObject[] {
     return withStoreErrors(() =>
-      this.#view.texts(versions).map((json, index) => {
+      this.#view.texts(versions, bytes).map((json, index) => {
         if (json === undefined) throw lost(versions[index]!);
         return JSON.parse(json) as JsonObject;
       }),

@@ -18,8 +18,8 @@ export interface TableReader {
   head(): Head;
   /** The version of the record under a key. */
   find(collection: number, key: string): number | undefined;
-  /** The JSON of each record, at the same index. */
-  texts(versions: ArrayLike<number>): (string | undefined)[];
+  /** The JSON of each record, at the same index, up to the one that brings them past `bytes`. */
+  texts(versions: ArrayLike<number>, bytes: number): (string | undefined)[];
   /** The key and JSON of a record. */
   record(version: number): [key: string, json: string] | undefined;
   /** The numbers of a collection's bitmaps, ascending, from `first` on. */
@@ -73,4 +73,19 @@ export function escaped(text: string): string {
 
 export function unescaped(text: string): string {
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
+}
+
+/** `texts`, for a store that reads one record at a time. */
+export function textsUpTo(
+  versions: ArrayLike<number>,
+  bytes: number,
+  textOf: (version: number) => string | undefined,
+): (string | undefined)[] {
+  const texts: (string | undefined)[] = [];
+  while (texts.length < versions.length && bytes >= 0) {
+    const text = textOf(versions[texts.length]!);
+    bytes -= text?.length ?? 0;
+    texts.push(text);
+  }
+  return texts;
 }

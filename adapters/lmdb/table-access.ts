@@ -1,6 +1,6 @@
 import type { RootDatabase, Transaction } from 'lmdb';
 import { damaged } from '../../src/storage/store-errors.js';
-import type { Head, TableView, TableWriter } from '../disk/tables.js';
+import { textsUpTo, type Head, type TableView, type TableWriter } from '../disk/tables.js';
 import { END, Table, type LmdbKey } from './keys.js';
 
 export type LmdbDatabase = RootDatabase<string | Uint8Array, LmdbKey>;
@@ -72,8 +72,8 @@ export class TableAccess implements TableView, TableWriter {
     return text === undefined ? undefined : Number(text);
   }
 
-  texts(versions: ArrayLike<number>): (string | undefined)[] {
-    return Array.from(versions, (version) => this.record(version)?.[1]);
+  texts(versions: ArrayLike<number>, bytes: number): (string | undefined)[] {
+    return textsUpTo(versions, bytes, (version) => this.record(version)?.[1]);
   }
 
   record(version: number): [string, string] | undefined {

@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { damaged } from '../../src/storage/store-errors.js';
-import type { Head, TableWriter } from '../disk/tables.js';
+import { textsUpTo, type Head, type TableWriter } from '../disk/tables.js';
 
 export const SCHEMA = `
   CREATE TABLE head (id TEXT NOT NULL, last INTEGER NOT NULL, forgotten INTEGER NOT NULL);
@@ -78,14 +78,18 @@ export class SqliteConnection implements TableWriter {
     );
   }
 
-  texts(versions: ArrayLike<number>): (string | undefined)[] {
+  texts(versions: ArrayLike<number>, bytes: number): (string | undefined)[] {
     if (isRun(versions)) {
-      const sql = 'SELECT json FROM records WHERE version BETWEEN ? AND ? ORDER BY version';
-      const texts = this.#all<string>(sql, versions[0], versions[versions.length - 1]);
-      if (texts.length === versions.length) return texts;
+      const run = [versions[0], versions[versions.length - 1]];
+      const from = 'FROM records WHERE version BETWEEN ? AND ?';
+      // `octet_length` reads only a row's header.
+      if (this.one<number>(`SELECT total(octet_length(json)) ${from}`, ...run)! <= bytes) {
+        const texts = this.#all<string>(`SELECT json ${from} ORDER BY version`, ...run);
+        if (texts.length === versions.length) return texts;
+      }
     }
     const byVersion = this.#statement('SELECT json FROM records WHERE version = ?');
-    return Array.from(versions, (version) => byVersion.get(version) as string | undefined);
+    return textsUpTo(versions, bytes, (version) => byVersion.get(version) as string | undefined);
   }
 
   record(version: number): [string, string] | undefined {

@@ -1,12 +1,21 @@
 import { pastLimit, type Limits } from '../limits.js';
+import type { Meter } from '../pace.js';
+import { roughBytes } from '../value/json.js';
 
 type Counted = 'responseItems' | 'groups' | 'referenceResults';
 
 /** What one response may still hold, over all its references. */
 export class Allowance {
   readonly #left: Record<Counted, number>;
+  readonly #meter: Meter | undefined;
+  #bytes = 0;
 
-  constructor(readonly limits: Limits) {
+  /** Bytes are counted only for a request that has a meter, which sets their limit. */
+  constructor(
+    readonly limits: Limits,
+    meter?: Meter,
+  ) {
+    this.#meter = meter;
     const { responseItems, groups, referenceResults } = limits;
     this.#left = { responseItems, groups, referenceResults };
   }
@@ -33,21 +42,45 @@ export class Allowance {
     this.#left[what] -= count;
   }
 
+  /** Counts a value that was made for the response, and gives it back. */
+  hold<T>(value: T): T {
+    if (this.#meter) this.#holdBytes(roughBytes(value));
+    return value;
+  }
+
+  #holdBytes(bytes: number): void {
+    this.#bytes += bytes;
+    this.#meter?.hold(bytes);
+  }
+
+  /** Refuses the request if `bytes` more would not fit. */
+  checkBytes(bytes: number): void {
+    this.#holdBytes(bytes);
+    this.#holdBytes(-bytes);
+  }
+
   /** Calling the result gives back what has been spent since, on things that will not be shown. */
   provisional(): () => void {
     const before = { ...this.#left };
-    return () => Object.assign(this.#left, before);
+    const bytes = this.#bytes;
+    return () => {
+      Object.assign(this.#left, before);
+      this.#holdBytes(bytes - this.#bytes);
+    };
   }
 
   /** Starts measuring. Calling the result ends that, and gives a way to spend as much again. */
   meter(): () => () => void {
     const { responseItems, groups } = this.#left;
+    const bytes = this.#bytes;
     return () => {
+      const heldBytes = this.#bytes - bytes;
       const spentItems = responseItems - this.#left.responseItems || 0;
       const spentGroups = groups - this.#left.groups || 0;
       return () => {
         this.spend('responseItems', spentItems);
         this.spend('groups', spentGroups);
+        this.#holdBytes(heldBytes);
       };
     };
   }

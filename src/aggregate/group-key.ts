@@ -2,6 +2,7 @@
 import { byBucket } from '../arrays/by-bucket.js';
 import { sortInSteps, STEP, type Work } from '../pace.js';
 import { compareText } from '../value/text.js';
+import type { Allowance } from './allowance.js';
 import type { GroupTable } from './group-table.js';
 import type { GroupPath, ValueGrouping } from './grouping.js';
 import { jsonOf } from './vector.js';
@@ -26,6 +27,7 @@ function* partsOf(
   table: GroupTable,
   key: number,
   groups: Int32Array,
+  written: (bytes: number) => void,
 ): Work<Map<number, KeyPart>> {
   const at = grouping.paths[key]!;
   const head = keyPart(grouping, at, '').length - 1;
@@ -37,6 +39,8 @@ function* partsOf(
     const entry = table.keyOf(groups[i]!, key);
     const text = keyPart(grouping, at, entry === undefined ? entry : jsonOf(entry));
     parts.set(codes[groups[i]!]!, { text, tail: text.slice(head), rank: 0 });
+    written(text.length);
+    if (text.length > STEP) yield;
   }
   const sorted = yield* sortInSteps([...parts.values()], (a, b) => compareText(a.tail, b.tail));
   sorted.forEach((part, rank) => (part.rank = rank));
@@ -61,6 +65,7 @@ export function* shownGroups(
   grouping: ValueGrouping,
   table: GroupTable,
   partition: number,
+  allowance?: Allowance,
 ): Work<KeyedGroups> {
   const { limit } = grouping;
   const { counts } = table.aggregator;
@@ -68,9 +73,11 @@ export function* shownGroups(
   const parts: Map<number, KeyPart>[] = [];
   const partOf = (group: number, key: number): KeyPart =>
     parts[key]!.get(table.codes[key]![group]!)!;
+  let bytes = 0;
+  const written = (more: number): void => allowance?.checkBytes((bytes += more));
   // A stable sort by each key, the last first.
   for (let key = grouping.paths.length - 1; key >= 0; key--) {
-    const { size } = (parts[key] = yield* partsOf(grouping, table, key, groups));
+    const { size } = (parts[key] = yield* partsOf(grouping, table, key, groups, written));
     const ranks = groups.map((group) => partOf(group, key).rank);
     groups = (yield* byBucket(groups, ranks, size)).items;
   }

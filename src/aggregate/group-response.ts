@@ -91,13 +91,15 @@ export function* groupResponder(
     allowance.check('groups', table.groupsIn(partition).length);
     const { groups, keyOf } = yield* grouping.by === 'time'
       ? shownBuckets(grouping, table, partition)
-      : shownGroups(grouping, table, partition);
+      : shownGroups(grouping, table, partition, allowance);
     allowance.spend('groups', groups.length);
     const response: Record<string, Group> = {};
     for (let i = 0; i < groups.length; i++) {
-      const group = (response[keyOf(groups[i]!)] = numbersOf(grouping, table, groups[i]!));
+      const key = allowance.hold(keyOf(groups[i]!));
+      const group = (response[key] = numbersOf(grouping, table, groups[i]!));
       if (lists) yield* addLists(grouping, table, groups[i]!, group, allowance);
-      if (lists || i % STEP === STEP - 1) yield;
+      allowance.hold(group);
+      if (lists || key.length > STEP || i % STEP === STEP - 1) yield;
     }
     return response;
   };

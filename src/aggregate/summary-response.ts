@@ -90,7 +90,7 @@ class SummaryRows {
           allowance.spend('responseItems', cell.length);
         put(row, columns[i]!.name, cell);
       }
-      if (rows.push(row) % 64 === 0) yield;
+      if (rows.push(allowance.hold(row)) % 64 === 0) yield;
     }
     return rows;
   }

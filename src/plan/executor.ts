@@ -13,7 +13,7 @@ export interface Answer {
   /** The rows of a summary. */
   readonly rows?: JsonObject[];
   readonly page?: {
-    /** Whole objects, which may be the stored ones: nobody changes them. */
+    /** Objects with at least the paths that the plan shows. They may be the stored ones: nobody changes them. */
     readonly objects: readonly JsonObject[];
     /** The offset of the next match, while any remain. */
     readonly next: number | undefined;

@@ -70,15 +70,17 @@ export async function present(
     });
   }
   const shape = shaperOf(plan);
+  const computed = plan.select?.filter(({ expression }) => expression) ?? [];
   const presented: JsonObject[] = [];
   for (const [i, object] of objects.entries()) {
     // A selected column may read the results of references.
     const shaped = shape(
       plan.select && references[i] ? withReferences(object, references[i]) : object,
     );
+    for (const { name } of computed) run.allowance.hold(shaped[name]);
     const masked = borrow ? shaped : copy(shaped);
     presented.push(references[i] ? withReferences(masked, references[i]) : masked);
-    if (i % 128 === 127) await run.pace.rest();
+    if (i % 128 === 127 || (computed.length > 0 && run.pace.due)) await run.pace.rest();
   }
   return presented;
 }
@@ -114,7 +116,8 @@ export async function respond(
   executor: Executor,
   { limits, signal, borrow = false }: RespondOptions,
 ): Promise<ListResponse> {
-  const run = { pace: new Pace(signal), allowance: new Allowance(limits) };
+  const pace = new Pace(signal);
+  const run = { pace, allowance: new Allowance(limits, pace.meter) };
   const reader = await executor.open(plan, run);
   try {
     const answers = await answersTo(plan, async () => [await reader.select(plan)], reader, run);

@@ -36,7 +36,8 @@ function guardedSnapshot(snapshot: Snapshot): Snapshot {
     id: snapshot.id,
     commit: snapshot.commit,
     versions: (collection) => attempt(() => snapshot.versions(collection)),
-    read: (collection, versions) => attempt(() => snapshot.read(collection, versions)),
+    read: (collection, versions, bytes) =>
+      attempt(() => snapshot.read(collection, versions, bytes)),
     changes: (collection, since) => attempt(() => snapshot.changes(collection, since)),
     release: () => attempt(() => snapshot.release()),
   };

@@ -83,8 +83,11 @@ export interface Snapshot extends Records {
   readonly commit: number;
   /** The versions of a collection's records, ascending. */
   versions(collection: string): Awaitable<ArrayLike<number>>;
-  /** The objects that have these versions, at the same index. Each is in this snapshot. */
-  read(collection: string, versions: ArrayLike<number>): Awaitable<JsonObject[]>;
+  /**
+   * The objects that have these versions, at the same index. Each is in this snapshot. It may stop
+   * early, after the object that brings their JSON past about `bytes`.
+   */
+  read(collection: string, versions: ArrayLike<number>, bytes?: number): Awaitable<JsonObject[]>;
   /** What happened after commit `since`, or nothing if the store no longer remembers. */
   changes(collection: string, since: number): Awaitable<Changes | undefined>;
   release(): void;

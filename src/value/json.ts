@@ -68,3 +68,13 @@ export function canonicalJson(value: Json): string {
     .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key]!)}`);
   return `{${members.join(',')}}`;
 }
+
+/** About the length of a value's JSON, and seldom more, found without writing it. */
+export function roughBytes(value: unknown): number {
+  if (typeof value === 'string') return value.length + 2;
+  if (typeof value !== 'object' || value === null) return 1;
+  let bytes = 2;
+  if (Array.isArray(value)) for (const item of value) bytes += roughBytes(item) + 1;
+  else for (const key in value) bytes += key.length + 3 + roughBytes((value as JsonObject)[key]);
+  return bytes;
+}

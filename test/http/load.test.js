@@ -136,6 +136,19 @@ describe('responses', () => {
     expect(reasonOf(response)).toEqual([400, 'RESPONSE_TOO_LARGE']);
   });
 
+  test.each([
+    [{ group: { aggregation_paths: 'uuid,spec.text' } }],
+    [{ group: { aggregation_paths: 'uuid', unique_value_paths: 'spec.text' } }],
+    [{ summary: { by: 'uuid, spec.text' } }],
+    [{ select: 'lower(spec.text) as text' }],
+  ])('the engine stops gathering %j at the limit', async (parameters) => {
+    const { api } = await withPage(3);
+    const ticket = new Ticket(new Admission({ ...SERVER_LIMITS, maxResponseBytes: 2 * MiB }));
+    const { signal } = new AbortController();
+    const list = () => api.engine.namespace('acme').list('Project', parameters, { signal });
+    await expect(ticket.read(signal, false, list)).rejects.toThrow('maxResponseBytes');
+  });
+
   test('the limit never fails a write that was stored', async () => {
     const admin = await (await startApi({ maxResponseBytes: 10 })).as('acme');
     expect((await admin.post(PAGE, bodyOf({}))).status).toBe(200);

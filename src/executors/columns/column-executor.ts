@@ -1,18 +1,20 @@
 import { Allowance } from '../../aggregate/allowance.js';
 import { predicateOf } from '../../filter/predicate.js';
 import { resolveLimits } from '../../limits.js';
+import { masker } from '../../mask/read-mask.js';
 import type { Pace } from '../../pace.js';
 import type { Answer, Executor, Reader, Run } from '../../plan/executor.js';
+import { pathsShown } from '../../plan/inputs.js';
 import type { Plan, ReferencePlan } from '../../plan/plan.js';
 import { inScope } from '../../plan/scope.js';
 import type { Records } from '../../storage/store.js';
-import type { JsonObject, Scalar } from '../../value/json.js';
+import { roughBytes, type JsonObject, type Scalar } from '../../value/json.js';
 import { UUID } from './data/column-spec.js';
 import { Evaluation, type RowAnswer } from './query/evaluation.js';
 import { Program } from './query/program.js';
 import { ColumnCache } from './tables/column-cache.js';
-import type { TableSnapshot } from './tables/table-snapshot.js';
-import { residentSnapshot } from './tables/resident-source.js';
+import { READ_BYTES, type TableSnapshot } from './tables/table-snapshot.js';
+import { residentSnapshot, ResidentSource } from './tables/resident-source.js';
 import type { TableSource, QueryState } from './tables/source.js';
 import { Table } from './tables/table.js';
 
@@ -27,7 +29,7 @@ async function lookupTable(
 ): Promise<TableSnapshot> {
   const table = new Table<JsonObject>(new ColumnCache(0), true);
   table.change(
-    state.records.flatMap((record) => (record ? [record.value] : [])),
+    state.records!.flatMap((record) => (record ? [record.value] : [])),
     [],
   );
   const tableSnapshot = residentSnapshot(table, program.lookupColumns.values(), pace);
@@ -35,11 +37,19 @@ async function lookupTable(
   return tableSnapshot;
 }
 
+/** Leaves of an object only what the response needs, and counts that as held. */
+function trimmer(plan: Plan, allowance: Allowance): (object: JsonObject) => JsonObject {
+  const mask = masker(pathsShown(plan));
+  return (object) => allowance.hold(mask(object));
+}
+
 class ColumnReader implements Reader {
   constructor(
     readonly evaluation: Evaluation,
     readonly state: QueryState,
     readonly pace: Pace,
+    /** Whether objects are in memory already, so that holding them costs nothing. */
+    readonly resident: boolean,
   ) {}
 
   async select(plan: Plan): Promise<Answer> {
@@ -65,9 +75,13 @@ class ColumnReader implements Reader {
     const objects = new Map<number, JsonObject | undefined>();
     for (const { page } of answers) for (const row of page!.rows) objects.set(row, undefined);
     const rows = [...objects.keys()];
-    for (let at = 0; at < rows.length; at += READ_BATCH) {
+    let trim: ((object: JsonObject) => JsonObject) | undefined;
+    for (let at = 0; at < rows.length;) {
       const read = await this.evaluation.tableOf(plan).read(rows.slice(at, at + READ_BATCH));
-      read.forEach((object, i) => objects.set(rows[at + i]!, object));
+      // What comes in one read is small enough to hold as it is.
+      if (!this.resident && read.length < rows.length)
+        trim ??= trimmer(plan, this.evaluation.allowance);
+      for (const object of read) objects.set(rows[at++]!, trim ? trim(object) : object);
       await this.pace.rest();
     }
     return answers.map(({ page, ...counted }) => ({
@@ -86,19 +100,25 @@ export class ColumnExecutor implements Executor {
     readonly records: Pick<Records, 'get'>,
   ) {}
 
-  async open(root: Plan, { pace, allowance }: Run): Promise<ColumnReader> {
-    const program = new Program(root);
+  async open(root: Plan, run: Run, mayLookUp = true): Promise<ColumnReader> {
+    const { pace, allowance } = run;
+    const program = new Program(root, mayLookUp);
     const coming = this.source.open(program, pace);
     const state = await pace.wait(coming).catch((error: unknown) => {
       // An aborted request does not wait for the store, nor for work that other queries need.
       coming.then((late) => late.release()).catch(() => {});
       throw error;
     });
+    if (!state.records) {
+      state.release();
+      return this.open(root, run, false);
+    }
     try {
       const named = program.lookup && (await lookupTable(program, state, pace));
       const tableOf = (plan: Plan): TableSnapshot =>
         (plan === root && named) || state.tables.get(plan.kind)!;
-      return new ColumnReader(new Evaluation(program, tableOf, allowance), state, pace);
+      const resident = this.source instanceof ResidentSource;
+      return new ColumnReader(new Evaluation(program, tableOf, allowance), state, pace, resident);
     } catch (error) {
       state.release();
       throw error;
@@ -112,9 +132,12 @@ export class ColumnExecutor implements Executor {
   async *iterate(plan: Plan, pace: Pace): AsyncIterable<readonly JsonObject[]> {
     const uuids = await this.#matchingUuids(plan, pace);
     const passes = predicateOf(plan.filter, plan.now);
-    for (let at = 0; at < uuids.length; at += READ_BATCH) {
+    for (let at = 0, size = 4; at < uuids.length;) {
       await pace.rest();
-      const records = await this.records.get(plan.kind, uuids.slice(at, at + READ_BATCH));
+      const records = await this.records.get(plan.kind, uuids.slice(at, (at += size)));
+      // The last object stands for the size of the next ones.
+      const fitting = Math.ceil(READ_BYTES / roughBytes(records.at(-1)?.value));
+      size = Math.min(4 * size, READ_BATCH, fitting);
       yield records.flatMap((record) =>
         record && inScope(plan.scope, record.value) && passes(record.value) ? [record.value] : [],
       );

@@ -31,8 +31,11 @@ export class Program implements Needs {
   readonly lookupColumns = new Map<string, ColumnSpec>();
   readonly #steps = new Map<Plan, Step>();
 
-  constructor(readonly root: Plan) {
-    const uuids = uuidsOf(this.stepOf(root));
+  constructor(
+    readonly root: Plan,
+    mayLookUp = true,
+  ) {
+    const uuids = mayLookUp ? uuidsOf(this.stepOf(root)) : undefined;
     const keys = uuids && [...new Set([...uuids, root.page?.after ?? ''])].filter(Boolean);
     this.lookup = keys && { collection: root.kind, keys };
     this.#need(root, true, []);

@@ -1,10 +1,11 @@
 import { Pace } from '../../../pace.js';
-import type { Awaitable, Snapshot, Store, Write } from '../../../storage/store.js';
+import type { Awaitable, Snapshot, Store, StoredRecord, Write } from '../../../storage/store.js';
+import { roughBytes } from '../../../value/json.js';
 import type { ColumnSpec } from '../data/column-spec.js';
 import { firstWhere } from '../../../arrays/first-where.js';
 import { chunkFill } from './chunk-fill.js';
 import type { ColumnCache } from './column-cache.js';
-import { TableSnapshot } from './table-snapshot.js';
+import { READ_BYTES, TableSnapshot } from './table-snapshot.js';
 import { Queue } from '../../../queue.js';
 import { stateOf, type Needs, type TableSource, type QueryState } from './source.js';
 import { Table } from './table.js';
@@ -69,6 +70,23 @@ class Follower {
   }
 }
 
+/** Keys to get at a time. Nothing is known of their records' sizes until they are read. */
+const LOOKUP_BATCH = 4;
+
+/** The records of a lookup, unless they are too large to hold at once. */
+async function lookUp(
+  snapshot: Snapshot,
+  { collection, keys }: NonNullable<Needs['lookup']>,
+): Promise<QueryState['records']> {
+  const records: (StoredRecord | undefined)[] = [];
+  for (let at = 0, bytes = 0; at < keys.length; at += LOOKUP_BATCH) {
+    for (const record of records.slice(-LOOKUP_BATCH)) bytes += roughBytes(record?.value);
+    if (bytes > 4 * READ_BYTES) return undefined;
+    records.push(...(await snapshot.get(collection, keys.slice(at, at + LOOKUP_BATCH))));
+  }
+  return records;
+}
+
 /** A snapshot and the number of queries that are reading it. */
 interface Shared {
   readonly snapshot: Snapshot;
@@ -99,7 +117,8 @@ export class SnapshotSource implements TableSource {
         if (--shared.readers === 0) snapshot.release();
       };
       try {
-        const records = lookup ? await snapshot.get(lookup.collection, lookup.keys) : [];
+        const records = lookup ? await lookUp(snapshot, lookup) : [];
+        if (!records) return { state: stateOf(new Map(), records, done) };
         const tables = [...columns].map(
           ([name, specs]) =>
             [name, this.#tableSnapshot(name, specs.values(), snapshot, pace)] as const,
@@ -145,6 +164,7 @@ export class SnapshotSource implements TableSource {
           : snapshot.read(
               name,
               rows.map((row) => versions[row]!),
+              READ_BYTES,
             );
       const { chunks } = this.store;
       const fill =

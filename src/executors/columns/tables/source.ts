@@ -14,7 +14,8 @@ export interface Needs {
 /** What a query needs, all from one moment. */
 export interface QueryState {
   readonly tables: ReadonlyMap<string, TableSnapshot>;
-  readonly records: readonly (StoredRecord | undefined)[];
+  /** Absent if a lookup's records are too large to hold. The query must then read its table. */
+  readonly records: readonly (StoredRecord | undefined)[] | undefined;
   release(): void;
 }
 

@@ -10,6 +10,9 @@ import type { Table } from './table.js';
 
 const STEP_MS = 4;
 
+/** How much JSON to take from a store at a time. */
+export const READ_BYTES = 4 * 1024 * 1024;
+
 /** Columns to bring up to a table snapshot's state, by the rows that they lack. */
 export type Fill = (
   tableSnapshot: TableSnapshot,
@@ -34,7 +37,7 @@ export class TableSnapshot {
   constructor(
     table: Table<unknown>,
     specs: Iterable<ColumnSpec>,
-    /** The objects of live rows. */
+    /** The objects of live rows, or of as many of the first as make about `READ_BYTES`. */
     readonly read: (rows: readonly number[]) => Awaitable<JsonObject[]>,
     pace: Pace,
     fill: Fill = fillFromObjects,
@@ -126,7 +129,9 @@ export async function fillFromObjects(
   for (let from = start, to, step = 16; from < end; from = to) {
     to = Math.min(end, from + step);
     const began = performance.now();
-    const objects = await tableSnapshot.read(tableSnapshot.liveRows(from, to));
+    const rows = tableSnapshot.liveRows(from, to);
+    const objects = await tableSnapshot.read(rows);
+    to = rows[objects.length] ?? to;
     appendRows(slots, tableSnapshot.live, from, to, objects);
     tableSnapshot.cache.stats.objectsIndexed += objects.length;
     for (const slot of slots) slot.column = slot.column.reviewed();
