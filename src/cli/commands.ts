@@ -25,7 +25,7 @@ function addOptions(command: Command, ...options: Option[]): Command {
 function addQuestions(program: Command): void {
   const list = program
     .command('list')
-    .description('filter, sort, count or group rows')
+    .description('filter, sort, count or summarise rows')
     .argument('[files...]', FILES)
     .action(async (paths, flags) => (await import('./list.js')).run(paths, flags));
   const query = program
@@ -36,9 +36,7 @@ function addQuestions(program: Command): void {
     .action(async (path, paths, flags) => (await import('./query.js')).run(path, paths, flags));
   for (const command of [list, query]) {
     const explain = new Option('--explain', 'show what each condition matches, not the answer');
-    addFileFlags(
-      addListFlags(addOptions(command, storeOption(), explain, nowOption(), kindsOption())),
-    );
+    addFileFlags(addListFlags(command, storeOption(), explain, nowOption(), kindsOption()));
   }
 }
 

@@ -11,8 +11,11 @@ export async function printExplanation(
   explanation: Explanation,
   options: PrintOptions,
 ): Promise<void> {
-  if (outputTypeOf(options) !== 'table') return printObject(explanation, options);
-  await write(`${(await loadText()).explanationText(explanation)}\n`);
+  const type = outputTypeOf(options);
+  if (type !== 'table' && type !== 'markdown') return printObject(explanation, options);
+  const text = (await loadText()).explanationText(explanation);
+  // Indented lines are a code block, which nothing inside can end.
+  await write(`${type === 'table' ? text : text.replace(/^(?=.)/gm, '    ')}\n`);
 }
 
 /** The key of the group whose rows have nothing at any of the paths. */
@@ -21,7 +24,9 @@ function isBlank(key: string): boolean {
 }
 
 /** Whether a response is empty. A mistyped group path gives one blank group, which also counts. */
-export function isEmpty({ list, count_response, group_response }: ListResponse): boolean {
+export function isEmpty(response: ListResponse): boolean {
+  const { list, count_response, group_response, summary_response } = response;
+  if (summary_response) return summary_response.rows.length === 0;
   if (group_response) return Object.keys(group_response.groups).every(isBlank);
   return (list?.objects.length ?? count_response?.count) === 0;
 }

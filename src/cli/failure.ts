@@ -4,6 +4,8 @@ import { invalid, TrommelError } from '../errors.js';
 const WRONG_CALLS = new Set([
   'USAGE',
   'FILTER_SYNTAX',
+  'EXPRESSION_SYNTAX',
+  'DUPLICATE_COLUMN',
   'INVALID_REGEX',
   'INVALID_PATH',
   'INVALID_PARAMETER',

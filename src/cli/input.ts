@@ -12,6 +12,7 @@ export interface InputOptions {
   readonly signal?: AbortSignal | undefined;
   /** `false` if the files are read only once, so that a pipe needs no copy. */
   readonly spool?: boolean;
+  readonly maxPageSize?: number | undefined;
   /** What progress says after the file's name. */
   readonly status?: () => string;
 }
@@ -35,7 +36,7 @@ function withAdvice(error: unknown, paths: readonly string[], { resource }: File
 export async function withFiles<T>(
   paths: readonly string[],
   flags: FileFlags,
-  { signal, spool, status }: InputOptions,
+  { signal, spool, maxPageSize, status }: InputOptions,
   work: (files: Files) => Promise<T>,
 ): Promise<T> {
   if (paths.length === 0) throw usage('Name a file, a folder, or - for standard input.');
@@ -52,6 +53,7 @@ export async function withFiles<T>(
     now: now && (() => now),
     signal,
     spool,
+    maxPageSize,
     onWarning: (message) => note(`warning: ${message}`),
     onProgress({ file, bytes, totalBytes }) {
       const text = `${printable(basename(file))}, ${status?.() ?? `${Math.round(bytes / 1e6)} MB read`}`;

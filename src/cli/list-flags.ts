@@ -6,7 +6,7 @@ import { parseDuration } from '../value/duration.js';
 import { parseTime } from '../value/time.js';
 import { usage } from './failure.js';
 
-const OUTPUT_TYPES = ['json', 'jsonl', 'yaml', 'csv', 'table'] as const;
+const OUTPUT_TYPES = ['json', 'jsonl', 'yaml', 'csv', 'table', 'markdown'] as const;
 export type OutputType = (typeof OUTPUT_TYPES)[number];
 
 /** What `addListFlags` puts in a command's options, beside the flags that are list parameters. */
@@ -14,6 +14,9 @@ export interface ListFlags {
   readonly resource?: string;
   readonly namespace?: string;
   readonly listAll?: boolean;
+  readonly sort?: string;
+  readonly limit?: number;
+  readonly pivot?: string;
   /** In milliseconds. */
   readonly timeout?: number;
   readonly outputType?: OutputType;
@@ -25,6 +28,11 @@ const LONGEST_MS = 2 ** 31 - 1;
 export function wholeNumber(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number, 0 or more.');
+}
+
+function rowCount(text: string): number {
+  if (/^0*[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, 1 or more.');
 }
 
 function milliseconds(text: string): number {
@@ -56,7 +64,11 @@ const filters = (text: string, earlier?: string): string =>
     ? `(${earlier}) and (${text})`
     : (earlier ?? '') + text;
 
-const ROWS_HEADING = 'Rows:';
+const QUESTION_HEADING = 'The question:';
+const ROWS_HEADING = 'Rows and pages:';
+
+/** The flags that lead the help, in this order. */
+const SHORT_FLAGS = 'filter select by measure having sort limit pivot count total'.split(' ');
 
 type FlagParameter = FlatParameter & { readonly flag: Flag };
 
@@ -109,12 +121,27 @@ export const nowOption = (): Option =>
 export const outputOption = (types: readonly OutputType[] = OUTPUT_TYPES): Option =>
   new Option('-o, --output-type <type>', 'table on a terminal, else json').choices(types);
 
-/** The flags of a list, wherever it runs. `--now` is apart, since a server has its own clock. */
-export function addListFlags(command: Command): Command {
-  command.addOption(resourceOption()).addOption(namespaceOption());
-  command.addOption(outputOption()).addOption(timeoutOption());
-  for (const parameter of FLAG_PARAMETERS) command.addOption(optionOf(parameter));
-  return command.addOption(new Option('--list-all', 'list every page').helpGroup(ROWS_HEADING));
+/** The flags that apply to a summary if there is one, else to the rows. */
+const shapingOptions = (): Option[] => [
+  new Option('--sort <columns>', 'sort the summary, else the rows, such as "score desc, name"')
+    .argParser<string | undefined>(commas)
+    .conflicts('sortPath'),
+  new Option('--limit <n>', 'keep the first n rows').argParser(rowCount),
+  new Option('--pivot <column>', 'spread one column of --by across a table or CSV'),
+];
+
+/**
+ * The flags of a list, wherever it runs, with a command's `own` after the short ones. `--now` is
+ * among those, since a server has its own clock.
+ */
+export function addListFlags(command: Command, ...own: Option[]): Command {
+  const listAll = new Option('--list-all', 'list every page').helpGroup(ROWS_HEADING);
+  const options = [...FLAG_PARAMETERS.map(optionOf), ...shapingOptions(), listAll];
+  const short = SHORT_FLAGS.map((name) => options.find((option) => option.name() === name)!);
+  for (const option of short) option.helpGroup(QUESTION_HEADING);
+  const general = [outputOption(), resourceOption(), namespaceOption(), timeoutOption(), ...own];
+  for (const option of new Set([...short, ...general, ...options])) command.addOption(option);
+  return command;
 }
 
 /** The API ignores these parameters without their paths. On a command line that is a mistake. */
@@ -135,7 +162,7 @@ function requirePaths(
  * The list parameters that a command's options spell, nested as in a Query body. A flag replaces
  * the same parameter in `saved`, except that both filters must hold.
  */
-export function listParameters(flags: object, saved: ListParameters = {}): ListParameters {
+export function listParameters(flags: ListFlags, saved: ListParameters = {}): ListParameters {
   let parameters: Record<string, unknown> = { ...saved };
   const changed: Record<string, unknown> = {};
   for (const { type, orList, path, flag } of FLAG_PARAMETERS) {
@@ -147,13 +174,30 @@ export function listParameters(flags: object, saved: ListParameters = {}): ListP
     });
     changed[path[0]!] = parameters[path[0]!];
   }
+  const { sort, limit } = flags;
+  if (parameters.summary) {
+    if (sort !== undefined) parameters = withParameter(parameters, ['summary', 'sort'], () => sort);
+    if (limit) parameters = withParameter(parameters, ['summary', 'limit'], () => limit);
+    delete changed.sort;
+  } else {
+    // A saved order belongs to the saved paths.
+    const order = 'sortOrder' in flags && (parameters as ListParameters).sort?.order;
+    if (sort !== undefined)
+      changed.sort = parameters.sort = { path: sort, ...(order && { order }) };
+    if (limit) parameters.page_size = limit;
+  }
   requirePaths(changed, parameters);
   return parameters;
 }
 
-/** Whether the answer is rows, rather than a count or groups. */
-export function listsRows({ count, group, group_by_time: byTime }: ListParameters): boolean {
-  return !count && !group?.aggregation_paths && !byTime?.aggregation_paths;
+/** Whether the answer is rows, rather than a count, groups or a summary. */
+export function listsRows({
+  count,
+  summary,
+  group,
+  group_by_time: byTime,
+}: ListParameters): boolean {
+  return !count && !summary && !group?.aggregation_paths && !byTime?.aggregation_paths;
 }
 
 export function timeoutSignal({ timeout }: Pick<ListFlags, 'timeout'>): AbortSignal | undefined {

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../version.js';
 import { addDataCommands } from './commands.js';
 import { exitStatusOf, messageOf } from './failure.js';
+import { warnOfReplacedValues } from './idle-flags.js';
 import { isClosedPipe, note, showStatus } from './output/streams.js';
 import { addServerCommands } from './server/index.js';
 
@@ -13,6 +14,7 @@ async function run(): Promise<number> {
     .exitOverride();
   addDataCommands(program);
   addServerCommands(program);
+  warnOfReplacedValues(program);
   try {
     await program.parseAsync();
     return 0;

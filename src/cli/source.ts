@@ -9,10 +9,11 @@ import type { FileFlags } from './file-flags.js';
 import { timeoutSignal, type ListFlags } from './list-flags.js';
 import { parseStoreUrl } from './open-store.js';
 import { inBatches } from './output/flatten.js';
+import { joinPages, pagesOf } from './pages.js';
 
 export type SourceFlags = Omit<ListFlags, keyof FileFlags> & FileFlags & { readonly db?: string };
 
-/** Files or a store, with the kind, namespace and timeout of one command already applied. */
+/** Files or a store, with the kind, namespace, limit and timeout of one command already applied. */
 export interface Source {
   list(parameters: ListParameters): Promise<ListResponse>;
   /** Every match. */
@@ -43,10 +44,21 @@ async function withStoreSource(
       if (resource === undefined) throw usage('A store holds many kinds. Name one: -r Finding.');
       return kindNamed(kindNames(engine.kinds), resource) ?? resource;
     };
+    const { limit, listAll } = flags;
+    const paged = <Response extends ListResponse>(
+      parameters: ListParameters,
+      ask: (page: ListParameters) => Promise<Response>,
+    ): Promise<Response> =>
+      limit || listAll
+        ? joinPages(pagesOf(ask, { ...parameters, disable_pagination: false }, { limit }))
+        : ask(parameters);
     await work({
-      list: (parameters) => reads.list(kind(), parameters, options),
+      list: (parameters) => paged(parameters, (page) => reads.list(kind(), page, options)),
       batches: (parameters) => inBatches(reads.iterate(kind(), parameters, options)),
-      query: (spec) => reads.query(spec, options),
+      query: (spec) =>
+        paged(spec.list_parameters ?? {}, (page) =>
+          reads.query({ ...spec, list_parameters: page }, options),
+        ),
       explain: (parameters) => reads.explain(kind(), parameters, options),
       explainQuery: (spec) => reads.explainQuery(spec, options),
     });
@@ -71,5 +83,5 @@ export async function withSource(
   }
   if (flags.db !== undefined) return withStoreSource(flags.db, flags, signal, work);
   const { withFiles } = await import('./input.js');
-  return withFiles(paths, flags, { signal }, work);
+  return withFiles(paths, flags, { signal, maxPageSize: flags.limit }, work);
 }

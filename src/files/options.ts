@@ -39,6 +39,8 @@ export interface FilesOptions {
   /** The default is the built-in kinds; an engine's are `engine.kinds`. */
   readonly kinds?: Catalogue | undefined;
   readonly limits?: Partial<Limits> | undefined;
+  /** Replaces the cap of 500 on the outermost list's `page_size`. */
+  readonly maxPageSize?: number | undefined;
   readonly now?: (() => Date) | undefined;
   /** The package in a query response's `@type`. The default is `trommel.v1`. */
   readonly typePackage?: string | undefined;
@@ -68,6 +70,7 @@ export const FILES_OPTIONS: OptionRules<FilesOptions> = {
     "an engine's kinds",
   ],
   limits: OBJECT,
+  maxPageSize: [(n: unknown): boolean => Number.isInteger(n) && Number(n) > 0, '1 or more'],
   now: FUNCTION,
   typePackage: TEXT,
   signal: [(value: unknown): boolean => value instanceof AbortSignal, 'an AbortSignal'],

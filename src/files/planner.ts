@@ -56,6 +56,7 @@ export class Planner {
       now: instantOf(readClock(now)),
       typePackage,
       unpaged: true,
+      maxPageSize: this.options.maxPageSize,
       kind: (kind) =>
         factsOf(kind) ?? {
           kind,

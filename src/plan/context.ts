@@ -29,6 +29,8 @@ export interface PlanContext {
   readonly lenient?: boolean | undefined;
   /** Without a `page_size`, the outermost list gives every match. */
   readonly unpaged?: boolean | undefined;
+  /** Replaces the cap on the outermost list's `page_size`. */
+  readonly maxPageSize?: number | undefined;
 }
 
 const isPath = (path: Path) => (text: string) => printPath(parsePath(text)) === printPath(path);

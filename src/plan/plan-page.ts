@@ -11,9 +11,6 @@ import { namesOf } from './parameter.js';
 import { sourceOf } from './plan-columns.js';
 import type { Page, Plan, ReferencePlan, SortTerm } from './plan.js';
 
-export const DEFAULT_PAGE_SIZE = 100;
-export const MAX_PAGE_SIZE = 500;
-
 type ListFields = Fields<keyof typeof LIST>;
 
 function referenceAt(
@@ -107,13 +104,18 @@ function cursorOf(
   );
 }
 
-export function planPage(parameters: ListFields, sort: SortTerm[], usualSize: number): Page {
+export function planPage(
+  parameters: ListFields,
+  sort: SortTerm[],
+  usualSize: number,
+  maxSize: number,
+): Page {
   const size = parameters.count('page_size');
   const offset = parameters.count('page_token') ?? 0;
   const after = parameters.text('page_id');
   return {
     sort,
-    size: size === undefined ? usualSize : Math.min(size, MAX_PAGE_SIZE),
+    size: size === undefined ? usualSize : Math.min(size, maxSize),
     offset: after === undefined ? offset : 0,
     after,
     cursors: !parameters.flag('disable_pagination'),

@@ -9,10 +9,11 @@ import { shown } from '../wording.js';
 import type { PlanContext } from './context.js';
 import { Fields } from './fields.js';
 import { LIST } from './list-parameters.js';
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from './page-size.js';
 import { namesOf } from './parameter.js';
 import { planSelect } from './plan-columns.js';
 import { planGrouping } from './plan-grouping.js';
-import { DEFAULT_PAGE_SIZE, planPage, planSort } from './plan-page.js';
+import { planPage, planSort } from './plan-page.js';
 import { planSummary } from './plan-summary.js';
 import { EVERY_MATCH, type Plan, type ReferencePlan } from './plan.js';
 
@@ -98,7 +99,8 @@ function listOf(
   }
   const sort = planSort(parameters, { select, references }, kind, parsing);
   const usualSize = context.unpaged && nesting.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
-  const page = planPage(parameters, sort, usualSize);
+  const maxSize = (nesting.depth === 0 && context.maxPageSize) || MAX_PAGE_SIZE;
+  const page = planPage(parameters, sort, usualSize, maxSize);
   const paged = !(onlyCount || grouping || summary);
   const ranking = paged && sort.some(({ children }) => children) ? page : undefined;
   parameters.text('action');

@@ -144,6 +144,16 @@ function sortOf(
   });
 }
 
+/** The columns that `by` and `measures` name. */
+export function summaryColumns(
+  fields: Fields<'by' | 'measures'>,
+  context: ParseContext,
+): { keys: NamedExpression[]; measured: Checked<NamedExpression[]> } {
+  const keys = columnsIn(sourceOf(fields, 'by'), context).tree;
+  const given = columnsIn(sourceOf(fields, 'measures'), context, CALLABLE);
+  return { keys, measured: given.tree.length > 0 ? given : { ...given, tree: [COUNT] } };
+}
+
 /** Checks the parameter `summary` whole. */
 export function planSummary(
   parameters: Fields<'summary' | 'group' | 'group_by_time'>,
@@ -158,9 +168,7 @@ export function planSummary(
       field,
     });
   }
-  const keys = columnsIn(sourceOf(fields, 'by'), context).tree;
-  const given = columnsIn(sourceOf(fields, 'measures'), context, CALLABLE);
-  const measured = given.tree.length > 0 ? given : { ...given, tree: [COUNT] };
+  const { keys, measured } = summaryColumns(fields, context);
   const named = [...keys, ...measured.tree];
   refuseRepeatedNames(named, field);
   const { measures, formulas } = splitMeasures(measured, keys.length, kind);

@@ -19,8 +19,11 @@ function cellOf(value: Json): string {
 }
 
 /** The header names every column of every row, so the rows wait in a spool until the last is seen. */
-export async function printCsv(batches: OutputBatches<Cells>): Promise<void> {
-  const columns = new Map<string, number>();
+export async function printCsv(
+  batches: OutputBatches<Cells>,
+  header: readonly string[] = [],
+): Promise<void> {
+  const columns = new Map(header.map((name, index) => [name, index]));
   const place = (cells: Cells): string[] => {
     const row = new Array<string>(columns.size).fill('');
     for (const [name, value] of cells) {

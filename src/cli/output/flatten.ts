@@ -32,6 +32,30 @@ export function flattener(): (object: JsonObject) => Cells {
   return (object) => addCells(new Map(), object, root);
 }
 
+/** The named columns of a flat row, in that order. */
+export const cellsAt = (row: JsonObject, names: readonly string[]): Cells =>
+  new Map(names.map((name) => [name, Object.hasOwn(row, name) ? row[name]! : null]));
+
+/** Spreads rows with `spread`, except that their `selected` columns come first and stay whole. */
+export function withSelected(
+  selected: readonly string[] | undefined,
+  spread: (object: JsonObject) => Cells,
+): (row: JsonObject) => Cells {
+  if (!selected) return spread;
+  return (row) => {
+    const cells = cellsAt(row, selected);
+    // The results of references stand beside the columns.
+    if (!row.meta || cells.has('meta')) return cells;
+    return new Map([
+      ...cells,
+      ...[...spread({ meta: row.meta })].map(([name, value]): [string, Json] => [
+        cells.has(name) ? `meta.references.${name}` : name,
+        value,
+      ]),
+    ]);
+  };
+}
+
 export async function* mapBatches<T, U>(
   batches: OutputBatches<T>,
   change: (item: T) => U,

@@ -4,9 +4,12 @@ import type { ListResponse } from '../../plan/response.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { printPath, scanPath, splitList } from '../../value/path.js';
 import { counted } from '../../wording.js';
-import { flattener, mapBatches, type OutputBatches, type Cells } from './flatten.js';
+import { flattener, mapBatches, withSelected, type OutputBatches, type Cells } from './flatten.js';
 import { groupCells, isBucket, keyCells } from './group-rows.js';
+import type { Layout } from './layout.js';
+import { printMarkdown } from './markdown.js';
 import { note, outputWidth, write } from './streams.js';
+import { forReading, type Sheet } from './summary.js';
 import {
   headerOf,
   leastWidth,
@@ -17,6 +20,7 @@ import {
   spanOf,
   cellText,
   type TableColumn,
+  type TableOptions,
 } from './table.js';
 
 /** The first rows determine the columns, so that the rest can stream. */
@@ -37,8 +41,9 @@ function referenceCells(name: string, response: ListResponse, cellsOf: CellsOf):
   const groups = Object.entries(response.group_response?.groups ?? {});
   const sizes = groups.map(([key, group]) => `${keyText(key)}: ${group.aggregation_count.count}`);
   if (sizes.length > 0) cells.set(response.count_response ? `${name}.groups` : name, sizes);
-  for (const child of response.list?.objects ?? []) {
-    for (const [path, value] of cellsOf(child)) {
+  const summary = response.summary_response?.rows.map((row) => Object.entries(row));
+  for (const child of summary ?? response.list?.objects.map(cellsOf) ?? []) {
+    for (const [path, value] of child) {
       const column = `${name}.${path}`;
       cells.set(column, cells.has(column) ? [cells.get(column)!, value] : value);
     }
@@ -142,7 +147,7 @@ async function* withSample<T>(
 
 export async function printObjectTable(
   batches: OutputBatches<JsonObject>,
-  mask = '',
+  { fieldMask: mask = '', layout }: { fieldMask?: string | undefined; layout?: Layout | undefined },
 ): Promise<void> {
   const room = outputWidth();
   const items = splitList(mask);
@@ -152,11 +157,14 @@ export async function printObjectTable(
   const references = new Set<string>();
   const names = new Set<string>();
   let columns: TableColumn[] | undefined;
-  for await (const rows of withSample(mapBatches(batches, objectCells(references)), SAMPLE)) {
+  const cellsOf = withSelected(layout?.columns, objectCells(references));
+  for await (const rows of withSample(mapBatches(batches, cellsOf), SAMPLE)) {
     if (!columns) {
-      columns = masked
-        ? askedFor(rows, paths, [...references], room)
-        : mostTelling(rows, [...references], room);
+      if (layout) columns = measure(rows);
+      else
+        columns = masked
+          ? askedFor(rows, paths, [...references], room)
+          : mostTelling(rows, [...references], room);
       shrink(columns, room);
       await write(headerOf(columns));
     }
@@ -171,11 +179,37 @@ export async function printObjectTable(
   }
 }
 
+/** A table for a ticket has room for every column. */
+export function printObjectMarkdown(
+  batches: OutputBatches<JsonObject>,
+  header: readonly string[] | undefined,
+): Promise<void> {
+  const cellsOf = withSelected(header, objectCells(new Set()));
+  return printMarkdown(mapBatches(batches, cellsOf), { header });
+}
+
+export type TableType = 'table' | 'markdown';
+
+/** Prints rows that are all at hand. Only a terminal's table has bars. */
+const printAs = (type: TableType, rows: readonly Cells[], options: TableOptions): Promise<void> =>
+  type === 'table' ? printTable(rows, options) : printMarkdown([rows], options);
+
+/** A summary, with bars for its first measure if `bars`. */
+export function printSheet(sheet: Sheet, type: TableType, bars: boolean): Promise<void> {
+  if (sheet.rows.length === 0) return write('No rows.\n');
+  const { rows, figures } = forReading(sheet);
+  const first = sheet.measures[0]!;
+  const sizes = sheet.rows.map((row) => Number(row.get(first)));
+  const drawn = bars && figures.includes(first) && sizes.every((size) => size >= 0);
+  return printAs(type, rows, { figures, ...(drawn && { sizes }) });
+}
+
 /** One object, a path to a line. */
-export function printPaths(object: JsonObject): Promise<void> {
+export function printPaths(object: JsonObject, type: TableType): Promise<void> {
   const cells = [...objectCells(new Set())(object)];
   if (cells.length === 0) return write('{}\n');
-  return printTable(
+  return printAs(
+    type,
     cells.map(([path, value]) => new Map(Object.entries({ path, value }))),
     { named: true },
   );
@@ -185,7 +219,10 @@ export function printPaths(object: JsonObject): Promise<void> {
  * Groups go largest first, and time buckets oldest first, omitting the time if it is always
  * midnight.
  */
-export function printGroupTable(groups: Readonly<Record<string, Group>>): Promise<void> {
+export function printGroupTable(
+  groups: Readonly<Record<string, Group>>,
+  type: TableType,
+): Promise<void> {
   const entries = Object.entries(groups);
   if (entries.length === 0) return write('No groups.\n');
   const sizeOf = ([, group]: [string, Group]): number => group.aggregation_count.count;
@@ -196,5 +233,5 @@ export function printGroupTable(groups: Readonly<Record<string, Group>>): Promis
     for (const [name, value] of cells) if (value === null) cells.set(name, '(none)');
     return cells;
   });
-  return printTable(rows, { sizes: entries.map(sizeOf) });
+  return printAs(type, rows, { sizes: entries.map(sizeOf) });
 }

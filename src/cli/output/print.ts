@@ -4,8 +4,9 @@ import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
 import { counted, figure } from '../../wording.js';
 import type { OutputType } from '../list-flags.js';
-import { flattener, mapBatches, type OutputBatches, type Cells } from './flatten.js';
+import { flattener, mapBatches, withSelected, type OutputBatches, type Cells } from './flatten.js';
 import { groupCells } from './group-rows.js';
+import type { Layout } from './layout.js';
 import { note, write } from './streams.js';
 
 /** A command's options can be passed unchanged. */
@@ -15,11 +16,22 @@ export interface PrintOptions {
   readonly fieldMask?: string | undefined;
   /** The page size, if the user chose it. */
   readonly pageSize?: number | undefined;
+  /** The columns of a summary or a selection. */
+  readonly layout?: Layout | undefined;
 }
 
 export function outputTypeOf({ outputType }: PrintOptions): OutputType {
   return outputType ?? (process.stdout.isTTY ? 'table' : 'json');
 }
+
+/** Whether an output type shows the API's response whole, rather than as flat rows. */
+export const isDocument = (type: OutputType): type is 'json' | 'yaml' =>
+  type === 'json' || type === 'yaml';
+
+const isTable = (type: OutputType): type is 'table' | 'markdown' =>
+  type === 'table' || type === 'markdown';
+
+const tables = () => import('./object-table.js');
 
 export const jsonLines = (rows: readonly unknown[]): string =>
   rows.map((row) => `${JSON.stringify(row)}\n`).join('');
@@ -38,13 +50,18 @@ const ENVELOPES = {
   yaml: ['list:\n  objects:\n', '', '  response: {}\n'],
 } as const;
 
+/** Gives the number of matches, once the rows have been printed. */
+type Total = () => Promise<number> | number;
+
 /** Writes the text of one list response that holds every batch. */
 async function printEnvelope(
   batches: OutputBatches<JsonObject>,
   type: 'json' | 'yaml',
+  total: Total | undefined,
 ): Promise<void> {
   const serialise = await serialiser(type);
-  const textOf = (objects: readonly JsonObject[]) => serialise({ list: { objects, response: {} } });
+  const textOf = (objects: readonly JsonObject[], rest?: ListResponse) =>
+    serialise({ list: { objects, response: {} }, ...rest });
   const [head, between, tail] = ENVELOPES[type];
   let started = false;
   for await (const batch of batches) {
@@ -52,63 +69,93 @@ async function printEnvelope(
     await write((started ? between : head) + textOf(batch).slice(head.length, -tail.length));
     started = true;
   }
-  await write(started ? tail : textOf([]));
+  const rest = total && { count_response: { count: await total() } };
+  const bodyEnd = textOf([{}]).length - tail.length;
+  await write(started ? textOf([{}], rest).slice(bodyEnd) : textOf([], rest));
 }
+
+/** A JSON line with its keys in the order of the cells, which an object does not keep for "2024". */
+function cellsLine(cells: Cells): string {
+  const members = [...cells].map((cell) => cell.map((part) => JSON.stringify(part)).join(':'));
+  return `{${members.join(',')}}\n`;
+}
+
+async function printFlat(
+  batches: OutputBatches<Cells>,
+  type: 'jsonl' | 'csv',
+  header?: readonly string[],
+): Promise<void> {
+  if (type === 'csv') await (await import('./csv.js')).printCsv(batches, header);
+  else for await (const rows of batches) await write(rows.map(cellsLine).join(''));
+}
+
+const noteTotal = (count: number): void => note(`${counted(count, 'row')} in all.`);
 
 /** Prints any number of objects as one list, holding only a batch at a time. */
 export async function printRows(
   batches: OutputBatches<JsonObject>,
   options: PrintOptions,
+  total?: Total,
 ): Promise<void> {
   const type = outputTypeOf(options);
-  if (type === 'jsonl') {
+  const selected = options.layout?.columns;
+  if (isDocument(type)) return printEnvelope(batches, type, total);
+  if (type === 'table') await (await tables()).printObjectTable(batches, options);
+  else if (type === 'markdown') await (await tables()).printObjectMarkdown(batches, selected);
+  else if (type === 'jsonl' && !selected?.some((name) => /^\d+$/.test(name))) {
     for await (const batch of batches) await write(jsonLines(batch));
-  } else if (type === 'csv') {
-    await (await import('./csv.js')).printCsv(mapBatches(batches, flattener()));
-  } else if (type === 'table') {
-    await (await import('./object-table.js')).printObjectTable(batches, options.fieldMask);
-  } else await printEnvelope(batches, type);
+  } else {
+    const spread = type === 'csv' ? flattener() : (row: JsonObject) => new Map(Object.entries(row));
+    await printFlat(mapBatches(batches, withSelected(selected, spread)), type, selected);
+  }
+  if (total) noteTotal(await total());
 }
 
-async function printFlat(rows: readonly Cells[], type: 'jsonl' | 'csv'): Promise<void> {
-  if (type === 'csv') await (await import('./csv.js')).printCsv([rows]);
-  else await write(jsonLines(rows.map((cells) => Object.fromEntries(cells))));
+type FlatType = Exclude<OutputType, 'json' | 'yaml'>;
+
+async function printGroups(groups: Record<string, Group>, type: FlatType): Promise<void> {
+  if (isTable(type)) return (await tables()).printGroupTable(groups, type);
+  await printFlat([Object.entries(groups).map(([key, group]) => groupCells(key, group))], type);
 }
 
-async function printGroups(
-  groups: Record<string, Group>,
-  type: 'jsonl' | 'csv' | 'table',
-): Promise<void> {
-  if (type === 'table') return (await import('./object-table.js')).printGroupTable(groups);
-  const rows = Object.entries(groups).map(([key, group]) => groupCells(key, group));
-  await printFlat(rows, type);
+async function printSummary(rows: JsonObject[], layout: Layout, type: FlatType): Promise<void> {
+  const sheet = (await import('./summary.js')).sheetOf(rows, layout);
+  const bars = !layout.pivot && sheet.keys.length > 0;
+  if (isTable(type)) await (await tables()).printSheet(sheet, type, bars);
+  else await printFlat([sheet.rows], type, [...sheet.keys, ...sheet.measures]);
 }
 
-/** Prints the API's response. The flat output types show its objects, else its groups, else its count. */
+/** The flat types cannot show the cursor, so a capped page could be mistaken for the whole result. */
+function noteNextPage({ list }: ListResponse, pageSize: number | undefined): void {
+  const { next_page_cursor: cursor, next_page_token: next } = list?.response ?? {};
+  if (cursor) note(`More rows follow. The next page is at --page-cursor ${cursor}`);
+  else if (next && list!.objects.length < (pageSize || Infinity)) {
+    note(`More rows follow the first ${figure(next)}. Add --list-all, or --page-token ${next}.`);
+  }
+}
+
+/**
+ * Prints the API's response. The flat output types show its summary, groups or objects, with any
+ * count as a note, or else the count alone.
+ */
 export async function printResponse(response: ListResponse, options: PrintOptions): Promise<void> {
   const type = outputTypeOf(options);
-  if (type === 'json' || type === 'yaml') return write((await serialiser(type))(response));
+  if (isDocument(type)) return write((await serialiser(type))(response));
   const { list, count_response: total, group_response: grouped } = response;
-  if (grouped) {
-    await printGroups(grouped.groups, type);
-    if (total) note(`${counted(total.count, 'row')} in all.`);
-  } else if (total) {
-    if (type === 'table') await write(`${figure(total.count)}\n`);
-    else await printFlat([new Map([['count', total.count]])], type);
-  } else {
-    await printRows([list?.objects ?? []], options);
-    // These formats cannot show the cursor, so a capped page could be mistaken for the whole result.
-    const next = list?.response.next_page_token;
-    if (next && list.objects.length < (options.pageSize || Infinity)) {
-      note(`More rows follow the first ${figure(next)}. Add --list-all, or --page-token ${next}.`);
-    }
-  }
+  const summary = response.summary_response;
+  if (summary) await printSummary(summary.rows, options.layout!, type);
+  else if (grouped) await printGroups(grouped.groups, type);
+  else if (list || !total) await printRows([list?.objects ?? []], options);
+  else if (isTable(type)) return write(`${figure(total.count)}\n`);
+  else return printFlat([[new Map([['count', total.count]])]], type);
+  if (total) noteTotal(total.count);
+  noteNextPage(response, options.pageSize);
 }
 
 /** Prints one object, or any other JSON document. */
 export async function printObject(object: object, options: PrintOptions): Promise<void> {
   const type = outputTypeOf(options);
-  if (type === 'json' || type === 'yaml') return write((await serialiser(type))(object));
-  if (type !== 'table') return printRows([[object as JsonObject]], options);
-  await (await import('./object-table.js')).printPaths(object as JsonObject);
+  if (isDocument(type)) return write((await serialiser(type))(object));
+  if (!isTable(type)) return printRows([[object as JsonObject]], options);
+  await (await tables()).printPaths(object as JsonObject, type);
 }

@@ -10,8 +10,10 @@ import { quote } from '../../value/path.js';
 import { shown } from '../../wording.js';
 import { readCatalogue, readDocuments } from '../documents.js';
 import { usage } from '../failure.js';
-import { listParameters, listsRows, type ListFlags } from '../list-flags.js';
+import { listsRows, type ListFlags } from '../list-flags.js';
 import { printObject, printResponse, printRows } from '../output/print.js';
+import { joinPages, pagesOf } from '../pages.js';
+import { requestOf } from '../request.js';
 import { Client, type ClientFlags } from './client.js';
 import { resolveProfile, type CredentialFlags } from './credentials.js';
 
@@ -66,27 +68,33 @@ async function list({ client, path }: Collection, asked: ListParameters): Promis
   return client.call('GET', path + queryString('list_parameters', asked));
 }
 
-async function* pages(collection: Collection, first: ListParameters): AsyncGenerator<JsonObject[]> {
-  for (let asked = { ...first, page_size: first.page_size ?? 500 }; ;) {
-    const page = (await list(collection, asked)).list;
-    yield page?.objects ?? [];
-    const { next_page_id: id, next_page_token: token } = page?.response ?? {};
-    // Paging by uuid is stable under writes, but not every server can do it in a sorted list.
-    const page_id = (first.sort && token) || !id ? undefined : id;
-    if (!page_id && !token) return;
-    if (page_id ? page_id === asked.page_id : token === asked.page_token) {
-      throw new TrommelError(Code.INTERNAL, 'PAGING_STUCK', 'The server gave the same page twice.');
-    }
-    asked = { ...asked, page_id, page_token: page_id ? undefined : token };
-  }
+/** The members of a response that were asked for. Some servers spell out the others. */
+function askedOf(response: ListResponse, asked: ListParameters): ListResponse {
+  const { list, count_response, summary_response } = response;
+  const count = (asked.count || asked.total) && count_response ? { count_response } : {};
+  if (listsRows(asked)) return { list, ...count };
+  if (!asked.summary) return { ...response, list: undefined, summary_response: undefined };
+  if (summary_response) return { ...count, summary_response };
+  throw usage('The server gave no summary. It may take only --group-aggregation-paths.');
 }
 
 async function printList(collection: Collection, flags: ApiFlags): Promise<void> {
-  const asked = listParameters(flags);
-  if (flags.listAll && listsRows(asked)) return printRows(pages(collection, asked), flags);
-  const response = await list(collection, asked);
-  // Some servers spell out the members that were not asked for.
-  await printResponse(listsRows(asked) ? { list: response.list } : response, flags);
+  const { parameters, printing } = await requestOf(flags);
+  const { limit, listAll } = flags;
+  const ask = async (asked: ListParameters) => askedOf(await list(collection, asked), asked);
+  if (!listsRows(parameters) || !(limit || listAll)) {
+    return printResponse(await ask(parameters), printing);
+  }
+  const pages = pagesOf(ask, parameters, { limit, sortsByOffset: true });
+  if (limit) return printResponse(await joinPages(pages), printing);
+  let total = 0;
+  async function* batches(): AsyncGenerator<JsonObject[]> {
+    for await (const page of pages) {
+      total = page.count_response?.count ?? total;
+      yield page.list?.objects ?? [];
+    }
+  }
+  await printRows(batches(), printing, parameters.total ? () => total : undefined);
 }
 
 async function uuidOf(collection: Collection, flags: ApiFlags): Promise<string | undefined> {
