@@ -11,6 +11,7 @@ export function createEngine<const Definition extends KindDefinition = never>(
   return openEngine(options, memory) as Promise<Engine<TypesWith<Definition>>>;
 }
 
+export { typed, type Typed } from './engine/typed.js';
 export { explanationText } from './explain/explanation-text.js';
 export * from './filter/index.js';
 export { defineKind } from './kinds/kind.js';

@@ -1,9 +1,9 @@
 import type { Stats } from '../executors/columns/database.js';
 import type { Explanation } from '../explain/explanation.js';
 import type { Catalogue, KindDefinition } from '../kinds/kind.js';
-import type { KindName, KindTypes, TypesWith } from '../kinds/resource.js';
+import type { KindName, KindTypes, TypesWith, Written } from '../kinds/resource.js';
 import type { Limits } from '../limits.js';
-import type { ListParameters, QuerySpec } from '../plan/request.js';
+import type { ListParameters, QuerySpec, Reference } from '../plan/request.js';
 import type { ListResponse } from '../plan/response.js';
 import type { Store } from '../storage/store.js';
 import type { JsonObject } from '../value/json.js';
@@ -77,7 +77,8 @@ export interface LoadOptions {
 
 type Has<Member extends keyof ListResponse, T> = Required<Pick<ListResponse<T>, Member>>;
 type Grouped = { aggregation_paths: string };
-type Paged = ListParameters & {
+/** Parameters that surely give a page. */
+export type Paged = ListParameters & {
   count?: false | null;
   group?: null;
   group_by_time?: null;
@@ -97,22 +98,63 @@ export type ResponseTo<Parameters, T> = ListResponse<Listed<Parameters, T>> &
     : unknown);
 
 /** Makes a mistyped parameter name a type error, which inference alone would not. */
-type Exact<Parameters> = Parameters &
+export type Exact<Parameters> = Parameters &
   (string extends keyof Parameters
     ? unknown
     : Record<Exclude<keyof Parameters, keyof ListParameters>, never>);
 
+type KeyOf<Spec extends QuerySpec> = Spec extends { return_as: infer Key extends string }
+  ? Key
+  : Spec['kind'];
+
+/** Objects with the result of each reference under its key, where the keys are known. */
+type Joined<Types extends KindTypes, T, References> = References extends readonly [
+  Reference,
+  ...Reference[],
+]
+  ? {
+      meta: {
+        references: {
+          [R in References[number] as KeyOf<R['query_spec']>]: ResponseToQuery<
+            Types,
+            R['query_spec']
+          >;
+        };
+      };
+    } & T
+  : T;
+
+/** The response to a query, or to one of its references. */
+export type ResponseToQuery<Types extends KindTypes, Spec extends QuerySpec> = ResponseTo<
+  'list_parameters' extends keyof Spec ? NonNullable<Spec['list_parameters']> : Paged,
+  Joined<Types, Types[Spec['kind']], Spec['references']>
+> & { '@type': string };
+
+declare const TYPES: unique symbol;
+
+/** Tells `typed` the kinds of a handle. The member exists only in the type. */
+export interface OfKinds<Types extends KindTypes = KindTypes> {
+  readonly [TYPES]?: Types;
+}
+
 /** Lists and queries, within one scope. */
-export interface Reads<Types extends KindTypes = TypesWith> {
+export interface Reads<Types extends KindTypes = TypesWith> extends OfKinds<Types> {
   list<K extends KindName, const P extends ListParameters = Paged>(
     kind: K,
     parameters?: Exact<P>,
     options?: ReadOptions,
   ): Promise<ResponseTo<P, Types[K]>>;
-  query<K extends KindName, const P extends ListParameters = Paged>(
-    spec: Omit<QuerySpec<K>, 'list_parameters'> & { list_parameters?: Exact<P> | null },
+  query<
+    K extends KindName,
+    const P extends ListParameters = Paged,
+    const R extends readonly Reference[] = readonly Reference[],
+  >(
+    spec: Omit<QuerySpec<K>, 'list_parameters' | 'references'> & {
+      list_parameters?: Exact<P> | null;
+      references?: R | null;
+    },
     options?: ReadOptions,
-  ): Promise<ResponseTo<P, Types[K]> & { '@type': string }>;
+  ): Promise<ResponseTo<P, Joined<Types, Types[K], R>> & { '@type': string }>;
   iterate(
     kind: KindName,
     parameters: ListParameters & { select: string },
@@ -131,16 +173,20 @@ export interface Reads<Types extends KindTypes = TypesWith> {
 }
 
 /** Single objects of one namespace. */
-export interface Objects<Types extends KindTypes = TypesWith> {
+export interface Objects<Types extends KindTypes = TypesWith> extends OfKinds<Types> {
   get<K extends KindName>(kind: K, uuid: string, options?: GetOptions): Promise<Types[K]>;
-  create<K extends KindName>(kind: K, body: object): Promise<Types[K]>;
+  create<K extends KindName>(kind: K, body: object): Promise<Written<Types[K]>>;
   /** Creates every object, or none. */
   createMany<K extends KindName>(
     kind: K,
     bodies: readonly object[],
     options?: Pick<ReadOptions, 'signal'>,
-  ): Promise<Types[K][]>;
-  update<K extends KindName>(kind: K, object: object, options?: UpdateOptions): Promise<Types[K]>;
+  ): Promise<Written<Types[K]>[]>;
+  update<K extends KindName>(
+    kind: K,
+    object: object,
+    options?: UpdateOptions,
+  ): Promise<Written<Types[K]>>;
   delete(kind: KindName, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
 }
 

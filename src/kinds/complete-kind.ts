@@ -3,6 +3,7 @@ import { Fields } from '../plan/fields.js';
 import { copy, isObject } from '../value/json.js';
 import { parsePath } from '../value/path.js';
 import { shown } from '../wording.js';
+import { givenSchema } from './given-schema.js';
 import type { Kind, KindDefinition, Operation } from './kind.js';
 
 const MEMBERS = [
@@ -70,19 +71,9 @@ function joinKeysOf(given: Definition): Kind['joinKeys'] {
 function schemaOf(given: Definition): Kind['schema'] {
   const schema = given.raw('schema');
   if (schema === undefined) return undefined;
-  if (!isObject(schema)) throw given.wrong('schema', 'a JSON Schema object');
-  // A builder that was not called would otherwise drop out, and leave its field unchecked.
-  const noFunction = (key: string, value: unknown): unknown => {
-    if (typeof value === 'function') throw new Error(`${shown(key)} is a function`);
-    return value;
-  };
-  try {
-    return JSON.parse(JSON.stringify(schema, noFunction)) as Kind['schema'];
-  } catch (cause) {
-    const field = given.field('schema');
-    const message = `${field} is not JSON: ${(cause as Error).message.split('\n')[0]}.`;
-    throw invalid('INVALID_KIND', message, { field, cause });
-  }
+  const checked = givenSchema(schema, given.field('schema'));
+  if (checked) return checked;
+  throw given.wrong('schema', 'a JSON Schema object or a Standard Schema');
 }
 
 function ordersOf(given: Definition): Kind['orders'] {

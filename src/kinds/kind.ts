@@ -12,7 +12,7 @@ export interface Kind extends KindFacts {
   readonly context: boolean;
   /** Whether an object with `propagate: true` is seen from the namespaces below its own. */
   readonly propagates: boolean;
-  /** A JSON Schema for what the kind adds to the envelope. */
+  /** A JSON Schema for what the kind adds to the envelope. For a Standard Schema, its description. */
   readonly schema?: JsonObject | undefined;
   /** Paths that can be written, and that no read or query reveals. */
   readonly writeOnly: readonly string[];
@@ -30,7 +30,7 @@ export interface Kind extends KindFacts {
 /** A kind as an embedder gives it: only the name is needed. */
 export type KindDefinition = Pick<Kind, 'kind'> &
   Partial<Omit<Kind, 'schema'>> & {
-    /** A JSON Schema. The type of one that is `as const`, or from a library, is no `JsonObject`. */
+    /** A JSON Schema or a Standard Schema, such as Zod's, of the whole object. */
     readonly schema?: object | undefined;
   };
 
