@@ -110,6 +110,10 @@ export class DiskSnapshot implements Snapshot {
     );
   }
 
+  lines(_collection: string, versions: ArrayLike<number>): Uint8Array | undefined {
+    return withStoreErrors(() => this.#view.lines(versions));
+  }
+
   changes(collection: string, since: number): Changes | undefined {
     return withStoreErrors(() => {
       const view = this.#view;

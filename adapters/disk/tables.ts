@@ -20,6 +20,8 @@ export interface TableReader {
   find(collection: number, key: string): number | undefined;
   /** The JSON of each record, at the same index, up to the one that brings them past `bytes`. */
   texts(versions: ArrayLike<number>, bytes: number): (string | undefined)[];
+  /** The JSON of the first of some ascending versions, or of more, a line each. Nothing if it cannot. */
+  lines(versions: ArrayLike<number>): Uint8Array | undefined;
   /** The key and JSON of a record. */
   record(version: number): [key: string, json: string] | undefined;
   /** The numbers of a collection's bitmaps, ascending, from `first` on. */

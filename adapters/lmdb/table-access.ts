@@ -1,9 +1,14 @@
 import type { RootDatabase, Transaction } from 'lmdb';
+import { Byte } from '../../src/json/bytes.js';
+import { LineWriter } from '../../src/storage/line-writer.js';
 import { damaged } from '../../src/storage/store-errors.js';
 import { textsUpTo, type Head, type TableView, type TableWriter } from '../disk/tables.js';
 import { END, Table, type LmdbKey } from './keys.js';
 
 export type LmdbDatabase = RootDatabase<string | Uint8Array, LmdbKey>;
+
+/** lmdb's types leave out the options that its getters take. */
+type BinaryGetter = (key: LmdbKey, options: object) => Buffer | undefined;
 
 const ID: LmdbKey = [Table.HEAD, 'id'];
 const HEAD: LmdbKey = [Table.HEAD, 'head'];
@@ -27,9 +32,7 @@ export class TableAccess implements TableView, TableWriter {
   }
 
   #bytes(key: LmdbKey): Uint8Array | undefined {
-    // lmdb's types leave out the options that this takes.
-    const getBinary: (key: LmdbKey, options: object) => Buffer | undefined =
-      this.#database.getBinary;
+    const getBinary: BinaryGetter = this.#database.getBinary;
     const bytes = getBinary.call(this.#database, key, this.#options);
     return bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   }
@@ -74,6 +77,24 @@ export class TableAccess implements TableView, TableWriter {
 
   texts(versions: ArrayLike<number>, bytes: number): (string | undefined)[] {
     return textsUpTo(versions, bytes, (version) => this.record(version)?.[1]);
+  }
+
+  lines(versions: ArrayLike<number>): Uint8Array | undefined {
+    const getBinaryFast: BinaryGetter = this.#database.getBinaryFast;
+    const lines = new LineWriter();
+    for (let i = 0; i < versions.length && !lines.full; i++) {
+      // The buffer is lmdb's own, and only its `length` says where this record ends.
+      const record = getBinaryFast.call(
+        this.#database,
+        [Table.RECORDS, versions[i]!],
+        this.#options,
+      );
+      if (!record) return undefined;
+      let start = 0;
+      while (start < record.length && record[start++] !== Byte.NEWLINE);
+      lines.add(record, start, record.length);
+    }
+    return lines.take();
   }
 
   record(version: number): [string, string] | undefined {

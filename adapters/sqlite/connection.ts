@@ -17,6 +17,8 @@ export const SCHEMA = `
   CREATE TABLE chunks (name TEXT, number INTEGER, bytes BLOB NOT NULL, PRIMARY KEY (name, number));
 `;
 
+const MOST_BLOCK_BYTES = 16 * 1024 * 1024;
+
 function isRun(versions: ArrayLike<number>): boolean {
   for (let i = 1; i < versions.length; i++) if (versions[i] !== versions[0]! + i) return false;
   return versions.length > 1;
@@ -90,6 +92,22 @@ export class SqliteConnection implements TableWriter {
     }
     const byVersion = this.#statement('SELECT json FROM records WHERE version = ?');
     return textsUpTo(versions, bytes, (version) => byVersion.get(version) as string | undefined);
+  }
+
+  /** One blob for all the rows, since a call into SQLite costs more than shredding a row does. */
+  lines(versions: ArrayLike<number>): Uint8Array | undefined {
+    const [which, values] = isRun(versions)
+      ? ['BETWEEN ? AND ?', [versions[0], versions[versions.length - 1]]]
+      : ['IN (SELECT value FROM json_each(?))', [JSON.stringify(Array.from(versions))]];
+    // SQLite keeps the order of a subquery for `group_concat`, where its own ORDER BY would sort.
+    const sql = `SELECT count(*), CAST(group_concat(json, char(10)) AS BLOB) FROM (
+      SELECT json FROM records WHERE version ${which} AND octet_length(json) <= ? ORDER BY version)`;
+    const longest = Math.floor(MOST_BLOCK_BYTES / versions.length);
+    const [count, lines] = this.one<[number, Uint8Array]>(sql, ...values, longest)!;
+    if (count === versions.length) return lines;
+    // Some row is too long for a block of so many.
+    const fewer = Array.from(versions).slice(0, versions.length >> 2);
+    return fewer.length > 0 ? this.lines(fewer) : undefined;
   }
 
   record(version: number): [string, string] | undefined {

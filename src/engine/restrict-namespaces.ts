@@ -12,8 +12,8 @@ const listsNamespaces = (plan: Plan): boolean =>
   plan.kind === 'Namespace' || plan.references.some((each) => listsNamespaces(each.plan));
 
 /**
- * An executor that hides the Namespace records of namespaces out of the caller's reach. A scope
- * cannot do that, since such a record is stored in the parent. A filter in the plan would not apply
+ * An executor that hides the Namespace records of namespaces out of the caller's reach. Namespace
+ * ranges cannot do that, since such a record is stored in the parent. A filter in the plan would not apply
  * to the extra queries that `explain` runs for its hints.
  */
 export function restrictNamespaces(inner: Executor, access: Access, kinds: Catalogue): Executor {
@@ -28,6 +28,7 @@ export function restrictNamespaces(inner: Executor, access: Access, kinds: Catal
       const reached = plan.kind === 'Namespace' && access.reachedNamespaces(kinds.get(plan.kind));
       narrowed.set(plan, {
         ...plan,
+        scope: reached && plan.scope ? { ...plan.scope, only: reached } : plan.scope,
         filter: reached ? { kind: 'and', operands: [reached, plan.filter] } : plan.filter,
         references: plan.references.map(reference),
       });

@@ -1,5 +1,8 @@
+import { predicateOf } from '../filter/predicate.js';
+import type { Filter } from '../filter/tree.js';
 import type { JsonObject } from '../value/json.js';
 import { ancestorsOf, inRange, namespaceOf, type NamespaceRange } from '../value/namespace.js';
+import { instantOf } from '../value/time.js';
 
 /** The objects that a list may see, before any filter. */
 export interface Scope {
@@ -7,6 +10,21 @@ export interface Scope {
   readonly ranges: readonly NamespaceRange[];
   /** Namespaces whose objects are in scope only with `propagate: true`. */
   readonly inherited: readonly string[];
+  /** What an object must also meet. The plan's filter repeats it, so an executor may ignore it. */
+  readonly only?: Filter | undefined;
+}
+
+/** For `only`, which never reads the clock. */
+export const NO_CLOCK = instantOf(new Date(0));
+
+/** Names a scope, whatever the order of its parts. */
+export function scopeKeyOf(scope: Scope | undefined): string {
+  if (!scope) return '';
+  const names = [
+    ...scope.ranges.map(({ namespace, descendants }) => namespace + (descendants ? '.*' : '')),
+    ...scope.inherited.map((namespace) => `^${namespace}`),
+  ];
+  return `(${[...new Set(names)].sort().join()})${scope.only ? JSON.stringify(scope.only) : ''}`;
 }
 
 /** The scope of a list in `namespace`, for a caller without limits. */
@@ -25,6 +43,8 @@ export function covers(scope: Scope, namespace: unknown): boolean {
 export function inScope(scope: Scope | undefined, object: JsonObject): boolean {
   if (!scope) return true;
   const namespace = namespaceOf(object);
-  if (covers(scope, namespace)) return true;
-  return object.propagate === true && scope.inherited.some((name) => name === namespace);
+  const placed =
+    covers(scope, namespace) ||
+    (object.propagate === true && scope.inherited.some((name) => name === namespace));
+  return placed && (!scope.only || predicateOf(scope.only, NO_CLOCK)(object));
 }

@@ -38,6 +38,9 @@ function guardedSnapshot(snapshot: Snapshot): Snapshot {
     versions: (collection) => attempt(() => snapshot.versions(collection)),
     read: (collection, versions, bytes) =>
       attempt(() => snapshot.read(collection, versions, bytes)),
+    lines:
+      snapshot.lines &&
+      ((collection, versions) => attempt(() => snapshot.lines!(collection, versions))),
     changes: (collection, since) => attempt(() => snapshot.changes(collection, since)),
     release: () => attempt(() => snapshot.release()),
   };

@@ -88,6 +88,12 @@ export interface Snapshot extends Records {
    * early, after the object that brings their JSON past about `bytes`.
    */
   read(collection: string, versions: ArrayLike<number>, bytes?: number): Awaitable<JsonObject[]>;
+  /**
+   * The objects that have some ascending versions, as JSON Lines in UTF-8, from which columns are built
+   * without parsing. It may stop after any line to keep the block small, or give nothing, to have
+   * them all `read`.
+   */
+  lines?(collection: string, versions: ArrayLike<number>): Awaitable<Uint8Array | undefined>;
   /** What happened after commit `since`, or nothing if the store no longer remembers. */
   changes(collection: string, since: number): Awaitable<Changes | undefined>;
   release(): void;

@@ -105,6 +105,6 @@ describe('long work', () => {
     setImmediate(() => controller.abort());
     await expect(aborted).rejects.toMatchObject({ code: 1 });
     expect(await waiting).toBe(60_000);
-    expect(engine.stats().objectsIndexed).toBe(120_000);
+    expect(engine.stats()).toMatchObject({ objectsPlaced: 60_000, objectsIndexed: 60_000 });
   });
 });

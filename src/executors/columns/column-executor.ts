@@ -13,15 +13,15 @@ import { UUID } from './data/column-spec.js';
 import { Evaluation, type RowAnswer } from './query/evaluation.js';
 import { Program } from './query/program.js';
 import { ColumnCache } from './tables/column-cache.js';
-import { READ_BYTES, type TableSnapshot } from './tables/table-snapshot.js';
-import { residentSnapshot, ResidentSource } from './tables/resident-source.js';
+import { READ_BYTES, TableSnapshot } from './tables/table-snapshot.js';
+import { residentRows } from './tables/resident-source.js';
 import type { TableSource, QueryState } from './tables/source.js';
 import { Table } from './tables/table.js';
 
 const READ_BATCH = 256;
 const UNLIMITED = resolveLimits({ responseItems: Infinity });
 
-/** A throwaway table of the objects that a filter names by uuid. */
+/** A throwaway table of the objects in scope that a filter names by uuid. */
 async function lookupTable(
   program: Program,
   state: QueryState,
@@ -29,10 +29,17 @@ async function lookupTable(
 ): Promise<TableSnapshot> {
   const table = new Table<JsonObject>(new ColumnCache(0), true);
   table.change(
-    state.records!.flatMap((record) => (record ? [record.value] : [])),
+    state.records!.flatMap((record) =>
+      record && inScope(program.root.scope, record.value) ? [record.value] : [],
+    ),
     [],
   );
-  const tableSnapshot = residentSnapshot(table, program.lookupColumns.values(), pace);
+  const tableSnapshot = new TableSnapshot(
+    table,
+    program.lookupColumns.values(),
+    residentRows(table.rows),
+    pace,
+  );
   await tableSnapshot.ready;
   return tableSnapshot;
 }
@@ -48,8 +55,6 @@ class ColumnReader implements Reader {
     readonly evaluation: Evaluation,
     readonly state: QueryState,
     readonly pace: Pace,
-    /** Whether objects are in memory already, so that holding them costs nothing. */
-    readonly resident: boolean,
   ) {}
 
   async select(plan: Plan): Promise<Answer> {
@@ -75,11 +80,12 @@ class ColumnReader implements Reader {
     const objects = new Map<number, JsonObject | undefined>();
     for (const { page } of answers) for (const row of page!.rows) objects.set(row, undefined);
     const rows = [...objects.keys()];
+    const table = this.evaluation.tableOf(plan);
     let trim: ((object: JsonObject) => JsonObject) | undefined;
     for (let at = 0; at < rows.length;) {
-      const read = await this.evaluation.tableOf(plan).read(rows.slice(at, at + READ_BATCH));
+      const read = await table.read(rows.slice(at, at + READ_BATCH));
       // What comes in one read is small enough to hold as it is.
-      if (!this.resident && read.length < rows.length)
+      if (table.store.parses && read.length < rows.length)
         trim ??= trimmer(plan, this.evaluation.allowance);
       for (const object of read) objects.set(rows[at++]!, trim ? trim(object) : object);
       await this.pace.rest();
@@ -116,9 +122,8 @@ export class ColumnExecutor implements Executor {
     try {
       const named = program.lookup && (await lookupTable(program, state, pace));
       const tableOf = (plan: Plan): TableSnapshot =>
-        (plan === root && named) || state.tables.get(plan.kind)!;
-      const resident = this.source instanceof ResidentSource;
-      return new ColumnReader(new Evaluation(program, tableOf, allowance), state, pace, resident);
+        (plan === root && named) || state.tables.get(program.tableOf(plan))!;
+      return new ColumnReader(new Evaluation(program, tableOf, allowance), state, pace);
     } catch (error) {
       state.release();
       throw error;

@@ -106,20 +106,32 @@ export class Column implements Vector, Dictionary {
 
   /**
    * Appends many rows. `cells` name `entries`, and are overwritten; `ends` says where each row's cells
-   * end. The dictionary is asked once for each entry, not once for each cell.
+   * end, unless each has one. The dictionary is asked once for each entry, not once for each cell.
    */
-  appendRows(entries: readonly Entry[], cells: Uint32Array, ends: Uint32Array): void {
-    for (let i = 0; i < ends.length; i++)
-      if (entries[cells[ends[i]! - 1]!] === undefined) this.empty++;
+  appendRows(entries: readonly Entry[], cells: Uint32Array, ends?: Uint32Array): void {
+    const rows = (ends ?? cells).length;
+    const endOf = (i: number): number => (ends ? ends[i]! : i + 1);
+    for (let i = 0; i < rows; i++) if (entries[cells[endOf(i) - 1]!] === undefined) this.empty++;
     if (this.dictionary) this.#writeAll(entries, cells);
     else for (const cell of cells) this.#keep(entries[cell]);
     const total = this.cells + cells.length;
-    if (total !== this.rows + ends.length) {
-      const offsets = this.#offsetsFor(ends.length);
-      for (let i = 0; i < ends.length; i++) offsets[this.rows + i + 1] = this.cells + ends[i]!;
+    if (total !== this.rows + rows) {
+      const offsets = this.#offsetsFor(rows);
+      for (let i = 0; i < rows; i++) offsets[this.rows + i + 1] = this.cells + endOf(i);
     }
-    this.rows += ends.length;
+    this.rows += rows;
     this.cells = this.#rowStart = total;
+  }
+
+  /** Appends a vector's rows from `from` up to `to`. It may overwrite their codes. */
+  appendVector(
+    { values, codes, offsets }: Vector & { codes: Uint32Array },
+    from: number,
+    to: number,
+  ): void {
+    if (!offsets) return this.appendRows(values, codes.subarray(from, to));
+    const ends = offsets.subarray(from + 1, to + 1).map((end) => end - offsets[from]!);
+    this.appendRows(values, codes.subarray(offsets[from], offsets[to]), ends);
   }
 
   /** The values of a row, as an expression or a comparison reads them. */
@@ -205,11 +217,13 @@ export class Column implements Vector, Dictionary {
   }
 
   #writeAll(entries: readonly Entry[], cells: Uint32Array): void {
-    const known = new Int32Array(entries.length).fill(-1);
-    for (let i = 0; i < cells.length; i++) {
-      const entry = cells[i]!;
-      if (known[entry] === -1) known[entry] = this.codeOf(entries[entry]);
-      cells[i] = known[entry]!;
+    if (entries !== this.values) {
+      const known = new Int32Array(entries.length).fill(-1);
+      for (let i = 0; i < cells.length; i++) {
+        const entry = cells[i]!;
+        if (known[entry] === -1) known[entry] = this.codeOf(entries[entry]);
+        cells[i] = known[entry]!;
+      }
     }
     this.#codesFor(cells.length).set(cells, this.cells);
   }

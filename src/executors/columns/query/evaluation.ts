@@ -18,7 +18,7 @@ import { pageOf, type PageRows } from './page.js';
 import type { Program } from './program.js';
 import { RowOrder } from './row-order.js';
 import { rowSetOfBits, rowSetOfRows, type RowSet } from './row-set.js';
-import { fromSpec, oneOf, scopeStep, toSpec } from './steps.js';
+import { fromSpec, oneOf, toSpec } from './steps.js';
 
 /** An answer whose page is still row numbers. */
 export interface RowAnswer extends GroupedAnswer {
@@ -79,7 +79,7 @@ export class Evaluation {
     return answers;
   }
 
-  /** Leaves in `bits` the rows that are in a plan's scope and pass its filter and `keep`. */
+  /** Leaves in `bits` the rows that pass a plan's filter and `keep`. */
   *#matching(plan: Plan, bits: Bits = copyOf(this.tableOf(plan).live)): Work<Bits> {
     const table = this.tableOf(plan);
     yield* applyFilter(table, this.program.stepOf(plan), bits);
@@ -123,13 +123,13 @@ function* startOf(
   if (after === undefined) return undefined;
   const keys = sort.length === 0 ? [] : cursorPosition(plan.page!)?.keys;
   if (keys) return (row) => order.compareTo(row, keys, after) > 0;
-  const start = yield* rowInScope(table, plan, after);
+  const start = yield* rowWithUuid(table, after);
   return (row) => order.compare(row, start) > 0;
 }
 
-function* rowInScope(table: TableSnapshot, { scope }: Plan, uuid: string): Work<number> {
+function* rowWithUuid(table: TableSnapshot, uuid: string): Work<number> {
   const bits = table.live.slice();
-  yield* applyFilter(table, { kind: 'and', steps: [oneOf(UUID, [uuid]), scopeStep(scope)] }, bits);
+  yield* applyFilter(table, oneOf(UUID, [uuid]), bits);
   if (size(bits) === 0) throw cursorGone(uuid);
   return nth(bits, 0);
 }

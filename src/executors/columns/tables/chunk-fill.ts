@@ -4,7 +4,8 @@ import type { Chunks } from '../../../storage/store.js';
 import { has } from '../data/bits.js';
 import { ChunkReader, encodeChunk } from './chunk.js';
 import type { ColumnCache, Slot } from './column-cache.js';
-import { fillFromObjects, type Fill, type TableSnapshot } from './table-snapshot.js';
+import { RowFill } from './row-fill.js';
+import type { Fill, TableSnapshot } from './table-snapshot.js';
 
 /** Chunks are saved together once they are this large, so that one commit serves many. */
 const BYTES_A_SAVE = 4 << 20;
@@ -20,6 +21,8 @@ export interface ChunkHome {
   readonly chunks: Chunks;
   readonly storeId: string;
   readonly collection: string;
+  /** A scope's columns are saved apart from all others. */
+  readonly scopeKey: string;
   readonly versions: readonly number[];
 }
 
@@ -34,18 +37,21 @@ interface Range {
 class ChunkFill {
   readonly #unsaved = new Map<Slot, Map<number, Uint8Array | null>>();
   #unsavedBytes = 0;
+  readonly #rows: RowFill;
 
   constructor(
     readonly home: ChunkHome,
     readonly tableSnapshot: TableSnapshot,
     readonly slots: readonly Slot[],
     readonly pace: Pace,
-  ) {}
+  ) {
+    this.#rows = new RowFill(tableSnapshot, slots, pace);
+  }
 
   async run(): Promise<void> {
     let row = this.slots.reduce((least, slot) => Math.min(least, slot.column.rows), Infinity);
     if (this.tableSnapshot.rows - row < FEWEST_ROWS)
-      return fillFromObjects(this.tableSnapshot, this.slots, this.pace);
+      return this.#rows.upTo(this.tableSnapshot.rows);
     try {
       while (row < this.tableSnapshot.rows) {
         const range = this.#rangeOf(row);
@@ -71,8 +77,12 @@ class ChunkFill {
     return { index, start, end };
   }
 
-  #purpose({ column }: Slot, { index }: Range): string {
-    return JSON.stringify([this.home.storeId, this.home.collection, column.spec.key, index]);
+  #nameOf({ column }: Slot): string {
+    return this.home.scopeKey + column.spec.key;
+  }
+
+  #purpose(slot: Slot, { index }: Range): string {
+    return JSON.stringify([this.home.storeId, this.home.collection, this.#nameOf(slot), index]);
   }
 
   async #fill(range: Range): Promise<void> {
@@ -86,7 +96,7 @@ class ChunkFill {
       slot.column = slot.column.reviewed();
       await this.pace.rest();
     }
-    await fillFromObjects(this.tableSnapshot, this.slots, this.pace, range.end);
+    await this.#rows.upTo(range.end);
     for (const slot of outdated) {
       this.#seal(slot, range);
       await this.pace.rest();
@@ -99,7 +109,7 @@ class ChunkFill {
     const { column } = slot;
     let reader: ChunkReader | undefined;
     try {
-      const bytes = await chunks.get(collection, column.spec.key, range.index);
+      const bytes = await chunks.get(collection, this.#nameOf(slot), range.index);
       reader = bytes && ChunkReader.open(bytes, this.#purpose(slot, range));
     } catch {
       // The objects are the truth, and give the same column.
@@ -127,12 +137,12 @@ class ChunkFill {
     for (let index = first; index < range.index; index++) unsaved.set(index, null);
   }
 
-  #mayBeSaved({ column }: Slot, last: boolean): boolean {
-    if (column.empty < column.rows) return true;
+  #mayBeSaved(slot: Slot, last: boolean): boolean {
+    if (slot.column.empty < slot.column.rows) return true;
     const saved = emptySaved.get(this.tableSnapshot.cache) ?? new Set();
     emptySaved.set(this.tableSnapshot.cache, saved);
-    if (last && saved.size < MOST_EMPTY) saved.add(column.spec.key);
-    return saved.has(column.spec.key);
+    if (last && saved.size < MOST_EMPTY) saved.add(this.#nameOf(slot));
+    return saved.has(this.#nameOf(slot));
   }
 
   async #save(last: boolean): Promise<void> {
@@ -140,7 +150,7 @@ class ChunkFill {
       if (!this.#mayBeSaved(slot, last)) continue;
       this.#unsaved.delete(slot);
       try {
-        await this.home.chunks.put(this.home.collection, slot.column.spec.key, chunks);
+        await this.home.chunks.put(this.home.collection, this.#nameOf(slot), chunks);
         this.tableSnapshot.cache.stats.chunksSaved += [...chunks.values()].filter(Boolean).length;
       } catch {
         // The next process builds them again.

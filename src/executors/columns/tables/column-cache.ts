@@ -9,8 +9,12 @@ export interface Stats {
   columnsBuilt: number;
   /** Times that the space of deleted rows was reclaimed. */
   compactions: number;
-  /** Objects read to build columns. */
+  /** Objects read to build the columns of queries. */
   objectsIndexed: number;
+  /** Objects read to learn which scopes they are in. */
+  objectsPlaced: number;
+  /** How many of all those reads parsed a whole object. */
+  objectsParsed: number;
   chunksRead: number;
   chunksSaved: number;
 }
@@ -24,8 +28,17 @@ export interface Slot {
   filling: Promise<unknown> | undefined;
 }
 
-/** Callers choose paths, and even an empty column takes some memory. */
+/** A scope's list of rows, which the cache counts and evicts as it does columns. */
+export interface Holding {
+  readonly bytes: number;
+  /** Lets go of the rows, and drops their columns. */
+  drop(): void;
+}
+
+/** Callers choose paths, so each scope in use allows only this many columns. */
 const MOST_COLUMNS = 1024;
+/** About what an empty column or scope takes. */
+const FIXED_BYTES = 1024;
 
 /** Keeps the columns of all tables within one budget, by dropping the least recently used. */
 export class ColumnCache {
@@ -35,11 +48,13 @@ export class ColumnCache {
     columnsBuilt: 0,
     compactions: 0,
     objectsIndexed: 0,
+    objectsPlaced: 0,
+    objectsParsed: 0,
     chunksRead: 0,
     chunksSaved: 0,
   };
   /** The bytes charged for each slot, oldest first. */
-  readonly #charged = new Map<Slot, number>();
+  readonly #charged = new Map<Slot | Holding, number>();
 
   constructor(readonly budget: number) {}
 
@@ -47,29 +62,45 @@ export class ColumnCache {
   used(slots: Iterable<Slot>): void {
     for (const slot of slots) {
       if (slot.home.get(slot.column.spec.key) !== slot) continue;
-      this.#discharge(slot);
-      const bytes = slot.column.bytes + slot.column.spec.key.length * 4;
-      this.#charged.set(slot, bytes);
-      this.stats.columns++;
-      this.stats.columnBytes += bytes;
+      this.#charge(slot, slot.column.bytes + slot.column.spec.key.length * 4);
     }
-    while (this.stats.columnBytes > this.budget || this.stats.columns > MOST_COLUMNS) {
+    this.#evict();
+  }
+
+  /** Call it after `used`, so that a scope's rows outlast its columns. */
+  usedScope(scope: Holding): void {
+    this.#charge(scope, scope.bytes);
+    this.#evict();
+  }
+
+  drop(entries: Iterable<Slot | Holding>): void {
+    for (const entry of entries) {
+      this.#discharge(entry);
+      if ('column' in entry) entry.home.delete(entry.column.spec.key);
+      else entry.drop();
+    }
+  }
+
+  #evict(): void {
+    const { stats } = this;
+    const scopes = (): number => Math.max(1, this.#charged.size - stats.columns);
+    while (stats.columnBytes > this.budget || stats.columns > MOST_COLUMNS * scopes()) {
       this.drop([this.#charged.keys().next().value!]);
     }
   }
 
-  drop(slots: Iterable<Slot>): void {
-    for (const slot of slots) {
-      this.#discharge(slot);
-      slot.home.delete(slot.column.spec.key);
-    }
+  #charge(entry: Slot | Holding, bytes: number): void {
+    this.#discharge(entry);
+    this.#charged.set(entry, bytes + FIXED_BYTES);
+    if ('column' in entry) this.stats.columns++;
+    this.stats.columnBytes += bytes + FIXED_BYTES;
   }
 
-  #discharge(slot: Slot): void {
-    const bytes = this.#charged.get(slot);
+  #discharge(entry: Slot | Holding): void {
+    const bytes = this.#charged.get(entry);
     if (bytes === undefined) return;
-    this.#charged.delete(slot);
-    this.stats.columns--;
+    this.#charged.delete(entry);
+    if ('column' in entry) this.stats.columns--;
     this.stats.columnBytes -= bytes;
   }
 }

@@ -1,29 +1,24 @@
 import { Pace, STEP, type Work } from '../../../pace.js';
 import type { Store, StoredRecord, Write } from '../../../storage/store.js';
 import type { JsonObject } from '../../../value/json.js';
-import { batchesOf } from '../data/bits.js';
-import type { ColumnSpec } from '../data/column-spec.js';
+import { Collection } from './collection.js';
 import type { ColumnCache } from './column-cache.js';
-import { TableSnapshot } from './table-snapshot.js';
+import type { RowStore } from './table-snapshot.js';
 import { Queue } from '../../../queue.js';
 import { stateOf, type Needs, type TableSource, type QueryState } from './source.js';
-import { Table } from './table.js';
+import type { Table } from './table.js';
 
 /** Writes that may wait for the next query; more would keep replaced objects alive. */
 const MOST_PENDING = 8192;
 
-/** A table snapshot over a table that holds its objects. */
-export function residentSnapshot(
-  table: Table<JsonObject>,
-  specs: Iterable<ColumnSpec>,
-  pace: Pace,
-): TableSnapshot {
-  return new TableSnapshot(table, specs, (rows) => rows.map((row) => table.rows[row]!), pace);
+/** Reads the rows of a table that holds its objects. */
+export function residentRows(held: readonly JsonObject[]): RowStore {
+  return { parses: false, read: (rows) => rows.map((row) => held[row]!) };
 }
 
 /** One collection's objects, and the writes that its table has yet to see. */
 class Mirror {
-  table: Table<JsonObject>;
+  readonly tables: Collection<JsonObject>;
   pending = new Map<string, JsonObject | null>();
   /** Present until the first scan is over. */
   loading: Promise<void> | undefined;
@@ -33,17 +28,21 @@ class Mirror {
   #scanned: string[] = [];
 
   constructor(cache: ColumnCache) {
-    this.table = new Table(cache, true);
+    this.tables = new Collection(cache, true);
+  }
+
+  get table(): Table<JsonObject> {
+    return this.tables.table;
   }
 
   /** Takes the pending writes at once, and calls `then` when the table has exactly those. */
-  advance<T>(then: (table: Table<JsonObject>) => T): Promise<T> {
+  advance<T>(then: () => T | Promise<T>): Promise<T> {
     const writes = this.pending.size > 0 ? this.pending : undefined;
     if (writes) this.pending = new Map();
     return this.#queue.run(async () => {
       // Later queries depend on this work, so no signal ends it.
       if (writes) await new Pace().run(this.#apply(writes));
-      return then(this.table);
+      return then();
     });
   }
 
@@ -80,13 +79,11 @@ class Mirror {
   }
 
   *#compact(): Work<void> {
-    const moved = new Int32Array(this.table.rows.length);
-    let next = 0;
-    for (const rows of batchesOf(this.table.live)) for (const row of rows) moved[row] = next++;
-    this.table = yield* this.table.compact();
+    const moved = yield* this.tables.compact();
+    let count = 0;
     for (const [key, row] of this.#rowOf) {
       this.#rowOf.set(key, moved[row]!);
-      if (next-- % STEP === 0) yield;
+      if (++count % STEP === 0) yield;
     }
   }
 }
@@ -110,17 +107,18 @@ export class ResidentSource implements TableSource {
     return stored;
   }
 
-  async open({ columns, lookup }: Needs, pace: Pace): Promise<QueryState> {
+  async open({ tables, lookup }: Needs, pace: Pace): Promise<QueryState> {
     const begin = (records: (StoredRecord | undefined)[]): { state?: Promise<QueryState> } => {
-      const mirrors = [...columns.keys()].map((name) => this.#mirror(name));
+      const mirrors = tables.map(({ collection }) => this.#mirror(collection));
       if (mirrors.some((mirror) => mirror.loading)) return {};
-      const tables = [...columns].map(([name, specs], i) => {
-        const tableSnapshot = mirrors[i]!.advance((table) =>
-          residentSnapshot(table, specs.values(), pace),
-        );
-        return [name, tableSnapshot] as const;
+      const coming = tables.map((needs, i) => {
+        const mirror = mirrors[i]!;
+        return [
+          needs,
+          mirror.advance(() => mirror.tables.snapshot(needs, residentRows, pace)),
+        ] as const;
       });
-      return { state: stateOf(new Map(tables), records) };
+      return { state: stateOf(new Map(coming), records) };
     };
     for (;;) {
       const { state } = lookup
@@ -129,7 +127,9 @@ export class ResidentSource implements TableSource {
           )
         : begin([]);
       if (state) return state;
-      await pace.wait(Promise.all([...columns.keys()].map((name) => this.#mirror(name).loading)));
+      await pace.wait(
+        Promise.all(tables.map(({ collection }) => this.#mirror(collection).loading)),
+      );
     }
   }
 
@@ -148,7 +148,7 @@ export class ResidentSource implements TableSource {
   }
 
   #forget(collection: string): void {
-    this.#mirrors.get(collection)?.table.discard();
+    this.#mirrors.get(collection)?.tables.discard();
     this.#mirrors.delete(collection);
   }
 

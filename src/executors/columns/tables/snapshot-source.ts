@@ -1,14 +1,20 @@
 import { Pace } from '../../../pace.js';
 import type { Awaitable, Snapshot, Store, StoredRecord, Write } from '../../../storage/store.js';
 import { roughBytes } from '../../../value/json.js';
-import type { ColumnSpec } from '../data/column-spec.js';
 import { firstWhere } from '../../../arrays/first-where.js';
 import { chunkFill } from './chunk-fill.js';
 import type { ColumnCache } from './column-cache.js';
-import { READ_BYTES, TableSnapshot } from './table-snapshot.js';
+import { Collection } from './collection.js';
+import { READ_BYTES, type RowStore, type TableSnapshot } from './table-snapshot.js';
 import { Queue } from '../../../queue.js';
-import { stateOf, type Needs, type TableSource, type QueryState } from './source.js';
-import { Table } from './table.js';
+import {
+  stateOf,
+  type Needs,
+  type TableNeeds,
+  type TableSource,
+  type QueryState,
+} from './source.js';
+import type { Table } from './table.js';
 
 /** The row that has a version, or -1. Rows are in the order of their versions. */
 function rowOf(versions: readonly number[], version: number): number {
@@ -19,14 +25,18 @@ function rowOf(versions: readonly number[], version: number): number {
 /** One collection as a table of versions, which follows the store from snapshot to snapshot. */
 class Follower {
   readonly queue = new Queue();
-  table: Table<number>;
+  tables: Collection<number>;
   #at: Pick<Snapshot, 'id' | 'commit'> | undefined;
 
   constructor(
     readonly collection: string,
     cache: ColumnCache,
   ) {
-    this.table = new Table(cache, false);
+    this.tables = new Collection(cache, false);
+  }
+
+  get table(): Table<number> {
+    return this.tables.table;
   }
 
   async advance(snapshot: Snapshot): Promise<void> {
@@ -46,12 +56,12 @@ class Follower {
     }
     this.#at = { id, commit };
     // Later queries depend on this work, so no signal ends it.
-    if (this.table.wasteful) this.table = await new Pace().run(this.table.compact());
+    if (this.table.wasteful) await new Pace().run(this.tables.compact());
   }
 
   #restart(versions: ArrayLike<number>): void {
-    this.table.discard();
-    this.table = new Table(this.table.cache, false);
+    this.tables.discard();
+    this.tables = new Collection(this.table.cache, false);
     this.table.change(versions, []);
   }
 
@@ -109,7 +119,7 @@ export class SnapshotSource implements TableSource {
     return this.store.commit(writes);
   }
 
-  async open({ columns, lookup }: Needs, pace: Pace): Promise<QueryState> {
+  async open({ tables, lookup }: Needs, pace: Pace): Promise<QueryState> {
     const { state } = await this.#opening.run(async () => {
       const shared = this.#share(await this.store.snapshot());
       const { snapshot } = shared;
@@ -119,11 +129,10 @@ export class SnapshotSource implements TableSource {
       try {
         const records = lookup ? await lookUp(snapshot, lookup) : [];
         if (!records) return { state: stateOf(new Map(), records, done) };
-        const tables = [...columns].map(
-          ([name, specs]) =>
-            [name, this.#tableSnapshot(name, specs.values(), snapshot, pace)] as const,
+        const coming = tables.map(
+          (needs) => [needs, this.#tableSnapshot(needs, snapshot, pace)] as const,
         );
-        return { state: stateOf(new Map(tables), records, done) };
+        return { state: stateOf(new Map(coming), records, done) };
       } catch (error) {
         done();
         throw error;
@@ -147,29 +156,24 @@ export class SnapshotSource implements TableSource {
     return latest;
   }
 
-  #tableSnapshot(
-    name: string,
-    specs: Iterable<ColumnSpec>,
-    snapshot: Snapshot,
-    pace: Pace,
-  ): Promise<TableSnapshot> {
-    const follower = this.#followers.get(name) ?? new Follower(name, this.cache);
-    this.#followers.set(name, follower);
+  #tableSnapshot(needs: TableNeeds, snapshot: Snapshot, pace: Pace): Promise<TableSnapshot> {
+    const { collection } = needs;
+    const follower = this.#followers.get(collection) ?? new Follower(collection, this.cache);
+    this.#followers.set(collection, follower);
+    const { chunks } = this.store;
+    const storeOf = (versions: readonly number[], scopeKey: string): RowStore => {
+      const versionsOf = (rows: readonly number[]): number[] => rows.map((row) => versions[row]!);
+      return {
+        parses: true,
+        read: (rows) =>
+          rows.length === 0 ? [] : snapshot.read(collection, versionsOf(rows), READ_BYTES),
+        lines: snapshot.lines && ((rows) => snapshot.lines!(collection, versionsOf(rows))),
+        fill: chunks && chunkFill({ chunks, storeId: snapshot.id, collection, scopeKey, versions }),
+      };
+    };
     return follower.queue.run(async () => {
       await follower.advance(snapshot);
-      const versions = follower.table.rows;
-      const read: TableSnapshot['read'] = (rows) =>
-        rows.length === 0
-          ? []
-          : snapshot.read(
-              name,
-              rows.map((row) => versions[row]!),
-              READ_BYTES,
-            );
-      const { chunks } = this.store;
-      const fill =
-        chunks && chunkFill({ chunks, storeId: snapshot.id, collection: name, versions });
-      return new TableSnapshot(follower.table, specs, read, pace, fill);
+      return follower.tables.snapshot(needs, storeOf, pace);
     });
   }
 }

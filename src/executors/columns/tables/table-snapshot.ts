@@ -6,9 +6,8 @@ import type { ColumnSpec } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import { deriver } from '../data/derive.js';
 import type { ColumnCache, Slot } from './column-cache.js';
+import { RowFill } from './row-fill.js';
 import type { Table } from './table.js';
-
-const STEP_MS = 4;
 
 /** How much JSON to take from a store at a time. */
 export const READ_BYTES = 4 * 1024 * 1024;
@@ -20,6 +19,18 @@ export type Fill = (
   pace: Pace,
 ) => Promise<void>;
 
+/** Where a table's rows are kept. The rows that it is asked for are live. */
+export interface RowStore {
+  read(rows: readonly number[]): Awaitable<JsonObject[]>;
+  /** Whether `read` parses objects, rather than giving ones that are in memory anyway. */
+  readonly parses: boolean;
+  /** The first of some ascending rows, or more, as JSON Lines; or nothing, to have them all `read`. */
+  readonly lines?: ((rows: readonly number[]) => Awaitable<Uint8Array | undefined>) | undefined;
+  readonly fill?: Fill | undefined;
+}
+
+const fillFromRows: Fill = (table, slots, pace) => new RowFill(table, slots, pace).upTo(table.rows);
+
 /** One state of one table, with the columns that one query needs. */
 export class TableSnapshot {
   readonly live: Bits;
@@ -28,6 +39,7 @@ export class TableSnapshot {
   readonly cache: ColumnCache;
   /** Settles when the columns have all the rows, or when no more will be read for them. */
   readonly ready: Promise<unknown> | undefined;
+  onRelease: (() => void) | undefined;
   readonly #slots = new Map<string, Slot>();
 
   /**
@@ -37,10 +49,10 @@ export class TableSnapshot {
   constructor(
     table: Table<unknown>,
     specs: Iterable<ColumnSpec>,
-    /** The objects of live rows, or of as many of the first as make about `READ_BYTES`. */
-    readonly read: (rows: readonly number[]) => Awaitable<JsonObject[]>,
+    readonly store: RowStore,
     pace: Pace,
-    fill: Fill = fillFromObjects,
+    /** What counts the objects that are read for its columns. */
+    readonly counter: 'objectsIndexed' | 'objectsPlaced' = 'objectsIndexed',
   ) {
     this.live = table.live;
     this.rows = table.rows.length;
@@ -57,7 +69,7 @@ export class TableSnapshot {
       if (lacking > 0) (spec.derived ? derived : lacking > STEP ? far : near).push(slot);
     }
     const passes = [near, far].filter((slots) => slots.length > 0);
-    const stored = passes.map((slots) => this.#inTurn(slots, pace, fill));
+    const stored = passes.map((slots) => this.#inTurn(slots, pace, store.fill ?? fillFromRows));
     const derive: Fill = (...given) => allDone(stored).then(() => fillFromColumns(...given));
     const fills = [...stored, ...derived.map((slot) => this.#inTurn([slot], pace, derive))];
     this.ready = fills.length > 0 ? allDone(fills) : undefined;
@@ -65,6 +77,11 @@ export class TableSnapshot {
 
   column(spec: ColumnSpec): Column {
     return this.#slots.get(spec.key)!.column;
+  }
+
+  /** The objects of live rows, or of as many of the first as make about `READ_BYTES`. */
+  read(rows: readonly number[]): Awaitable<JsonObject[]> {
+    return this.store.read(rows);
   }
 
   /** The live rows from `from` up to `to`. */
@@ -76,6 +93,7 @@ export class TableSnapshot {
 
   release(): void {
     this.cache.used(this.#slots.values());
+    this.onRelease?.();
   }
 
   #inTurn(slots: Slot[], pace: Pace, fill: Fill): Promise<void> {
@@ -97,47 +115,6 @@ export class TableSnapshot {
 export async function allDone<T>(promises: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(promises);
   return Promise.all(promises);
-}
-
-/** Row by row, so that an object is fetched into the processor's cache once for all the columns. */
-function appendRows(
-  slots: readonly Slot[],
-  live: Bits,
-  from: number,
-  to: number,
-  objects: JsonObject[],
-): void {
-  for (let row = from, next = 0; row < to; row++) {
-    const object = has(live, row) ? objects[next++] : undefined;
-    for (const { column } of slots) {
-      if (column.rows !== row) continue;
-      if (object) column.append(object);
-      else column.appendUnused();
-    }
-  }
-}
-
-/** Fills columns up to row `end` in one pass over the objects. What an abort interrupts is kept. */
-export async function fillFromObjects(
-  tableSnapshot: TableSnapshot,
-  slots: readonly Slot[],
-  pace: Pace,
-  end = tableSnapshot.rows,
-): Promise<void> {
-  const start = slots.reduce((least, slot) => Math.min(least, slot.column.rows), end);
-  // Objects may be tiny or huge, so the step follows how long the last one took.
-  for (let from = start, to, step = 16; from < end; from = to) {
-    to = Math.min(end, from + step);
-    const began = performance.now();
-    const rows = tableSnapshot.liveRows(from, to);
-    const objects = await tableSnapshot.read(rows);
-    to = rows[objects.length] ?? to;
-    appendRows(slots, tableSnapshot.live, from, to, objects);
-    tableSnapshot.cache.stats.objectsIndexed += objects.length;
-    for (const slot of slots) slot.column = slot.column.reviewed();
-    step = performance.now() - began < STEP_MS ? Math.min(step * 2, STEP) : Math.ceil(step / 2);
-    await pace.rest();
-  }
 }
 
 /** Fills the columns of expressions from those of their paths. They are never saved. */

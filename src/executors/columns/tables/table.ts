@@ -5,7 +5,7 @@ import { Column } from '../data/column.js';
 import type { ColumnCache, Slot } from './column-cache.js';
 
 /**
- * The rows of one collection, and their columns. A write never changes a row: it adds one, and takes
+ * The rows of one collection or scope, and their columns. A write never changes a row: it adds one, and takes
  * the one that it replaces out of `live`. So a state is just `live` and the number of rows, and a
  * query that holds those two is safe from writes.
  */
@@ -13,12 +13,13 @@ export class Table<Row> {
   readonly rows: Row[] = [];
   /** Replaced by every change, never altered. */
   live: Bits = new Int32Array(0);
+  /** The dead rows, in the order of their removal. */
+  readonly removals: number[] = [];
   readonly #slots = new Map<string, Slot>();
-  #dead = 0;
 
   constructor(
     readonly cache: ColumnCache,
-    readonly sharesText: boolean,
+    public sharesText: boolean,
   ) {}
 
   /** Appends `added`, then deletes the rows numbered in `removed`. Columns catch up when next used. */
@@ -30,7 +31,7 @@ export class Table<Row> {
     for (let i = 0; i < added.length; i++) rows.push(added[i]!);
     addRange(live, first, rows.length);
     for (const row of removed) {
-      if (has(live, row)) this.#dead++;
+      if (has(live, row)) this.removals.push(row);
       remove(live, row);
     }
     this.live = live;
@@ -43,9 +44,23 @@ export class Table<Row> {
     return this.#adopt(new Column(spec, this.sharesText));
   }
 
+  /** Keeps some columns from being evicted, as if a query had used them. */
+  keep(specs: readonly ColumnSpec[]): void {
+    this.cache.used(specs.flatMap(({ key }) => this.#slots.get(key) ?? []));
+  }
+
+  /** For each row, and for the end: how many live rows lie before it, which is its number once compacted. */
+  moves(): Int32Array {
+    const moved = new Int32Array(this.rows.length + 1);
+    for (let row = 0; row < this.rows.length; row++) {
+      moved[row + 1] = moved[row]! + Number(has(this.live, row));
+    }
+    return moved;
+  }
+
   /** A third of the rows are dead, so copying the rest costs each write two rows at most. */
   get wasteful(): boolean {
-    return this.#dead > 256 && this.#dead * 3 > this.rows.length;
+    return this.removals.length > 256 && this.removals.length * 3 > this.rows.length;
   }
 
   /** This table's successor, without its dead rows and the dictionary entries that only they used. */
@@ -69,7 +84,6 @@ export class Table<Row> {
     }
     this.discard();
     this.cache.used(next.#slots.values());
-    this.cache.stats.compactions++;
     return next;
   }
 

@@ -1,0 +1,157 @@
+import { firstWhere } from '../../../arrays/first-where.js';
+import { grown } from '../../../arrays/grow.js';
+import { Pace, type Work } from '../../../pace.js';
+import type { Scope } from '../../../plan/scope.js';
+import { addRange, batchesOf, intersect, size } from '../data/bits.js';
+import { applyFilter } from '../query/apply-filter.js';
+import { scopeStep, specsOfStep, type Step } from '../query/steps.js';
+import type { ColumnCache, Holding } from './column-cache.js';
+import type { TableNeeds } from './source.js';
+import { TableSnapshot, type RowStore } from './table-snapshot.js';
+import { Table } from './table.js';
+
+/** How to read a table's rows. `scopeKey` is empty for the table of the whole collection. */
+export type RowStoreOf<Row> = (rows: readonly Row[], scopeKey: string) => RowStore;
+
+/** The rows of one scope, as a table of their own that follows the whole collection's. */
+class ScopeTable<Row> implements Holding {
+  table: Table<Row>;
+  readonly step: Step;
+  /** How many of the whole table's rows it has seen. */
+  seen = 0;
+  /** How many of the whole table's removals it has seen. */
+  #removals = 0;
+  /** Each row's number in the whole table, ascending. */
+  #origins = new Int32Array(0);
+
+  constructor(
+    scope: Scope,
+    whole: Table<Row>,
+    readonly forget: () => void,
+  ) {
+    this.step = scopeStep(scope);
+    this.table = new Table(whole.cache, whole.sharesText);
+    this.#removals = whole.removals.length;
+  }
+
+  get bytes(): number {
+    return this.#origins.byteLength + this.table.rows.length * 8;
+  }
+
+  drop(): void {
+    this.table.discard();
+    this.forget();
+  }
+
+  /** Takes the rows in scope among those that the whole table has gained. */
+  *takeRows(whole: Table<Row>, state: TableSnapshot): Work<void> {
+    const bits = new Int32Array(state.live.length);
+    addRange(bits, this.seen, state.rows);
+    intersect(bits, state.live);
+    yield* applyFilter(state, this.step, bits);
+    const first = this.table.rows.length;
+    const added: Row[] = [];
+    this.#origins = grown(this.#origins, first + size(bits));
+    for (const rows of batchesOf(bits)) {
+      this.#origins.set(rows, first + added.length);
+      for (let i = 0; i < rows.length; i++) added.push(whole.rows[rows[i]!]!);
+      yield;
+    }
+    if (added.length > 0) this.table.change(added, []);
+    this.table.sharesText = whole.sharesText;
+    this.seen = state.rows;
+  }
+
+  takeRemovals({ removals }: Table<Row>): void {
+    const { length } = this.table.rows;
+    const removed: number[] = [];
+    while (this.#removals < removals.length) {
+      const origin = removals[this.#removals++]!;
+      const row = firstWhere(0, length, (at) => this.#origins[at]! >= origin);
+      if (row < length && this.#origins[row] === origin) removed.push(row);
+    }
+    if (removed.length > 0) this.table.change([], removed);
+  }
+
+  *compact(): Work<void> {
+    const moved = this.table.moves();
+    const origins = this.#origins.subarray(0, this.table.rows.length);
+    this.#origins = origins.filter((_, row) => moved[row]! < moved[row + 1]!);
+    this.table = yield* this.table.compact();
+  }
+
+  /** Prepares for the compaction of the whole table, whose rows move as `moved` says. */
+  *follow(whole: Table<Row>, moved: Int32Array): Work<void> {
+    this.takeRemovals(whole);
+    if (this.table.removals.length > 0) yield* this.compact();
+    this.#origins = this.#origins.map((origin) => moved[origin]!);
+    this.seen = moved[this.seen]!;
+    this.#removals = 0;
+  }
+}
+
+/**
+ * The table of a collection, and one for each scope that is being queried. A query reads only its
+ * scope's table, so its columns hold no other value, and cost in proportion to the scope's rows.
+ * Changes, compactions and snapshots must come one at a time.
+ */
+export class Collection<Row> {
+  table: Table<Row>;
+  readonly #scopes = new Map<string, ScopeTable<Row>>();
+
+  constructor(cache: ColumnCache, sharesText: boolean) {
+    this.table = new Table(cache, sharesText);
+  }
+
+  /** The present state of the rows in a scope. Its columns may still be filling. */
+  async snapshot(needs: TableNeeds, storeOf: RowStoreOf<Row>, pace: Pace): Promise<TableSnapshot> {
+    const { scope, scopeKey, columns } = needs;
+    const whole = this.table;
+    if (!scope) return new TableSnapshot(whole, columns.values(), storeOf(whole.rows, ''), pace);
+    const scoped: ScopeTable<Row> =
+      this.#scopes.get(scopeKey) ??
+      new ScopeTable(scope, whole, () => {
+        if (this.#scopes.get(scopeKey) === scoped) this.#scopes.delete(scopeKey);
+      });
+    const placing = specsOfStep(scoped.step);
+    if (scoped.seen < whole.rows.length) {
+      const state = new TableSnapshot(
+        whole,
+        placing,
+        storeOf(whole.rows, ''),
+        pace,
+        'objectsPlaced',
+      );
+      try {
+        await state.ready;
+        await pace.run(scoped.takeRows(whole, state));
+      } finally {
+        state.release();
+      }
+    } else whole.keep(placing);
+    scoped.takeRemovals(whole);
+    // Later queries depend on this work, so no signal ends it.
+    if (scoped.table.wasteful) await new Pace().run(scoped.compact());
+    this.#scopes.set(scopeKey, scoped);
+    const { table } = scoped;
+    const state = new TableSnapshot(table, columns.values(), storeOf(table.rows, scopeKey), pace);
+    state.onRelease = () => {
+      if (this.#scopes.get(scopeKey) === scoped) table.cache.usedScope(scoped);
+    };
+    return state;
+  }
+
+  /** Drops the dead rows of every table. Gives each row's new number. */
+  *compact(): Work<Int32Array> {
+    const moved = this.table.moves();
+    for (const scoped of [...this.#scopes.values()]) yield yield* scoped.follow(this.table, moved);
+    this.table = yield* this.table.compact();
+    this.table.cache.stats.compactions++;
+    return moved;
+  }
+
+  discard(): void {
+    this.table.cache.drop([...this.#scopes.values()]);
+    this.table.discard();
+  }
+}
