@@ -1,5 +1,6 @@
 // The rows for whatever MongoDB cannot answer exactly. It selects what it can; the stream executor does the rest.
 import type { Document } from 'mongodb';
+import { indexesPassing } from '../../src/filter/pausable.js';
 import type { Pace } from '../../src/pace.js';
 import { selectorOf, type Selection } from '../../src/executors/stream/pass.js';
 import { ResultCollector } from '../../src/executors/stream/result-collector.js';
@@ -70,8 +71,9 @@ export function rowsOf(
       const selects = selectorOf(pass);
       let position = 0;
       for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {
-        for (const row of rows) {
-          if (selects(row)) collector.add(row, position++);
+        const passing = indexesPassing(0, rows.length, 1, (i) => selects(rows[i]!));
+        for (const i of await pace.run(passing)) {
+          collector.add(rows[i]!, position++);
           if (pace.due) await pace.rest();
         }
       }

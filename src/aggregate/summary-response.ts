@@ -1,5 +1,6 @@
 // `summary_response`: groups as flat rows, filtered, sorted and cut.
 import { evaluatorOver } from '../filter/expression/evaluate.js';
+import { indexesPassing } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
 import { conditionsOf, pathsOf, subjectsOf } from '../filter/tree.js';
 import { firstInOrder, STEP, type Work } from '../pace.js';
@@ -70,11 +71,8 @@ class SummaryRows {
     const found = this.table.groupsIn(partition);
     allowance.check('groups', found.length);
     const all = keys.length === 0 && found.length === 0 ? [this.table.emptyGroup] : found;
-    const kept: number[] = [];
-    for (let i = 0; i < all.length; i++) {
-      if (this.#passes(all[i]!)) kept.push(all[i]!);
-      if (i % STEP === STEP - 1) yield;
-    }
+    const passing = yield* indexesPassing(0, all.length, STEP, (i) => this.#passes(all[i]!));
+    const kept = passing.map((i) => all[i]!);
     const shown = yield* firstInOrder(kept, limit, this.#compare);
     allowance.spend('groups', shown.length);
     const rows: JsonObject[] = [];

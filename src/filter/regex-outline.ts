@@ -20,6 +20,8 @@ export interface Outline {
    * number of characters at each place. A pattern that has one is valid.
    */
   readonly native: string | undefined;
+  /** That number of characters. */
+  readonly nativeSteps: number;
 }
 
 interface OpenGroup {
@@ -78,6 +80,7 @@ class OutlineParser {
       cost: Math.max(size, pattern.length / 2) + this.#classCost,
       required: requiredBy(search),
       native: this.#plain ? search.native?.source : undefined,
+      nativeSteps: search.native?.steps ?? 0,
     };
   }
 

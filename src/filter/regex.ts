@@ -1,6 +1,11 @@
 import { RE2JS } from 're2js';
+import { invalid } from '../errors.js';
+import type { Work } from '../pace.js';
+import { shown } from '../wording.js';
+import { LONG_SEARCH, searchWith, type Searcher } from './pausable.js';
 import { outlineOf, type Outline } from './regex-outline.js';
 import { spellCharacter, type Required } from './regex-piece.js';
+import { fitsInSteps, searchInSteps } from './regex-steps.js';
 
 /** A compiled `matches` pattern. */
 export interface Regex {
@@ -23,16 +28,26 @@ const MOST_DFAS = 4;
 const DISPLACED_WAIT = 16_384;
 const withDfa = new Set<Pattern>();
 
+/** `RegExp` compares about this many characters in the time of one step of re2js. */
+const NATIVE_SPEED = 16;
+/** Finding where a match lies cannot be paused, so it is refused past this many steps. */
+const MOST_EXTRACT_STEPS = 20_000_000;
+
 /** A pattern that has been read, and is compiled when first needed. */
-export class Pattern {
+export class Pattern implements Searcher {
   readonly outline: Outline;
+  readonly stepsPerCharacter: number;
   #program: RE2JS | undefined;
   #regex: Regex | undefined;
+  #native: RegExp | undefined;
+  /** Finds a literal that every match holds, or is `null` if none is worth looking for. */
+  #gate: RegExp | null | undefined;
   /** Characters left to search before it may displace another pattern's DFA. */
   #wait = 0;
 
   constructor(readonly text: string) {
-    this.outline = outlineOf(text);
+    const { native, nativeSteps, cost } = (this.outline = outlineOf(text));
+    this.stepsPerCharacter = native === undefined ? cost : nativeSteps / NATIVE_SPEED;
   }
 
   /** Throws re2js's error if the syntax is wrong. */
@@ -41,7 +56,10 @@ export class Pattern {
   }
 
   get regex(): Regex {
-    return (this.#regex ??= { test: this.#search(), required: this.outline.required });
+    return (this.#regex ??= {
+      test: (text) => searchWith(this, text),
+      required: this.outline.required,
+    });
   }
 
   #mayUseDfa(text: string): boolean {
@@ -57,22 +75,42 @@ export class Pattern {
     return true;
   }
 
-  #search(): Regex['test'] {
-    const { native, required } = this.outline;
-    if (native !== undefined) {
-      const search = new RegExp(native, 'u');
-      return (text) => search.test(text);
-    }
-    const search = (text: string): boolean =>
-      this.#mayUseDfa(text) ? this.program.test(text) : this.program.matcher(text).find();
-    // A literal of one character rules out too little to pay for looking.
-    const literals = required.find((list) => list.every((literal) => literal.length > 1));
-    if (!literals) return search;
-    const spell = (literal: string): string =>
-      [...literal.slice(0, 16)].map((character) => spellCharacter(character, true)).join('');
-    const gate = new RegExp(literals.map(spell).join('|'), 'u');
-    return (text) => gate.test(text) && search(text);
+  #passesGate(text: string): boolean {
+    if (this.#gate === undefined) this.#gate = gateOf(this.outline.required);
+    return this.#gate?.test(text) ?? true;
   }
+
+  search(text: string): boolean {
+    const { native } = this.outline;
+    if (native !== undefined) return (this.#native ??= new RegExp(native, 'u')).test(text);
+    if (!this.#passesGate(text)) return false;
+    return this.#mayUseDfa(text) ? this.program.test(text) : this.program.matcher(text).find();
+  }
+
+  *searchInSteps(text: string): Work<boolean> {
+    return this.#passesGate(text) && (yield* searchInSteps(this.program, text));
+  }
+
+  /** The first match's first group, or the whole match if that group has no part in it. */
+  extract(text: string): string | undefined {
+    const long = this.outline.cost * text.length > LONG_SEARCH;
+    if (!(long ? this.#passesGate(text) : this.search(text))) return undefined;
+    if (long && !fitsInSteps(this.program, text, MOST_EXTRACT_STEPS)) {
+      const message = `extract would take more than ${MOST_EXTRACT_STEPS} steps to search one text for ${shown(this.text)}. Use a simpler pattern.`;
+      throw invalid('LIMIT_EXCEEDED', message);
+    }
+    const matcher = this.program.matcher(text);
+    if (!matcher.find()) return undefined;
+    return (matcher.groupCount() > 0 ? matcher.group(1) : null) ?? matcher.group(0)!;
+  }
+}
+
+function gateOf(required: Required): RegExp | null {
+  // A literal of one character rules out too little to pay for looking.
+  const literals = required.find((list) => list.every((literal) => literal.length > 1));
+  const spell = (literal: string): string =>
+    [...literal.slice(0, 16)].map((character) => spellCharacter(character, true)).join('');
+  return literals ? new RegExp(literals.map(spell).join('|'), 'u') : null;
 }
 
 /**

@@ -6,6 +6,8 @@ import { compileFilter, filter, parseFilter } from 'trommel/filter';
 import { describe, expect, test, vi } from 'vitest';
 import { outlineOf } from '../../src/filter/regex-outline.js';
 import { compileRegex, patternOf } from '../../src/filter/regex.js';
+import { searchInSteps } from '../../src/filter/regex-steps.js';
+import { atOnce } from '../../src/pace.js';
 import { runs } from '../support/runs.js';
 
 const LETTERS = [...'aabbkKsSA1 -\n\r_é', 'É', '\u212a', '\u017f', '😀', '\ud83d', '\ude00'];
@@ -77,6 +79,9 @@ test('accepts, finds and requires just what re2js does', () => {
     for (const text of textsFor(source, random)) {
       const found = expected.test(text);
       if (test(text) !== found) throw new Error(`Expected ${found} for ${JSON.stringify(text)}`);
+      if (atOnce(searchInSteps(expected, text)) !== found) {
+        throw new Error(`Expected ${found} in steps for ${JSON.stringify(text)}`);
+      }
       if (!found || required.length === 0) continue;
       seen[native ? 'native' : 'gated']++;
       const missing = required.filter((list) => !list.some((word) => fold(text).includes(word)));

@@ -1,6 +1,7 @@
 import { Allowance } from '../../aggregate/allowance.js';
 import { GroupTable } from '../../aggregate/group-table.js';
 import { Code, TrommelError } from '../../errors.js';
+import { indexesPassing } from '../../filter/pausable.js';
 import { EVERYTHING } from '../../filter/tree.js';
 import type { Limits } from '../../limits.js';
 import { STEP, type Pace, type Work } from '../../pace.js';
@@ -166,14 +167,11 @@ class StreamReader implements Reader {
     const selects = selectorOf(selection);
     let seen = 0;
     for await (const batch of this.source.batches(selection, pace)) {
-      const rows: JsonObject[] = [];
-      const positions: number[] = [];
-      for (let i = 0; i < batch.rows.length; i++, seen++) {
-        if (i % STRIDE === STRIDE - 1 && pace.due) await pace.rest();
-        if (!selects(batch.rows[i]!)) continue;
-        rows.push(batch.rows[i]!);
-        positions.push(batch.positions?.[i] ?? seen);
-      }
+      const passes = (i: number): boolean => selects(batch.rows[i]!);
+      const passing = await pace.run(indexesPassing(0, batch.rows.length, STRIDE, passes));
+      const rows = passing.map((i) => batch.rows[i]!);
+      const positions = passing.map((i) => batch.positions?.[i] ?? seen + i);
+      seen += batch.rows.length;
       await pace.rest();
       yield { rows, positions };
     }

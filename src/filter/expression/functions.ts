@@ -49,12 +49,7 @@ const split: ValueFunction['prepare'] = (options) => {
 
 const extract: ValueFunction['prepare'] = (options) => {
   const pattern = patternOf(options.pattern());
-  return ofText((text) => {
-    if (!pattern.regex.test(text)) return undefined;
-    const matcher = pattern.program.matcher(text);
-    matcher.find();
-    return (matcher.groupCount() > 0 ? matcher.group(1) : null) ?? matcher.group(0)!;
-  });
+  return ofText((text) => pattern.extract(text));
 };
 
 const bin: ValueFunction['prepare'] = (options) => {

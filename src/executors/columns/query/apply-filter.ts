@@ -1,3 +1,4 @@
+import { indexesPassing, pausable } from '../../../filter/pausable.js';
 import type { ValueTest } from '../../../filter/value-test.js';
 import { STEP, type Work } from '../../../pace.js';
 import type { Scalar } from '../../../value/json.js';
@@ -35,7 +36,7 @@ function* inWords(
   const words = Math.ceil((cells / 32) * (column.rows / column.cells));
   for (let from = 0; from < bits.length; from += words) {
     while (from < bits.length && bits[from] === 0) from++;
-    yield scan(from, Math.min(bits.length, from + words));
+    yield yield* pausable(() => scan(from, Math.min(bits.length, from + words)));
   }
 }
 
@@ -57,12 +58,8 @@ function* passingCodes(column: Column, test: ValueTest, entries: number): Work<n
   if (test.candidates)
     return test.candidates.flatMap((value) => column.dictionary!.get(value) ?? []);
   const holds = yield* judge(column, test);
-  const codes: number[] = [];
-  for (let code = 1; code < entries; code++) {
-    if (holds(code)) codes.push(code);
-    if (code % (test.regex || column.spec.view === 'elements' ? 32 : STEP) === 0) yield;
-  }
-  return codes;
+  const step = test.regex || column.spec.view === 'elements' ? 32 : STEP;
+  return yield* indexesPassing(1, entries, step, holds);
 }
 
 /** Combines the bitsets of some codes with `bits`: by `intersect` or by `subtract`. */
@@ -127,7 +124,9 @@ function* bySearch(column: Column, test: ValueTest, bits: Bits): Work<void> {
   if (!column.dictionary) yield* column.index(Trigrams).restrict(test.regex!, bits, size(bits));
   const holds = yield* judge(column, test);
   for (const rows of batchesOf(bits)) {
-    for (let at = 0; at < rows.length; yield) at = scanTexts(column, holds, bits, rows, at);
+    for (let at = 0; at < rows.length; yield) {
+      at = yield* pausable(() => scanTexts(column, holds, bits, rows, at));
+    }
   }
 }
 
