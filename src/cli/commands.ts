@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { addFileFlags, kindsOption } from './file-flags.js';
 import {
   addListFlags,
+  commas,
   filterOption,
   namespaceOption,
   nowOption,
@@ -34,9 +35,18 @@ function addQuestions(program: Command): void {
     .argument('<query>', 'a Query body or a bare query spec; flags change its outermost list')
     .argument('[files...]', FILES)
     .action(async (path, paths, flags) => (await import('./query.js')).run(path, paths, flags));
-  for (const command of [list, query]) {
+  const diff = program
+    .command('diff')
+    .description('list the rows that were added, removed or changed between two exports')
+    .argument('<old>', 'a file, a folder, or - for standard input')
+    .argument('<new>', 'the same')
+    .option<string | undefined>('--key <paths>', 'what rows are matched by (default: uuid)', commas)
+    .option<string | undefined>('--ignore <paths>', 'where a difference is no change', commas)
+    .action(async (old, fresh, flags) => (await import('./diff.js')).run(old, fresh, flags));
+  for (const command of [list, query, diff]) {
     const explain = new Option('--explain', 'show what each condition matches, not the answer');
-    addFileFlags(addListFlags(command, storeOption(), explain, nowOption(), kindsOption()));
+    const store = command === diff ? [] : [storeOption()];
+    addFileFlags(addListFlags(command, ...store, explain, nowOption(), kindsOption()));
   }
 }
 

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { TrommelError } from '../errors.js';
-import { openFiles, type Files } from '../files/index.js';
+import { diffFiles, openFiles, type Files, type FilesOptions } from '../files/index.js';
 import { counted } from '../wording.js';
 import { readCatalogue } from './documents.js';
 import { KINDS_ADVICE, usage } from './failure.js';
-import type { FileFlags } from './file-flags.js';
+import { joinsOf, type FileFlags } from './file-flags.js';
 import { startProgress } from './output/progress.js';
 import { note, printable } from './output/streams.js';
 
@@ -40,12 +40,16 @@ export async function withFiles<T>(
   work: (files: Files) => Promise<T>,
 ): Promise<T> {
   if (paths.length === 0) throw usage('Name a file, a folder, or - for standard input.');
-  const { resource, namespace, rowPath, inputType, skipInvalid, strict, now } = flags;
+  const { resource, namespace, rowPath, inputType, skipInvalid, strict, now, diff } = flags;
   const progress = startProgress();
-  const files = await openFiles(paths, {
+  const options: FilesOptions = {
     kind: resource,
     namespace,
     rowPath,
+    carry: flags.carry,
+    join: joinsOf(flags),
+    columnTypes: flags.as,
+    headerLine: flags.headerLine,
     format: inputType,
     skipInvalid,
     strict,
@@ -59,7 +63,10 @@ export async function withFiles<T>(
       const text = `${printable(basename(file))}, ${status?.() ?? `${Math.round(bytes / 1e6)} MB read`}`;
       progress(text, totalBytes ? bytes / totalBytes : undefined);
     },
-  });
+  };
+  const files = await (diff
+    ? diffFiles(diff.old, paths, { ...options, key: diff.key, ignore: diff.ignore })
+    : openFiles(paths, options));
   try {
     const result = await work(files);
     if (files.skipped > 0) note(`Skipped ${counted(files.skipped, 'broken row')}.`);

@@ -58,7 +58,8 @@ function enumOf({ prefix, words }: NonNullable<Flag['short']>) {
 }
 
 // A repeated flag adds to the earlier one: dropping a filter would silently widen the answer.
-const commas = (text: string, earlier?: string): string => (earlier ? `${earlier},${text}` : text);
+export const commas = (text: string, earlier?: string): string =>
+  earlier ? `${earlier},${text}` : text;
 const filters = (text: string, earlier?: string): string =>
   String(earlier ?? '').trim() && text.trim()
     ? `(${earlier}) and (${text})`
@@ -139,7 +140,8 @@ export function addListFlags(command: Command, ...own: Option[]): Command {
   const options = [...FLAG_PARAMETERS.map(optionOf), ...shapingOptions(), listAll];
   const short = SHORT_FLAGS.map((name) => options.find((option) => option.name() === name)!);
   for (const option of short) option.helpGroup(QUESTION_HEADING);
-  const general = [outputOption(), resourceOption(), namespaceOption(), timeoutOption(), ...own];
+  const mark = new Option('--csv-bom', 'write CSV that Excel opens as UTF-8');
+  const general = [outputOption(), mark, resourceOption(), namespaceOption(), timeoutOption(), ...own];
   for (const option of new Set([...short, ...general, ...options])) command.addOption(option);
   return command;
 }

@@ -81,6 +81,9 @@ export async function withSource(
   if ((flags.db === undefined) === (paths.length === 0)) {
     throw usage('Give either files (- for standard input) or --db URL.');
   }
+  if (flags.db !== undefined && (flags.join ?? flags.on ?? flags.carry ?? flags.as)) {
+    throw usage('--join, --on, --carry and --as work on files, not with --db.');
+  }
   if (flags.db !== undefined) return withStoreSource(flags.db, flags, signal, work);
   const { withFiles } = await import('./input.js');
   return withFiles(paths, flags, { signal, maxPageSize: flags.limit }, work);

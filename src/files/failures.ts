@@ -26,8 +26,9 @@ export function unreadable(file: string, cause: unknown): TrommelError {
     const missing = `${file}: There is no such file or folder.`;
     return new TrommelError(Code.NOT_FOUND, 'FILE_NOT_FOUND', missing, { cause });
   }
-  if (String(code).startsWith('Z_')) {
-    return brokenFile(file, `The gzip data is damaged or cut off (${message}).`, cause);
+  if (String(code).startsWith('Z')) {
+    const compression = code === 'ZSTD' ? 'zstd' : 'gzip';
+    return brokenFile(file, `The ${compression} data is damaged or cut off (${message}).`, cause);
   }
   const status = code === 'EACCES' ? Code.PERMISSION_DENIED : Code.UNAVAILABLE;
   return new TrommelError(status, 'FILE_UNREADABLE', `${file}: ${message}`, { cause });

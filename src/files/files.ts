@@ -2,10 +2,9 @@ import type { Engine } from '../engine/api.js';
 import { invalid } from '../errors.js';
 import type { Explanation } from '../explain/explanation.js';
 import { EVERYTHING } from '../filter/tree.js';
-import { checkOptions } from '../options.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
-import { planList, planQuery } from '../plan/plan-query.js';
+import { planList } from '../plan/plan-query.js';
 import { groupingOf, type Plan } from '../plan/plan.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
@@ -13,20 +12,20 @@ import type { ListResponse, QueryResponse } from '../plan/response.js';
 import { streamExecutor } from '../executors/stream/executor.js';
 import { shaperOf } from '../plan/select.js';
 import type { JsonObject } from '../value/json.js';
-import { parsePath, type Path } from '../value/path.js';
-import { FileSource, type FileRows } from './scan/file-source.js';
-import { findInputs } from './inputs/find-inputs.js';
+import type { FileRows } from './scan/file-source.js';
 import type { Input } from './inputs/input.js';
 import { loadRows, type LoadedFiles, type LoadFilesOptions } from './load.js';
-import { FILES_OPTIONS, type FileInput, type FilesOptions } from './options.js';
-import { ANY_KIND, kindsIn, Planner } from './planner.js';
+import type { FilesOptions } from './options.js';
+import { ANY_KIND, Planner } from './planner.js';
+import type { FileRowSource, SourceFactory } from './sources/file-rows.js';
+import type { Warnings } from './warnings.js';
 
 export interface FileReadOptions {
   /** Ends this call. The default is the signal that the files were opened with. */
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Exported files, queried in place. Each call reads them again; nothing is held between calls. */
+/** Exported files, queried in place. Each call reads them again; only joined files are held between calls. */
 export interface Files {
   /** The most broken rows that one pass has skipped, under `skipInvalid`. */
   readonly skipped: number;
@@ -49,22 +48,31 @@ export interface Files {
 
 interface Prepared {
   readonly plan: Plan;
-  readonly source: FileSource;
+  readonly source: FileRowSource;
 }
 
-class OpenFiles implements Files {
-  skipped = 0;
-  readonly #inputs: readonly Input[];
+export interface Opened {
+  readonly source: SourceFactory;
+  /** The same files without the diff or the joins. */
+  readonly plainSource: SourceFactory;
+  readonly inputs: readonly Input[];
+  readonly warnings: Warnings;
+  readonly skipped: () => number;
+}
+
+export class OpenFiles implements Files {
+  readonly #opened: Opened;
   readonly #planner: Planner;
   readonly #options: FilesOptions;
-  readonly #rowPath: Path;
-  readonly #warned = new Set<string>();
 
-  constructor(inputs: readonly Input[], planner: Planner) {
-    this.#inputs = inputs;
+  constructor(planner: Planner, opened: Opened) {
+    this.#opened = opened;
     this.#planner = planner;
     this.#options = planner.options;
-    this.#rowPath = planner.options.rowPath ? parsePath(planner.options.rowPath, 'rowPath') : [];
+  }
+
+  get skipped(): number {
+    return this.#opened.skipped();
   }
 
   async list(parameters?: ListParameters, options?: FileReadOptions): Promise<ListResponse> {
@@ -95,7 +103,8 @@ class OpenFiles implements Files {
       );
     }
     const shape = shaperOf(plan);
-    for await (const rows of this.#executor(source).iterate(plan, this.#pace(options))) {
+    const batches = this.#executor(source).iterate(plan, this.#pace(options));
+    for await (const rows of this.#stream(batches)) {
       yield rows.map(shape);
     }
   }
@@ -108,23 +117,25 @@ class OpenFiles implements Files {
     async function* rows(): AsyncGenerator<JsonObject[]> {
       for await (const batch of source.batches(all, pace)) yield batch.rows;
     }
-    return explainRows(plan, rows(), pace);
+    return this.#call(explainRows(plan, rows(), pace));
   }
 
   async explainQuery(spec: QuerySpec, options?: FileReadOptions): Promise<Explanation> {
     const { plan, source } = this.#prepareQuery(spec);
     const { explain } = await import('../explain/explain.js');
-    const context = this.#planner.context(false);
-    return explain(plan, this.#executor(source), {
-      limits: context.limits,
-      signal: this.#pace(options).signal,
-      traversed: (kind) => context.scope(kind, true),
-    });
+    const context = this.#planner.context();
+    return this.#call(
+      explain(plan, this.#executor(source), {
+        limits: context.limits,
+        signal: this.#pace(options).signal,
+        traversed: (kind) => context.scope(kind, true),
+      }),
+    );
   }
 
   async *rows(options?: FileReadOptions): AsyncGenerator<FileRows> {
     const batches = this.#source(this.#planner.kind, true).batches(undefined, this.#pace(options));
-    for await (const { file, kind, rows } of batches) yield { file, kind, rows };
+    for await (const { file, kind, rows } of this.#stream(batches)) yield { file, kind, rows };
   }
 
   async load(engine: Engine, options: LoadFilesOptions = {}): Promise<LoadedFiles> {
@@ -132,7 +143,7 @@ class OpenFiles implements Files {
     // File names and CSV cells are read by the kinds of the engine that will hold the rows.
     const planner = new Planner({ kinds: engine.kinds, kind: this.#options.kind });
     const source = this.#source(planner.kind, true, planner);
-    return loadRows(source.batches(undefined, new Pace(signal)), engine, {
+    return loadRows(this.#stream(source.batches(undefined, new Pace(signal))), engine, {
       ...options,
       namespace,
       signal,
@@ -140,14 +151,34 @@ class OpenFiles implements Files {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#inputs.map((input) => input.close?.()));
+    await Promise.all(this.#opened.inputs.map((input) => input.close?.()));
+  }
+
+  /** Gives the warnings that wait for the end of a call. */
+  async #call<T>(work: Promise<T>): Promise<T> {
+    const { warnings } = this.#opened;
+    await work.then(
+      () => warnings.flush(true),
+      () => warnings.flush(false),
+    );
+    return work;
+  }
+
+  async *#stream<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
+    let ended = false;
+    try {
+      yield* items;
+      ended = true;
+    } finally {
+      this.#opened.warnings.flush(ended);
+    }
   }
 
   #pace(options: FileReadOptions | undefined): Pace {
     return new Pace(options?.signal ?? this.#options.signal);
   }
 
-  #executor(source: FileSource): Executor {
+  #executor(source: FileRowSource): Executor {
     return streamExecutor(source, this.#planner.limits);
   }
 
@@ -158,7 +189,8 @@ class OpenFiles implements Files {
     const { signal } = this.#pace(options);
     // Rows are parsed anew for each call, but a child may belong to several parents.
     const borrow = plan.references.length === 0;
-    return respond(plan, this.#executor(source), { limits: this.#planner.limits, signal, borrow });
+    const { limits } = this.#planner;
+    return this.#call(respond(plan, this.#executor(source), { limits, signal, borrow }));
   }
 
   /** Without a kind in the options every row is listed, under the rules of the first row's kind. */
@@ -167,57 +199,36 @@ class OpenFiles implements Files {
     options: FileReadOptions | undefined,
     namesKind = false,
   ): Promise<Prepared> {
-    const { kind } = this.#planner;
-    const context = this.#planner.context(true);
+    const { kind, kinds, names } = this.#planner;
+    const context = this.#planner.context();
     const plan = planList(kind ?? ANY_KIND, parameters, context);
     const source = this.#source(kind, kind === undefined);
     const usesKind =
       namesKind || groupingOf(plan) || plan.select || plan.page?.sort.length || plan.scope;
     if (kind === undefined && usesKind) {
-      for await (const first of this.rows(options)) {
+      const plain = this.#opened.plainSource({ kinds, names, usualKind: kind, anyKind: true });
+      const { now } = plan;
+ const kindOnly = { kind: ANY_KIND, scope: undefined, filter: EVERYTHING, now, joins: [], shown: [] };
+      for await (const first of plain.batches(kindOnly, this.#pace(options))) {
         return { plan: first.kind ? planList(first.kind, parameters, context) : plan, source };
       }
     }
     return { plan, source };
   }
 
-  /** Rows that name no kind can be taken for the root's only where the query has no other. */
   #prepareQuery(spec: QuerySpec): Prepared {
-    const plan = planQuery(spec, this.#planner.context(false));
-    const only = kindsIn(plan).every((kind) => kind === plan.kind) ? plan.kind : undefined;
-    return { plan, source: this.#source(this.#planner.kind ?? only, false) };
+    const { plan, rules } = this.#planner.query(
+      spec,
+      this.#opened.inputs.map(({ name }) => name),
+    );
+    return { plan, source: this.#opened.source(rules) };
   }
 
   #source(
     usualKind: string | undefined,
     anyKind: boolean,
     { kinds, names } = this.#planner,
-  ): FileSource {
-    const {
-      format,
-      strict = false,
-      skipInvalid = false,
-      workers,
-      onProgress,
-      onWarning,
-    } = this.#options;
-    return new FileSource({
-      ...{ inputs: this.#inputs, format, kinds, names, usualKind, anyKind },
-      ...{ rowPath: this.#rowPath, strict, skipInvalid, workers, onProgress },
-      warn: (message) => {
-        if (this.#warned.size < this.#warned.add(message).size) onWarning?.(message);
-      },
-      onSkipped: (count) => (this.skipped = Math.max(this.skipped, count)),
-    });
+  ): FileRowSource {
+    return this.#opened.source({ kinds, names, usualKind, anyKind });
   }
-}
-
-/** Opens files and folders for querying. It fails if one is missing, and reads nothing yet. */
-export async function openFiles(
-  files: FileInput | readonly FileInput[],
-  options: FilesOptions = {},
-): Promise<Files> {
-  checkOptions(options, FILES_OPTIONS);
-  const planner = new Planner(options);
-  return new OpenFiles(await findInputs([files].flat(), options.spool ?? true), planner);
 }

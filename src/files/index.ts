@@ -1,4 +1,13 @@
 export type { FileRows } from './scan/file-source.js';
-export { openFiles, type FileReadOptions, type Files } from './files.js';
+export type { FileReadOptions, Files } from './files.js';
+export type { ColumnType } from './formats/format.js';
 export type { LoadedFiles, LoadFilesOptions } from './load.js';
-export type { FileFormat, FileInput, FileProgress, FilesOptions } from './options.js';
+export { diffFiles, openFiles } from './open.js';
+export type {
+  DiffOptions,
+  FileFormat,
+  FileInput,
+  FileProgress,
+  FilesOptions,
+  JoinOptions,
+} from './options.js';

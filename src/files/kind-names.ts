@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Kind } from '../kinds/kind.js';
 import { isObject, own, type Json, type JsonObject } from '../value/json.js';
 import type { Envelope } from './formats/envelope.js';
@@ -29,6 +29,12 @@ export const kindNamed = (names: KindNames, name: string): string | undefined =>
 export function kindOfFile(names: KindNames, file: string): string | undefined {
   const stem = fold(basename(file).split('.')[0]!);
   return names.get(stem) ?? names.get(stem.replace(/(?:page|part)?\d{1,20}$/, ''));
+}
+
+/** The kind in the name of the nearest folder above a file that has one. */
+export function kindOfFolder(names: KindNames, file: string): string | undefined {
+  const folder = dirname(file);
+  return folder === file ? undefined : (kindOfFile(names, folder) ?? kindOfFolder(names, folder));
 }
 
 export function kindOfEnvelope(names: KindNames, { type, kind }: Envelope): string | undefined {

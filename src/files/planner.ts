@@ -3,19 +3,22 @@ import { createCatalogue } from '../kinds/catalogue.js';
 import type { Catalogue, Kind } from '../kinds/kind.js';
 import { resolveLimits, type Limits } from '../limits.js';
 import type { PlanContext } from '../plan/context.js';
+import { planQuery } from '../plan/plan-query.js';
+import type { QuerySpec } from '../plan/request.js';
 import type { Plan } from '../plan/plan.js';
 import { scopeOf } from '../plan/scope.js';
 import { readClock } from '../value/clock.js';
 import { isNamespace } from '../value/namespace.js';
 import { instantOf } from '../value/time.js';
 import { didYouMean, shown } from '../wording.js';
-import { kindNamed, kindNames, type KindNames } from './kind-names.js';
+import { kindNamed, kindNames, kindOfFile, kindOfFolder, type KindNames } from './kind-names.js';
 import type { FilesOptions } from './options.js';
+import type { KindRules } from './sources/file-rows.js';
 
 /** What a plan calls rows of no particular kind. */
 export const ANY_KIND = 'Row';
 
-export const kindsIn = (plan: Plan): string[] => [
+const kindsIn = (plan: Plan): string[] => [
   plan.kind,
   ...plan.references.flatMap((reference) => kindsIn(reference.plan)),
 ];
@@ -46,11 +49,29 @@ export class Planner {
     this.names = kindNames([...this.kinds, { kind }]);
   }
 
-  /** A list may be of a kind outside the catalogue; a query only of the one that the options name. */
-  context(isList: boolean): PlanContext {
+  /** A query's kinds are in the catalogue or the options, or else a file or folder is named for them. */
+  query(spec: QuerySpec, files: readonly string[]): { plan: Plan; rules: KindRules } {
+    const plan = planQuery(spec, this.context());
+    const asked = [...new Set(kindsIn(plan))];
+    const others = asked.filter((kind) => kind !== this.kind && !this.kinds.find(kind));
+    const names = new Map([...this.names, ...kindNames(others.map((kind) => ({ kind })))]);
+    const askedNames = new Map([...names].filter(([, kind]) => asked.includes(kind)));
+    const folderKind = (file: string): string | undefined => kindOfFolder(askedNames, file);
+    for (const kind of others) {
+      // `get` refuses the kind, and names the nearest.
+      if (!files.some((file) => (kindOfFile(names, file) ?? folderKind(file)) === kind))
+        this.kinds.get(kind);
+    }
+    // Rows that name no kind can be taken for the root's only where the query has no other.
+    const usualKind = this.kind ?? (asked.length === 1 ? plan.kind : undefined);
+    const rules = { kinds: this.kinds, names, usualKind, anyKind: false };
+    return { plan, rules: this.kind ? rules : { ...rules, folderKind } };
+  }
+
+  /** It allows kinds outside the catalogue. */
+  context(): PlanContext {
     const { namespace, now, typePackage } = this.options;
-    const factsOf = (name: string): Kind | undefined =>
-      isList || name === this.kind ? this.kinds.find(name) : this.kinds.get(name);
+    const factsOf = (name: string): Kind | undefined => this.kinds.find(name);
     return {
       limits: this.limits,
       now: instantOf(readClock(now)),

@@ -66,8 +66,8 @@ describe('a format that is added to the table', () => {
   });
 
   test('is named in messages', async () => {
-    await expect(openFiles('x', { format: 'x' })).rejects.toThrow('json, yaml, csv, columns');
-    await expect(openFiles(folderWith({ 'a.txt': '' }))).rejects.toThrow('CSV, TSV or COL file.');
+    await expect(openFiles('x', { format: 'x' })).rejects.toThrow('json, yaml, csv, parquet, xlsx, columns');
+    await expect(openFiles(folderWith({ 'a.txt': '' }))).rejects.toThrow('TSV, Parquet, .xlsx or COL file.');
   });
 });
 

@@ -158,7 +158,7 @@ describe('a broken row', () => {
       /lacks a quote or bracket/,
     ],
     [pretty([A, { z: 1 }, B, C]).replace('"z": 1\n  }', '"z": 1'), 16, /lacks a quote or bracket/],
-    [around('{"a":NaN}'), 2, /write null/],
+    [around('{"a":NaN,"b":nan}'), 2, /not valid JSON/],
     [`${JSON.stringify(page([A, B])).slice(0, -60)}\n${lines([page([B, C])])}`, 1, /cut off/],
     [JSON.stringify(page(ROWS)).slice(0, -3), 1, /after its rows/],
     [`${stringify([A])}- a: [1\n${stringify([B, C])}`, 10, /not valid YAML/],
@@ -207,12 +207,6 @@ describe('a broken row', () => {
     });
     expect([warnings.length, skipped]).toEqual([10, 25]);
   });
-
-  test('names a row path that it lacks', async () => {
-    await expect(read(lines(ROWS), { rowPath: 'row' })).rejects.toThrow(
-      'data:1: There is no row at',
-    );
-  });
 });
 
 test.each([
@@ -220,7 +214,6 @@ test.each([
   [Buffer.from('PK\x03\x04 and so on'), /workbook/],
   [Buffer.of(1, 2, 3, 0, 0, 4), /not JSON, YAML or CSV/],
   ['<html>\n<body>502 Bad Gateway</body>\n</html>\n', /not JSON, YAML or CSV/],
-  ['uuid,a,a\n1,2,3\n', /"a" twice/],
 ])('refuses a whole file: %#', async (content, message) => {
   await expect(read(content, { skipInvalid: true })).rejects.toMatchObject({
     reason: 'INVALID_FILE',

@@ -53,7 +53,7 @@ const row = fc.oneof(any.object, fc.record({ a: brackets, b: fc.jsonValue({ maxD
 
 async function split(text, sizes, splitSizes) {
   const found = { rows: [], broken: 0 };
-  const settings = { names: kindNames([]), rowPath: [], skipInvalid: true };
+  const settings = { names: kindNames([]), skipInvalid: true };
   const scanner = new Scanner(settings, undefined, (value) => found.rows.push(value));
   for await (const piece of splitJson(piped(text, '', sizes).bytes, {
     value: 1e6,

@@ -1,50 +1,64 @@
+import { HEAD_RECORDS } from '../../files/formats/csv/dialect.js';
+import { SAMPLE_ROWS } from '../../files/formats/csv/row-maker.js';
+import { guarded, needsQuotes, SEPARATORS } from '../../files/formats/csv/spelling.js';
+import { Spool } from '../../files/spool.js';
 import type { Json } from '../../value/json.js';
+import { headerCells } from './csv-header.js';
 import type { OutputBatches, Cells } from './flatten.js';
-import { Spool } from './spool.js';
 import { write } from './streams.js';
 
-/**
- * Text that a spreadsheet would run as a formula, or whose leading apostrophes look like the
- * escape.
- */
-const FORMULA = /^'*[=+\-@\t\r]/;
+const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
 /** Semicolons and tabs separate cells in some locales, and a new cell could start a formula. */
-const NEEDS_QUOTES = /[",;\t\r\n]|^\s|\s$|^$/;
+const enclosed = (text: string): string => (SEPARATORS.test(text) ? quoted(text) : text);
 
 function cellOf(value: Json): string {
   if (value === null) return '';
-  let text = typeof value === 'string' ? value : JSON.stringify(value);
-  if (typeof value === 'string' && FORMULA.test(text)) text = `'${text}`;
-  return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  if (typeof value !== 'string') return enclosed(JSON.stringify(value));
+  const text = guarded(value);
+  return needsQuotes(text) ? quoted(text) : text;
 }
+
+/** Gives a function that writes a row under a header. A name is quoted, so that no row passes for a header. */
+function lineWriter(header: readonly string[]): (row: readonly string[]) => string {
+  const names = new Set(header.filter((name) => !needsQuotes(name)));
+  const isName = (cell: string): boolean => names.has(cell) && !/^[[{]/.test(cell);
+  return (row) => `${header.map((_, i) => (isName(row[i] ?? '') ? quoted(row[i]!) : (row[i] ?? ''))).join(',')}\n`;
+}
+
+const headerLine = (header: readonly string[]): string => `${header.map(enclosed).join(',')}\n`;
 
 /** The header names every column of every row, so the rows wait in a spool until the last is seen. */
 export async function printCsv(
   batches: OutputBatches<Cells>,
-  header: readonly string[] = [],
+  known: readonly string[] = [],
+  hasMark = false,
 ): Promise<void> {
-  const columns = new Map(header.map((name, index) => [name, index]));
+  const columns = new Map(known.map((name, index) => [name, index]));
+  const head: string[][] = [];
+  /** Which cells each of the first rows fills. */
+  const sample: boolean[][] = [];
   const place = (cells: Cells): string[] => {
     const row = new Array<string>(columns.size).fill('');
     for (const [name, value] of cells) {
       if (!columns.has(name)) columns.set(name, columns.size);
       row[columns.get(name)!] = cellOf(value);
     }
+    if (head.length < HEAD_RECORDS) head.push(row);
+    if (sample.length < SAMPLE_ROWS) sample.push(row.map((cell) => !/^(?:"\s*")?$/.test(cell)));
     return row;
   };
   const spool = new Spool();
   try {
-    for await (const batch of batches) {
-      spool.add(JSON.stringify(batch.map(place).map((row) => [row.length || 1, row.join(',')])));
-    }
+    for await (const batch of batches) spool.add(JSON.stringify(batch.map(place)));
     if (columns.size === 0) return;
-    await write(`${[...columns.keys()].map(cellOf).join(',')}\n`);
-    for (const text of spool) {
-      const rows = JSON.parse(text) as [width: number, line: string][];
-      await write(
-        rows.map(([width, line]) => `${line}${','.repeat(columns.size - width)}\n`).join(''),
-      );
-    }
+    const header = headerCells(
+      [...columns.keys()],
+      (a, b) => sample.some((row) => row[a] && row[b]),
+      (cells) => headerLine(cells) + head.map(lineWriter(cells)).join(''),
+    );
+    await write((hasMark ? '\ufeff' : '') + headerLine(header));
+    const lineOf = lineWriter(header);
+    for (const text of spool) await write((JSON.parse(text) as string[][]).map(lineOf).join(''));
   } finally {
     spool.close();
   }

@@ -1,5 +1,6 @@
 import { isEmptyObject, isObject, type Json, type JsonObject } from '../../value/json.js';
-import { printPath } from '../../value/path.js';
+import { printPath, scanPath, splitList, type Path } from '../../value/path.js';
+import { valuesAt } from '../../value/values-at.js';
 
 /** One row of a table or CSV file: its values by column name. */
 export type Cells = Map<string, Json>;
@@ -10,6 +11,8 @@ export type OutputBatches<T> = AsyncIterable<readonly T[]> | Iterable<readonly T
 interface ColumnNames {
   readonly name: string;
   readonly below: Map<string, ColumnNames>;
+  /** The rest of each masked path that goes through it. */
+  readonly masked: readonly Path[];
 }
 
 function addCells(cells: Cells, object: JsonObject, parent: ColumnNames): Cells {
@@ -17,18 +20,26 @@ function addCells(cells: Cells, object: JsonObject, parent: ColumnNames): Cells 
     let names = parent.below.get(key);
     if (!names) {
       const name = (parent.name && `${parent.name}.`) + printPath([key]);
-      parent.below.set(key, (names = { name, below: new Map() }));
+      const masked = parent.masked.filter((path) => path[0] === key).map((path) => path.slice(1));
+      parent.below.set(key, (names = { name, below: new Map(), masked }));
     }
     const value = object[key]!;
     if (isObject(value) && !isEmptyObject(value)) addCells(cells, value, names);
-    else cells.set(names.name, value);
+    else if (Array.isArray(value) && names.masked[0] && names.masked.every((rest) => rest[0] !== undefined)) {
+      for (const rest of names.masked) cells.set(`${names.name}.${printPath(rest)}`, valuesAt(value, rest));
+    } else cells.set(names.name, value);
   }
   return cells;
 }
 
-/** Gives a function that spreads an object over columns named by dotted paths. Lists stay whole. */
-export function flattener(): (object: JsonObject) => Cells {
-  const root: ColumnNames = { name: '', below: new Map() };
+/**
+ * Gives a function that spreads an object over columns named by dotted paths. Lists stay whole, except
+ * that a path of the mask which goes through one gets a column of the values that it reaches.
+ */
+export function flattener(mask = ''): (object: JsonObject) => Cells {
+  const items = splitList(mask);
+  const masked = items.includes('*') ? [] : items.map((item) => scanPath(item, 0)?.value ?? [item]);
+  const root: ColumnNames = { name: '', below: new Map(), masked };
   return (object) => addCells(new Map(), object, root);
 }
 

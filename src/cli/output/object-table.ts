@@ -60,8 +60,8 @@ function isAnswer(value: Json): boolean {
 }
 
 /** Spreads objects over columns, and adds the name of each reference that it meets to `names`. */
-function objectCells(names: Set<string>): CellsOf {
-  const flatten = flattener();
+function objectCells(names: Set<string>, mask?: string): CellsOf {
+  const flatten = flattener(mask);
   return function cellsOf(object) {
     const { references, ...meta } = isObject(object.meta) ? object.meta : ({} as JsonObject);
     if (!isObject(references) || !Object.values(references).every(isAnswer)) return flatten(object);
@@ -157,7 +157,7 @@ export async function printObjectTable(
   const references = new Set<string>();
   const names = new Set<string>();
   let columns: TableColumn[] | undefined;
-  const cellsOf = withSelected(layout?.columns, objectCells(references));
+  const cellsOf = withSelected(layout?.columns, objectCells(references, mask));
   for await (const rows of withSample(mapBatches(batches, cellsOf), SAMPLE)) {
     if (!columns) {
       if (layout) columns = measure(rows);

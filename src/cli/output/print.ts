@@ -12,6 +12,8 @@ import { note, write } from './streams.js';
 /** A command's options can be passed unchanged. */
 export interface PrintOptions {
   readonly outputType?: OutputType | undefined;
+  /** Starts CSV with a byte-order mark, by which Excel knows that it is UTF-8. */
+  readonly csvBom?: boolean | undefined;
   /** The mask, which orders a table's columns. */
   readonly fieldMask?: string | undefined;
   /** The page size, if the user chose it. */
@@ -20,8 +22,8 @@ export interface PrintOptions {
   readonly layout?: Layout | undefined;
 }
 
-export function outputTypeOf({ outputType }: PrintOptions): OutputType {
-  return outputType ?? (process.stdout.isTTY ? 'table' : 'json');
+export function outputTypeOf({ outputType, csvBom }: PrintOptions): OutputType {
+  return outputType ?? (csvBom ? 'csv' : process.stdout.isTTY ? 'table' : 'json');
 }
 
 /** Whether an output type shows the API's response whole, rather than as flat rows. */
@@ -82,10 +84,10 @@ function cellsLine(cells: Cells): string {
 
 async function printFlat(
   batches: OutputBatches<Cells>,
-  type: 'jsonl' | 'csv',
+  options: PrintOptions,
   header?: readonly string[],
 ): Promise<void> {
-  if (type === 'csv') await (await import('./csv.js')).printCsv(batches, header);
+  if (outputTypeOf(options) === 'csv') await (await import('./csv.js')).printCsv(batches, header, options.csvBom);
   else for await (const rows of batches) await write(rows.map(cellsLine).join(''));
 }
 
@@ -105,24 +107,24 @@ export async function printRows(
   else if (type === 'jsonl' && !selected?.some((name) => /^\d+$/.test(name))) {
     for await (const batch of batches) await write(jsonLines(batch));
   } else {
-    const spread = type === 'csv' ? flattener() : (row: JsonObject) => new Map(Object.entries(row));
-    await printFlat(mapBatches(batches, withSelected(selected, spread)), type, selected);
+    const spread = type === 'csv' ? flattener(options.fieldMask) : (row: JsonObject) => new Map(Object.entries(row));
+    await printFlat(mapBatches(batches, withSelected(selected, spread)), options, selected);
   }
   if (total) noteTotal(await total());
 }
 
-type FlatType = Exclude<OutputType, 'json' | 'yaml'>;
-
-async function printGroups(groups: Record<string, Group>, type: FlatType): Promise<void> {
+async function printGroups(groups: Record<string, Group>, options: PrintOptions): Promise<void> {
+  const type = outputTypeOf(options);
   if (isTable(type)) return (await tables()).printGroupTable(groups, type);
-  await printFlat([Object.entries(groups).map(([key, group]) => groupCells(key, group))], type);
+  await printFlat([Object.entries(groups).map(([key, group]) => groupCells(key, group))], options);
 }
 
-async function printSummary(rows: JsonObject[], layout: Layout, type: FlatType): Promise<void> {
+async function printSummary(rows: JsonObject[], options: PrintOptions): Promise<void> {
+  const [type, layout] = [outputTypeOf(options), options.layout!];
   const sheet = (await import('./summary.js')).sheetOf(rows, layout);
   const bars = !layout.pivot && sheet.keys.length > 0;
   if (isTable(type)) await (await tables()).printSheet(sheet, type, bars);
-  else await printFlat([sheet.rows], type, [...sheet.keys, ...sheet.measures]);
+  else await printFlat([sheet.rows], options, [...sheet.keys, ...sheet.measures]);
 }
 
 /** The flat types cannot show the cursor, so a capped page could be mistaken for the whole result. */
@@ -143,11 +145,11 @@ export async function printResponse(response: ListResponse, options: PrintOption
   if (isDocument(type)) return write((await serialiser(type))(response));
   const { list, count_response: total, group_response: grouped } = response;
   const summary = response.summary_response;
-  if (summary) await printSummary(summary.rows, options.layout!, type);
-  else if (grouped) await printGroups(grouped.groups, type);
+  if (summary) await printSummary(summary.rows, options);
+  else if (grouped) await printGroups(grouped.groups, options);
   else if (list || !total) await printRows([list?.objects ?? []], options);
   else if (isTable(type)) return write(`${figure(total.count)}\n`);
-  else return printFlat([[new Map([['count', total.count]])]], type);
+  else return printFlat([[new Map([['count', total.count]])]], options);
   if (total) noteTotal(total.count);
   noteNextPage(response, options.pageSize);
 }

@@ -1,22 +1,47 @@
+import type { Selection } from '../../executors/stream/pass.js';
 import type { Catalogue } from '../../kinds/kind.js';
 import type { Path } from '../../value/path.js';
 import type { ByteStream } from '../inputs/byte-stream.js';
 import type { RandomAccess } from '../inputs/input.js';
+import type { Carry, RowPath } from '../nested/row-path.js';
+import type { Warnings } from '../warnings.js';
 import type { Segment } from './segment.js';
 
 /** How much text is sampled to detect a format, a separator or a header. */
 export const SAMPLE_BYTES = 64 * 1024;
 
-/** What a reader knows besides the bytes. */
-export interface ReadContext {
+export const COLUMN_TYPES = ['text', 'number', 'boolean', 'list'] as const;
+export type ColumnType = (typeof COLUMN_TYPES)[number];
+
+/** What a pass says of the file that it reads next. */
+export interface FileContext {
   readonly file: string;
   /** The kind of rows that name none. */
   readonly kind: string | undefined;
   readonly kinds: Catalogue;
   /** The only paths that this pass reads, if it does not need whole rows. Others may be left out. */
   readonly paths: readonly Path[] | undefined;
+  /** What followed `#` in its path. */
+  readonly selector: string | undefined;
   readonly warn: (message: string) => void;
 }
+
+/** What a reader knows besides the bytes. */
+export interface ReadContext extends FileContext {
+  /** The name of the format, if the user gave it. */
+  readonly format: string | undefined;
+  readonly rowPath: RowPath;
+  readonly carry: readonly Carry[];
+  readonly columnTypes: Readonly<Record<string, ColumnType>>;
+  readonly headerLine: number | undefined;
+  /** If it is given, rows that it does not select may be left out. */
+  readonly selection: Selection | undefined;
+  readonly warnings: Warnings;
+}
+
+/** Whether a column at `path` holds some of what a pass reads. */
+export const isWanted = (path: Path, paths: ReadContext['paths']): boolean =>
+  paths?.some((wanted) => wanted.every((key, i) => i >= path.length || key === path[i])) ?? true;
 
 export type FormatReader<Source> = (source: Source, context: ReadContext) => AsyncIterable<Segment>;
 
@@ -41,8 +66,10 @@ export interface TextFormat extends NamedFormat {
 
 /** A format that is read by seeking. */
 export interface BinaryFormat extends NamedFormat {
-  /** Its first bytes, up to four, in hexadecimal. The extension decides among formats that share them. */
+  /** Its first bytes, up to five, in hexadecimal. The extension decides among formats that share them. */
   readonly magic: string;
+  /** Whether the selector names one of its sheets, and so is no row path. */
+  readonly hasSheets?: boolean;
   readonly load: () => Promise<FormatReader<RandomAccess>>;
 }
 

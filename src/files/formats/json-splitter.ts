@@ -15,7 +15,11 @@ export interface SplitSizes {
   readonly careful: number;
 }
 
-const SPLIT_SIZES: SplitSizes = { response: 2 * MiB, value: 128 * MiB, careful: MiB };
+export const SPLIT_SIZES: SplitSizes = { response: 2 * MiB, value: 128 * MiB, careful: MiB };
+/** For splitting one value that is already whole. */
+export const INNER_SIZES: SplitSizes = { response: 0, value: Infinity, careful: Infinity };
+/** How deep lists and responses may nest inside one another. */
+export const MOST_LEVELS = 8;
 
 /** The list whose elements are being read. */
 interface OpenList {
@@ -71,6 +75,23 @@ export class Splitter {
     this.#careful -= this.used - start;
     if (last && this.#list) this.#cutOff(end, this.#list);
     return this.#found.filter(({ marks }) => marks.length > 0);
+  }
+
+  /** The line at `used`. */
+  get line(): number {
+    return this.#line;
+  }
+
+  /** The response that is open at `used`. */
+  get envelope(): Spans['envelope'] {
+    return this.#spans.envelope;
+  }
+
+  /** Goes on after the value at `used`, which the caller has read itself up to `line`. */
+  resumeAfterValue(line: number): void {
+    this.#line = line;
+    this.#inIndent = false;
+    if (this.#list) this.#list.wantsComma = true;
   }
 
   #startSpans(envelope: Spans['envelope']): void {
@@ -169,7 +190,10 @@ export class Splitter {
     if (end === BROKEN) return this.#broken(at, 'The row is cut off, or lacks a quote or bracket.');
     if (this.#end - at > this.sizes.value) {
       const most = `${this.sizes.value / MiB} MiB`;
-      return this.#broken(at, `The value is over ${most}, and is neither a list nor a response.`);
+      return this.#broken(
+        at,
+        `The value is over ${most}, and is neither a list nor a response. --row-path reads the rows inside it.`,
+      );
     }
     if (!this.#last) return MORE;
     this.#list = undefined;

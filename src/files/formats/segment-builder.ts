@@ -37,19 +37,23 @@ export class SegmentBuilder {
     const rows: unknown[] = Array.isArray(value) ? value : [value];
     const widths = rows.map(widthOf);
     if (widths.includes(NaN)) return this.#addText(JSON.stringify(value), line);
+    widths.forEach((width, i) => this.addRow(rows[i] as JsonObject, line, width));
+  }
+
+  /** Takes a row that is known to be plain JSON, and gives it `width` positions. */
+  addRow(row: JsonObject, line: number, width: number): void {
     if (this.#json) this.#flush();
-    widths.forEach((width, i) => {
-      this.#rows.push({ row: rows[i] as JsonObject, line, at: this.#length });
-      this.#length += width;
-    });
+    this.#rows.push({ row, line, at: this.#length });
+    this.#length += width;
   }
 
   /** Reports a broken row. */
-  fault(line: number, problem: string): void {
+  fault(line: number, problem: string, width = 1): void {
     const { texts, spans } = this.#startJson();
-    // The space gives it a position of its own, by which broken rows are ordered.
-    texts.push(' ');
-    spans.fault(this.#length++, line, problem);
+    // The spaces give it positions of its own, by which broken rows are ordered.
+    texts.push(' '.repeat(width));
+    spans.fault(this.#length, line, problem);
+    this.#length += width;
   }
 
   /** The segments of what was added since the last call. */

@@ -23,6 +23,8 @@ export type SpanList = Pick<Spans, 'marks' | 'faults' | 'envelope'>;
 export interface JsonSegment {
   readonly bytes: Uint8Array;
   readonly spans: readonly SpanList[];
+  /** Whether each value is known to be one row, and so is never taken for a response. */
+  readonly isPlain?: boolean;
 }
 
 export interface ParsedRow {

@@ -5,6 +5,9 @@ const JSON_LINE = /^[ \t]*\[?\{\s*(?:"|$)/m;
 const OPENS_YAML = /^\s*(?:---|%YAML|(?:-|[\w@.-]+:|".*?":|'.*?':)(?:\s|$))/;
 const YAML_LINE = /^\s|^$|^(?:[#%-]|\.\.\.|(?:[\w@.-]+|".*?"|'.*?'):(?:\s|$))/;
 
+/** A binary file, or markup such as a proxy's error page. */
+export const NOT_DATA = /^.*\0|^\s*<(?:!doctype|html|\?xml)\b/i;
+
 export const opensLikeJson = (sample: string): boolean => OPENS_JSON.test(sample);
 
 /** Stricter than `opensLikeJson`, since a CSV header may start with a bracket. */
@@ -20,5 +23,7 @@ export function looksLikeYaml(sample: string): boolean {
 /** JSON may also follow other text, such as a log line. */
 export function looksLikeJson(sample: string): boolean {
   if (opensLikeJson(sample) || sample.trim() === '') return true;
-  return JSON_LINE.test(sample) && !looksLikeYaml(sample);
+  const at = sample.search(JSON_LINE);
+  // After an odd number of quotes, the line is inside a cell of CSV.
+  return at >= 0 && sample.slice(0, at).split('"').length % 2 === 1 && !looksLikeYaml(sample);
 }

@@ -7,7 +7,7 @@ export const FORMAT_TABLE = [
   {
     name: 'json',
     titles: ['JSON', 'JSON Lines'],
-    extensions: ['json', 'jsonl', 'ndjson'],
+    extensions: ['json', 'jsonl', 'ndjson', 'sarif'],
     recognises: looksLikeJson,
     load: async () => (await import('./json.js')).readJson,
   },
@@ -23,7 +23,23 @@ export const FORMAT_TABLE = [
     titles: ['CSV', 'TSV'],
     extensions: ['csv', 'tsv'],
     isMisnamed: opensWithJsonRow,
-    load: async () => (await import('./csv.js')).readCsv,
+    load: async () => (await import('./csv/read-csv.js')).readCsv,
+  },
+  {
+    name: 'parquet',
+    titles: ['Parquet'],
+    extensions: ['parquet'],
+    // "PAR1", and the start of the first page or the footer.
+    magic: '5041523115',
+    load: async () => (await import('./parquet.js')).readParquet,
+  },
+  {
+    name: 'xlsx',
+    titles: ['.xlsx'],
+    extensions: ['xlsx'],
+    magic: '504b0304',
+    hasSheets: true,
+    load: async () => (await import('./xlsx.js')).readXlsx,
   },
 ] as const satisfies readonly Format[];
 

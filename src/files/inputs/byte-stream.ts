@@ -29,3 +29,30 @@ export async function peek(
 export async function abandon(chunks: ByteStream): Promise<void> {
   await chunks[Symbol.asyncIterator]().return?.();
 }
+
+/** The bytes that a parser has not used yet. Parts of them may be kept. */
+export interface Window {
+  readonly bytes: Buffer;
+  readonly isLast: boolean;
+  /** The parser sets this. What lies past it starts the next window. */
+  used: number;
+}
+
+export async function* retained(chunks: ByteStream): AsyncGenerator<Window> {
+  let held: Buffer[] = [];
+  let length = 0;
+  let wanted = 0;
+  for await (const chunk of chunks) {
+    if ((length += chunk.length) < wanted) {
+      held.push(Buffer.from(chunk));
+      continue;
+    }
+    const window = { bytes: Buffer.concat([...held, chunk]), isLast: false, used: 0 };
+    yield window;
+    held = [window.bytes.subarray(window.used)];
+    length -= window.used;
+    // Waiting for twice the bytes keeps the time for a long value linear.
+    wanted = length < 64 * 1024 ? 0 : 2 * length;
+  }
+  yield { bytes: Buffer.concat(held), isLast: true, used: 0 };
+}

@@ -52,9 +52,7 @@ async function* wellFormed(chunks: ByteStream, onRepair: () => void): AsyncGener
 }
 
 const UNSUPPORTED: readonly (readonly [magic: string, advice: string])[] = [
-  ['504b0304', 'a ZIP archive or a workbook. Unpack it, or save the sheet as CSV'],
-  ['d0cf11e0', 'a workbook. Save the sheet as CSV'],
-  ['28b52ffd', 'compressed with zstd. Unpack it first'],
+  ['d0cf11e0', 'an old or encrypted workbook. Save the sheet as .xlsx or CSV'],
   ['fd377a58', 'compressed with xz. Unpack it first'],
   ['425a6839', 'compressed with bzip2. Unpack it first'],
   ['fffe0000', 'in UTF-32. Save it as UTF-8'],
@@ -63,7 +61,7 @@ const UNSUPPORTED: readonly (readonly [magic: string, advice: string])[] = [
 
 /**
  * A file's text as well-formed UTF-8 without a byte-order mark, however it was saved. `magic` is its
- * first four bytes, in hexadecimal.
+ * first bytes, in hexadecimal.
  */
 export function decodeText(
   file: string,
@@ -71,7 +69,7 @@ export function decodeText(
   magic: string,
   warn: (message: string) => void,
 ): ByteStream {
-  const unsupported = UNSUPPORTED.find(([start]) => start === magic);
+  const unsupported = UNSUPPORTED.find(([start]) => magic.startsWith(start));
   if (unsupported) throw brokenFile(file, `It is ${unsupported[1]}.`);
   if (/^(?:fffe|(?!00)..00..00)/.test(magic)) bytes = fromUtf16(bytes, 'utf-16le');
   else if (/^(?:feff|00(?!00)..00)/.test(magic)) bytes = fromUtf16(bytes, 'utf-16be');

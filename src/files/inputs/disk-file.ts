@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import type { Input } from './input.js';
 
@@ -36,11 +37,16 @@ export async function readRange(file: FileHandle, start: number, end: number): P
   return buffer.subarray(0, length);
 }
 
+/** A small file is read in less time than one trip to the thread pool takes. */
+async function* wholeFile(path: string): AsyncGenerator<Buffer> {
+  yield readFileSync(path);
+}
+
 export const fileInput = (name: string, size: number): Input => ({
   name,
   size,
   isFile: true,
-  read: () => fileChunks(name, size),
+  read: () => (size > 0 && size <= FIRST_CHUNK ? wholeFile(name) : fileChunks(name, size)),
   async open() {
     const file = await open(name);
     return {

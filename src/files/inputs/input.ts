@@ -15,6 +15,8 @@ export interface Input {
   readonly size: number | undefined;
   /** Whether `name` is the path of a regular file, which any thread may read for itself. */
   readonly isFile?: boolean;
+  /** What followed `#` in its path: a row path, or a workbook's sheet. */
+  readonly selector?: string | undefined;
   /** Streams it from the start. */
   read(signal?: AbortSignal): ByteStream;
   /** Opens it for seeking. A pipe is first read to its end, into its spool. */

@@ -55,6 +55,21 @@ export class Pipe implements Input {
     if (!spool) this.#lost = 'spool is off';
   }
 
+  /** Spools some bytes for one reader that seeks. Closing the result frees the spool. */
+  static async openOnce(
+    name: string,
+    bytes: AsyncIterable<Uint8Array>,
+    signal: AbortSignal | undefined,
+  ): Promise<RandomAccess> {
+    const pipe = new Pipe(name, () => bytes, true);
+    try {
+      return { ...(await pipe.open(signal)), close: () => pipe.close() };
+    } catch (error) {
+      await pipe.close();
+      throw error;
+    }
+  }
+
   async *read(signal?: AbortSignal): AsyncGenerator<Buffer> {
     for (let index = 0, at = 0; ;) {
       if (at === this.#total) {

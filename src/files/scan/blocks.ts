@@ -2,18 +2,24 @@ import type { Catalogue } from '../../kinds/kind.js';
 import type { Pace } from '../../pace.js';
 import type { Path } from '../../value/path.js';
 import { unreadable } from '../failures.js';
-import { readInput } from '../formats/read-input.js';
-import type { JsonSegment, RowSegment } from '../formats/segment.js';
+import type { FileContext } from '../formats/format.js';
+import type { JsonSegment, RowSegment, Segment } from '../formats/segment.js';
 import type { Input } from '../inputs/input.js';
 import { kindOfFile, type KindNames } from '../kind-names.js';
-import type { FileFormat, FileProgress } from '../options.js';
+import type { FileProgress } from '../options.js';
 
 export interface ReadSettings {
   readonly inputs: readonly Input[];
-  readonly format: FileFormat | undefined;
+  readonly read: (
+    input: Input,
+    context: FileContext,
+    signal?: AbortSignal,
+  ) => AsyncIterable<Segment>;
   readonly kinds: Catalogue;
   readonly names: KindNames;
   readonly usualKind: string | undefined;
+  /** Gives a kind to a file whose own name has none. */
+  readonly folderKind?: (file: string) => string | undefined;
   readonly warn: (message: string) => void;
   readonly onProgress?: ((progress: FileProgress) => void) | undefined;
 }
@@ -47,7 +53,7 @@ export async function* blocksOf(
   paths: readonly Path[] | undefined,
   pace: Pace,
 ): AsyncGenerator<Block> {
-  const { inputs, format, kinds, names, usualKind, warn, onProgress } = settings;
+  const { inputs, read, kinds, names, usualKind, warn, onProgress } = settings;
   const totalBytes = totalSize(inputs);
   let bytes = 0;
   let offset = 0;
@@ -65,11 +71,11 @@ export async function* blocksOf(
   });
   for (const input of inputs) {
     const file = input.name;
-    const kind = kindOfFile(names, file);
-    const context = { file, kind: kind ?? usualKind, kinds, paths, warn };
+    const kind = kindOfFile(names, file) ?? settings.folderKind?.(file);
+    const context = { file, kind: kind ?? usualKind, kinds, paths, selector: input.selector, warn };
     let isFirst = true;
     try {
-      for await (const segment of readInput(withProgress(input), format, context, pace.signal)) {
+      for await (const segment of read(withProgress(input), context, pace.signal)) {
         const isParsed = 'rows' in segment;
         if (isParsed ? segment.rows.length > 0 : segment.spans.some(({ marks }) => marks.length)) {
           yield { ...segment, file, kind, offset, isFirst };

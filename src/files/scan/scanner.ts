@@ -2,8 +2,7 @@ import { pathsRead, selectorOf, type Selection } from '../../executors/stream/pa
 import type { HeldRow, ResultCollector } from '../../executors/stream/result-collector.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
-import { printPath, type Path } from '../../value/path.js';
-import { memberAt } from '../../value/values-at.js';
+import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
 import type { ParsedRow, SpanList } from '../formats/segment.js';
 import {
@@ -19,8 +18,9 @@ import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../ki
 import { BlockShredder } from './block-shredder.js';
 import type { Block, BlockOrigin } from './blocks.js';
 import { pathPicker } from './path-picker.js';
-import { depthProblem, syntaxProblem, wrappingAdvice } from './row-checks.js';
-import { Splitter } from '../formats/json-splitter.js';
+import { depthProblem, syntaxProblem } from './row-checks.js';
+import { INNER_SIZES, MOST_LEVELS, Splitter } from '../formats/json-splitter.js';
+import { NON_FINITE, parseNonFinite } from '../formats/non-finite.js';
 
 /** How to read rows, as data that can cross to a worker thread. */
 export interface ScanSettings {
@@ -29,7 +29,6 @@ export interface ScanSettings {
   readonly usualKind: string | undefined;
   /** Whether a selection takes the rows of every kind. */
   readonly anyKind: boolean;
-  readonly rowPath: Path;
   readonly strict: boolean;
   readonly skipInvalid: boolean;
 }
@@ -59,10 +58,7 @@ export type RowCallback = (
 export const FAULTS_SHOWN = 10;
 /** A value this long is checked for being a response before it is parsed. */
 const LONG = 16 * 1024;
-/** How deep lists and responses may nest inside one another. */
-const MOST_LEVELS = 8;
 const KINDLESS = 'Rows without a kind were left out. Name the file after their kind, or give one.';
-const INNER_SIZES = { response: 0, value: Infinity, careful: Infinity };
 
 /** Where the values of a span list are, counted from the first. A fault is an empty value. */
 function extentsOf(marks: readonly number[]): { from: number; to: number; extents: Uint32Array } {
@@ -110,13 +106,10 @@ export class Scanner {
     if (!selection || settings.strict) return;
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
     if (this.#showsAll && paths.length === 0) return;
-    if (settings.rowPath.length === 0) {
       this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
-    }
     if (this.#showsAll) return;
-    const inRow = (path: Path): Path => [...settings.rowPath, ...path];
     const wanted = [...paths, ['meta', 'kind']];
-    this.paths = [...[...wanted, ['meta', 'references']].map(inRow), ...RESPONSE_PATHS];
+    this.paths = [...wanted, ['meta', 'references'], ...RESPONSE_PATHS];
     this.#trim = pathPicker(wanted);
   }
 
@@ -228,7 +221,9 @@ export class Scanner {
   #parse(start: number, end: number, line: number, kind: string | undefined, level: number): void {
     const bytes = this.#bytes;
     const split = (): boolean => level < MOST_LEVELS && this.#split(start, end, line, kind, level);
-    const holdsRows = (): boolean => findRows(new Brackets(bytes), start, end) !== undefined;
+    const isPlain = 'isPlain' in this.#block;
+    const holdsRows = (): boolean =>
+      !isPlain && findRows(new Brackets(bytes), start, end) !== undefined;
     if ((bytes[start] === Byte.OPEN_LIST || (end - start > LONG && holdsRows())) && split()) return;
     const text = bytes.toString('utf8', start, end);
     let value: Json;
@@ -236,10 +231,15 @@ export class Scanner {
       value = parseJson(text);
     } catch (error) {
       if (bytes[start] === Byte.OPEN_OBJECT && split()) return;
-      const { problem, below } = syntaxProblem(text, error as Error);
-      return this.#fault(start, line + below, problem);
+      const repaired = parseNonFinite(text);
+      if (repaired === undefined) {
+        const { problem, below } = syntaxProblem(text, error as Error);
+        return this.#fault(start, line + below, problem);
+      }
+      value = repaired;
+      this.#report.warning ??= `${this.#block.file}: ${NON_FINITE}`;
     }
-    if (isObject(value) && mayBeResponse(value)) {
+    if (!isPlain && isObject(value) && mayBeResponse(value)) {
       if (holdsRows() && split()) return;
       const problem = whyNoRows(value);
       if (problem) return this.#fault(start, line, problem);
@@ -265,37 +265,22 @@ export class Scanner {
     return true;
   }
 
-  /** Offers the rows in a parsed value. They take consecutive positions from `start` on. */
+  /** Offers a parsed row, or its children of the wanted kind. They take consecutive positions from `start` on. */
   #unwrap(
-    value: Json,
+    row: Json,
     start: number,
     line: number,
     outerKind: string | undefined,
     trim?: (row: JsonObject) => JsonObject,
   ): void {
-    const { rowPath, names, usualKind } = this.#settings;
-    if (this.#isFirst && isObject(value) && rowPath.length === 0) {
-      const advice = wrappingAdvice(value);
-      if (advice) this.#report.warning = `${this.#block.file}: ${advice}`;
-    }
+    const { names, usualKind } = this.#settings;
     this.#isFirst = false;
-    const held = isObject(value) ? memberAt(value, rowPath) : value;
-    if (held === undefined) {
-      return this.#fault(start, line, `There is no row at the path ${printPath(rowPath)}.`);
-    }
+    if (!isObject(row)) return this.#fault(start, line, `A row must be an object, not ${shown(row)}.`);
     const wanted = this.#kind ?? usualKind;
-    let at = start;
-    for (const row of rowPath.length > 0 && Array.isArray(held) ? held : [held]) {
-      if (!isObject(row)) {
-        this.#fault(at++, line, `A row must be an object, not ${shown(row)}.`);
-        continue;
-      }
-      const kind = kindOfRow(row) ?? outerKind;
-      const children =
-        wanted !== undefined && kind !== wanted && referencedRows(row, wanted, names);
-      if (!children) this.#offer(row, at++, kind, trim && (() => trim(row)));
-      else for (const child of children) this.#offer(child, at++, wanted, undefined);
-    }
+    const kind = kindOfRow(row) ?? outerKind;
+    const children = wanted !== undefined && kind !== wanted && referencedRows(row, wanted, names);
+    if (!children) this.#offer(row, start, kind, trim && (() => trim(row)));
+    else children.forEach((child, i) => this.#offer(child, start + i, wanted, undefined));
   }
 
   #offer(

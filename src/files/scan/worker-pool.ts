@@ -24,12 +24,12 @@ export class WorkerPool {
 
   /** Starts as many workers as were asked for, or else as are `worthwhile` and have a core. */
   async grow(worthwhile: number): Promise<void> {
-    const { names, usualKind, anyKind, rowPath, strict, skipInvalid, warn } = this.options;
+    const { names, usualKind, anyKind, strict, skipInvalid, warn } = this.options;
     const asked = this.options.workers;
     const count = asked ?? Math.min(Math.floor(worthwhile), availableParallelism() - 1);
     if (this.#workers.length >= count) return;
     const { ScanWorker } = await import('./workers.js');
-    const settings = { names, usualKind, anyKind, rowPath, strict, skipInvalid };
+    const settings = { names, usualKind, anyKind, strict, skipInvalid };
     while (this.#workers.length < count) {
       this.#workers.push(new ScanWorker({ settings, pass: this.pass }, this.onReport, this.job));
     }

@@ -1,0 +1,141 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  parquetMetadataAsync,
+  parquetScan,
+  parquetSchema,
+  type AsyncBuffer,
+  type FileMetaData,
+  type ParquetParsers,
+  type SchemaElement,
+  type SchemaTree,
+} from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
+import { TrommelError } from '../../errors.js';
+import { put, type Json, type JsonObject } from '../../value/json.js';
+import { survivesDouble } from '../../value/number.js';
+import { parseJson } from '../../value/parse-json.js';
+import type { Path } from '../../value/path.js';
+import { brokenFile } from '../failures.js';
+import type { RandomAccess } from '../inputs/input.js';
+import { isWanted, type ReadContext } from './format.js';
+import { NON_FINITE } from './non-finite.js';
+import { rowGroupTest } from './parquet-statistics.js';
+import type { ParsedRow, Segment } from './segment.js';
+import { dateText, timeText } from './time-text.js';
+
+const BATCH = 4096;
+/** The positions of a row that may hold others under its references. */
+const WIDE_ROW = 2 ** 20;
+
+const PARSERS: Partial<ParquetParsers> = {
+  timestampFromMilliseconds: (time) => timeText(time * 1_000_000n),
+  timestampFromMicroseconds: (time) => timeText(time * 1000n),
+  timestampFromNanoseconds: timeText,
+  dateFromDays: dateText,
+  jsonFromBytes: (bytes) => bytes && parseJson(Buffer.from(bytes).toString()),
+};
+
+const isStruct = ({ element, children }: SchemaTree): boolean =>
+  children.length > 0 && !element.converted_type && !element.logical_type && element.repetition_type !== 'REPEATED';
+
+const nodesOf = (node: SchemaTree): SchemaTree[] => [node, ...node.children.flatMap(nodesOf)];
+
+/** The elements of a schema that lead to some paths. A list or a map is kept whole. */
+function elementsFor(node: SchemaTree, paths: readonly Path[] | undefined): SchemaElement[] {
+  if (node.path.length > 0 && !isWanted(node.path, paths)) return [];
+  if (node.path.length > 0 && !isStruct(node)) return nodesOf(node).map(({ element }) => element);
+  const kept = node.children.map((child) => elementsFor(child, paths)).filter(({ length }) => length);
+  const element = { ...node.element, num_children: kept.length };
+  return kept.length > 0 || node.path.length === 0 ? [element, ...kept.flat()] : [];
+}
+
+/** The metadata of the file as if it had only some columns. The library would read a struct whole. */
+function projected(metadata: FileMetaData, paths: readonly Path[] | undefined): FileMetaData {
+  const schema = elementsFor(parquetSchema(metadata), paths);
+  const kept = new Set(nodesOf(parquetSchema({ schema })).map(({ path }) => JSON.stringify(path)));
+  const groups = metadata.row_groups.map((group) => ({
+    ...group,
+    columns: group.columns.filter(({ meta_data }) => kept.has(JSON.stringify(meta_data?.path_in_schema))),
+  }));
+  return { ...metadata, schema, row_groups: groups };
+}
+
+/** The shortest decimal that is the same 32-bit float: 7.1, not 7.099999904632568. */
+function shortest(value: number): number {
+  for (let digits = 6; digits < 10; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (Math.fround(short) === value) return short;
+  }
+  return value;
+}
+
+/** Gives a function that copies the library's values of a column into JSON. */
+function converter(column: SchemaTree, onNonFinite: () => void): (value: unknown) => Json {
+  const hasFloats = nodesOf(column).some(({ element }) => element.type === 'FLOAT');
+  return function toJson(value): Json {
+    if (typeof value === 'string' || typeof value === 'boolean') return value;
+    if (typeof value === 'number') {
+      if (!Number.isFinite(value)) return (onNonFinite(), null);
+      return hasFloats && !Number.isInteger(value) ? shortest(value) : value + 0;
+    }
+    if (typeof value === 'bigint') return survivesDouble(String(value)) ? Number(value) : String(value);
+    if (value === null || value === undefined) return null;
+    if (Array.isArray(value)) return value.map(toJson);
+    if (value instanceof Uint8Array) return Buffer.from(value).toString(isUtf8(value) ? 'utf8' : 'base64');
+    const object: JsonObject = {};
+    for (const key of Object.keys(value)) put(object, key, toJson((value as JsonObject)[key]));
+    return object;
+  };
+}
+
+async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGenerator<Segment> {
+  const whole = await parquetMetadataAsync(file, { parsers: PARSERS });
+  const nodes = nodesOf(parquetSchema(whole));
+  const hasReferences = nodes.some(({ path, element }) => path[0] === 'meta' && (path[1] === 'references' || (path.length === 1 && !element.num_children)));
+  const width = hasReferences ? WIDE_ROW : 1;
+  const metadata = projected(whole, context.paths);
+  const columns = parquetSchema(metadata).children;
+  const names = columns.map(({ element }) => element.name);
+  let hasNonFinite = false;
+  const converters = columns.map((column) => converter(column, () => (hasNonFinite = true)));
+  const mayMatch = rowGroupTest(nodes, hasReferences ? undefined : context.selection, (node) => converter(node, () => {}));
+  const options = { file, metadata, compressors, parsers: PARSERS, utf8: false, useOffsetIndex: false };
+  let rowEnd = 0;
+  for (const group of metadata.row_groups) {
+    const rowStart = rowEnd;
+    const count = Number(group.num_rows);
+    rowEnd += count;
+    if (count === 0 || !mayMatch(group)) {
+      yield { rows: [], length: count * width };
+      continue;
+    }
+    const scan = await parquetScan({ ...options, rowStart, rowEnd });
+    const data: ArrayLike<unknown>[] = [];
+    for (const column of names) data.push(await scan.readColumn({ column, rowStart, rowEnd }));
+    for (let first = 0; first < count; first += BATCH) {
+      const rows: ParsedRow[] = [];
+      for (let i = first; i < Math.min(first + BATCH, count); i++) {
+        const row: JsonObject = {};
+        for (let c = 0; c < names.length; c++) put(row, names[c]!, converters[c]!(data[c]![i]));
+        rows.push({ row, line: rowStart + i + 1, at: (i - first) * width });
+      }
+      if (hasNonFinite) context.warn(`${context.file}: ${NON_FINITE}`);
+      yield { rows, length: rows.length * width };
+    }
+  }
+}
+
+/** The rows of a Parquet file, from only the columns and row groups that the pass needs. */
+export async function* readParquet(source: RandomAccess, context: ReadContext): AsyncGenerator<Segment> {
+  const slice = async (start: number, end = source.size): Promise<ArrayBuffer> => {
+    const { buffer, byteOffset, length } = await source.slice(start, end);
+    return (length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length)) as ArrayBuffer;
+  };
+  try {
+    yield* readRowGroups({ byteLength: source.size, slice }, context);
+  } catch (cause) {
+    if (cause instanceof TrommelError || (cause as NodeJS.ErrnoException).syscall) throw cause;
+    const problem = `The Parquet data is damaged, cut off or not supported (${(cause as Error).message}).`;
+    throw brokenFile(context.file, problem, cause);
+  }
+}

@@ -1,0 +1,71 @@
+import { invalid, wrongOption } from '../../errors.js';
+import { parsePath, printPath, scanPath, splitList, type Path } from '../../value/path.js';
+import { shown } from '../../wording.js';
+
+/** The step that takes every value of a map, written `*`. */
+export const EVERY_KEY = null;
+
+/** The steps from a document down to its rows. */
+export type RowPath = readonly (string | typeof EVERY_KEY)[];
+
+/** A value that each row gets from around it. */
+export interface Carry {
+  readonly name: string;
+  readonly from: RowPath | '$file' | '$key';
+}
+
+/** A carried path, as seen from one row path. */
+export interface Anchor {
+  /** How many steps down the row path the row's ancestor is, from which `rest` goes on. */
+  readonly depth: number;
+  readonly rest: Path;
+}
+
+export function parseRowPath(text: string, field: string): RowPath {
+  const trimmed = text.trim();
+  const steps: RowPath[number][] = [];
+  for (let at = 0; ;) {
+    const part = trimmed[at] === '*' ? { value: [EVERY_KEY], end: at + 1 } : scanPath(trimmed, at);
+    steps.push(...(part?.value ?? []));
+    if (part?.end === trimmed.length) return steps;
+    // It is no plain path either, so this throws the usual error.
+    if (!part || trimmed[part.end] !== '.') return parsePath(text, field);
+    at = part.end + 1;
+  }
+}
+
+export const printRowPath = (path: RowPath): string =>
+  path.map((step) => (step === EVERY_KEY ? '*' : printPath([step]))).join('.');
+
+/** Reads a list such as `Results.Target, ArtifactName as image, $file`. */
+export function parseCarry(text: string): Carry[] {
+  const names = new Set<string>();
+  return splitList(text).map((item) => {
+    const [, source = item, alias] =
+      /^(.*\S)\s+as\s+("(?:[^"\\]|\\.)*"|[^\s"]+)$/i.exec(item) ?? [];
+    const from = source === '$file' || source === '$key' ? source : parseRowPath(source, 'carry');
+    const last = typeof from === 'string' ? from : from.at(-1);
+    const name = alias ? parsePath(alias, 'carry').join('.') : last?.replace(/^\$/, '');
+    if (!name || names.has(name)) {
+      throw wrongOption('carry', `carry: ${shown(item)} needs a name of its own. Add "as NAME".`);
+    }
+    names.add(name);
+    return { name, from };
+  });
+}
+
+/** Nothing for `$file` and `$key`, which are not in the document. */
+export function anchorOf({ from }: Carry, rowPath: RowPath): Anchor | undefined {
+  const refusal = (problem: string): Error =>
+    invalid('INVALID_PATH', `carry: ${problem}`, { field: 'carry' });
+  if (from === '$key' && !rowPath.includes(EVERY_KEY)) {
+    throw refusal('$key needs a * in the row path.');
+  }
+  if (typeof from === 'string') return undefined;
+  const depth = from.findIndex((step, i) => step !== rowPath[i]);
+  const text = printRowPath(from);
+  if (depth < 0) throw refusal(`${text} holds the rows themselves. Name a field beside them.`);
+  const rest = from.slice(depth);
+  if (rest.includes(EVERY_KEY)) throw refusal(`${text} has a * where the row path has none.`);
+  return { depth, rest: rest as Path };
+}
