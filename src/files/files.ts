@@ -208,7 +208,14 @@ export class OpenFiles implements Files {
     if (kind === undefined && usesKind) {
       const plain = this.#opened.plainSource({ kinds, names, usualKind: kind, anyKind: true });
       const { now } = plan;
- const kindOnly = { kind: ANY_KIND, scope: undefined, filter: EVERYTHING, now, joins: [], shown: [] };
+      const kindOnly = {
+        kind: ANY_KIND,
+        scope: undefined,
+        filter: EVERYTHING,
+        now,
+        joins: [],
+        shown: [],
+      };
       for await (const first of plain.batches(kindOnly, this.#pace(options))) {
         return { plan: first.kind ? planList(first.kind, parameters, context) : plan, source };
       }

@@ -32,7 +32,8 @@ class Opening {
       const message = `--as: No CSV file or sheet that was read has a column ${shown(name)}.`;
       this.warnings.expect('columnTypes', name, message);
     }
-    if (options.headerLine) this.warnings.expect('headerLine', '', '--header-line: No CSV file or sheet was read.');
+    if (options.headerLine)
+      this.warnings.expect('headerLine', '', '--header-line: No CSV file or sheet was read.');
   }
 
   async source(files: FileInputs, options = this.options): Promise<SourceFactory> {

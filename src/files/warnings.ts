@@ -30,7 +30,11 @@ export class Warnings {
   readonly #files = new Set<string>();
   readonly #held = new Map<string, { message: string; files: Set<string> }>();
   readonly #tallies = new Map<string, Map<string, DocumentTally>>();
-  readonly #unseen: Record<NamingOption, Map<string, string>> = { carry: new Map(), columnTypes: new Map(), headerLine: new Map() };
+  readonly #unseen: Record<NamingOption, Map<string, string>> = {
+    carry: new Map(),
+    columnTypes: new Map(),
+    headerLine: new Map(),
+  };
 
   constructor(give: ((message: string) => void) | undefined) {
     this.#give = give;

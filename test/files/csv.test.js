@@ -109,7 +109,10 @@ test("a row's own kind chooses its schema", async () => {
 
 test.each([
   ['uuid;n\na;1,234\n', /data:2: "1,234" in the column "n" could be more than one number/],
-  [`uuid,a,a.b\n${'x,1,\ny,,2\n'.repeat(5000)}z,1,2\n`, /data:10002: The column "a.b" sets a field/],
+  [
+    `uuid,a,a.b\n${'x,1,\ny,,2\n'.repeat(5000)}z,1,2\n`,
+    /data:10002: The column "a.b" sets a field/,
+  ],
   ['uuid,a,b\nx,"open,1\ny,2,"3"\n', /data:2: .*quote/],
 ])('refuses a broken row: %#', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);

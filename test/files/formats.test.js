@@ -66,8 +66,12 @@ describe('a format that is added to the table', () => {
   });
 
   test('is named in messages', async () => {
-    await expect(openFiles('x', { format: 'x' })).rejects.toThrow('json, yaml, csv, parquet, xlsx, columns');
-    await expect(openFiles(folderWith({ 'a.txt': '' }))).rejects.toThrow('TSV, Parquet, .xlsx or COL file.');
+    await expect(openFiles('x', { format: 'x' })).rejects.toThrow(
+      'json, yaml, csv, parquet, xlsx, columns',
+    );
+    await expect(openFiles(folderWith({ 'a.txt': '' }))).rejects.toThrow(
+      'TSV, Parquet, .xlsx or COL file.',
+    );
   });
 });
 
@@ -105,9 +109,9 @@ test('plain rows are handed on as they are, and other values as JSON text, in or
 });
 
 test('CSV and YAML give only what JSON can hold', async () => {
-  const csv = await read('a,b\n-0,1\n2,[1e999]\n', { name: 'a.csv' });
+  const csv = await read('a,b\n-0,[1]\n2,[1e999]\n', { name: 'a.csv' });
   expect(csv.rows).toEqual([
-    { a: 0, b: 1 },
+    { a: 0, b: [1] },
     { a: 2, b: [null] },
   ]);
   const [row] = (await read('a: &x [1]\nb: *x\n')).rows;

@@ -37,7 +37,8 @@ export function headerCells(
     cells = cells.map((cell, i) => {
       const { name, path, isBesidePrefix } = columns[i]!;
       // A grouping by both `a` and `a.b` has no nested spelling, and is best left as one key.
-      const isSame = printPath(path) === printPath(paths[i]!) || (path[0] === names[i] && isBesidePrefix);
+      const isSame =
+        printPath(path) === printPath(paths[i]!) || (path[0] === names[i] && isBesidePrefix);
       return name !== '' && isSame ? cell : guarded(inQuotes(paths[i]!));
     });
   }

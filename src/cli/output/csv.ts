@@ -21,8 +21,8 @@ function cellOf(value: Json): string {
 /** Gives a function that writes a row under a header. A name is quoted, so that no row passes for a header. */
 function lineWriter(header: readonly string[]): (row: readonly string[]) => string {
   const names = new Set(header.filter((name) => !needsQuotes(name)));
-  const isName = (cell: string): boolean => names.has(cell) && !/^[[{]/.test(cell);
-  return (row) => `${header.map((_, i) => (isName(row[i] ?? '') ? quoted(row[i]!) : (row[i] ?? ''))).join(',')}\n`;
+  const spell = (cell = ''): string => (names.has(cell) ? quoted(cell) : cell);
+  return (row) => `${header.map((_, i) => spell(row[i])).join(',')}\n`;
 }
 
 const headerLine = (header: readonly string[]): string => `${header.map(enclosed).join(',')}\n`;

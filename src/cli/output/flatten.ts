@@ -25,8 +25,13 @@ function addCells(cells: Cells, object: JsonObject, parent: ColumnNames): Cells 
     }
     const value = object[key]!;
     if (isObject(value) && !isEmptyObject(value)) addCells(cells, value, names);
-    else if (Array.isArray(value) && names.masked[0] && names.masked.every((rest) => rest[0] !== undefined)) {
-      for (const rest of names.masked) cells.set(`${names.name}.${printPath(rest)}`, valuesAt(value, rest));
+    else if (
+      Array.isArray(value) &&
+      names.masked[0] &&
+      names.masked.every((rest) => rest[0] !== undefined)
+    ) {
+      for (const rest of names.masked)
+        cells.set(`${names.name}.${printPath(rest)}`, valuesAt(value, rest));
     } else cells.set(names.name, value);
   }
   return cells;

@@ -52,9 +52,13 @@ export function rowGroupTest(
     const toJson = converter(node);
     // Not a long integer, which becomes text, nor text that a writer has cut inside a character.
     const isBound = (value: Json): value is Scalar =>
-      order === 'number' ? typeof value === 'number' : typeof value === 'string' && !value.includes('\ufffd');
+      order === 'number'
+        ? typeof value === 'number'
+        : typeof value === 'string' && !value.includes('\ufffd');
     return ({ columns }) => {
-      const chunk = columns.find(({ meta_data }) => JSON.stringify(meta_data?.path_in_schema) === key);
+      const chunk = columns.find(
+        ({ meta_data }) => JSON.stringify(meta_data?.path_in_schema) === key,
+      );
       const { min_value, max_value } = chunk?.meta_data?.statistics ?? {};
       const [least, greatest] = [toJson(min_value), toJson(max_value)];
       return !isBound(least) || !isBound(greatest) || test(least, greatest);

@@ -36,7 +36,10 @@ const PARSERS: Partial<ParquetParsers> = {
 };
 
 const isStruct = ({ element, children }: SchemaTree): boolean =>
-  children.length > 0 && !element.converted_type && !element.logical_type && element.repetition_type !== 'REPEATED';
+  children.length > 0 &&
+  !element.converted_type &&
+  !element.logical_type &&
+  element.repetition_type !== 'REPEATED';
 
 const nodesOf = (node: SchemaTree): SchemaTree[] => [node, ...node.children.flatMap(nodesOf)];
 
@@ -44,7 +47,9 @@ const nodesOf = (node: SchemaTree): SchemaTree[] => [node, ...node.children.flat
 function elementsFor(node: SchemaTree, paths: readonly Path[] | undefined): SchemaElement[] {
   if (node.path.length > 0 && !isWanted(node.path, paths)) return [];
   if (node.path.length > 0 && !isStruct(node)) return nodesOf(node).map(({ element }) => element);
-  const kept = node.children.map((child) => elementsFor(child, paths)).filter(({ length }) => length);
+  const kept = node.children
+    .map((child) => elementsFor(child, paths))
+    .filter(({ length }) => length);
   const element = { ...node.element, num_children: kept.length };
   return kept.length > 0 || node.path.length === 0 ? [element, ...kept.flat()] : [];
 }
@@ -55,7 +60,9 @@ function projected(metadata: FileMetaData, paths: readonly Path[] | undefined): 
   const kept = new Set(nodesOf(parquetSchema({ schema })).map(({ path }) => JSON.stringify(path)));
   const groups = metadata.row_groups.map((group) => ({
     ...group,
-    columns: group.columns.filter(({ meta_data }) => kept.has(JSON.stringify(meta_data?.path_in_schema))),
+    columns: group.columns.filter(({ meta_data }) =>
+      kept.has(JSON.stringify(meta_data?.path_in_schema)),
+    ),
   }));
   return { ...metadata, schema, row_groups: groups };
 }
@@ -78,10 +85,12 @@ function converter(column: SchemaTree, onNonFinite: () => void): (value: unknown
       if (!Number.isFinite(value)) return (onNonFinite(), null);
       return hasFloats && !Number.isInteger(value) ? shortest(value) : value + 0;
     }
-    if (typeof value === 'bigint') return survivesDouble(String(value)) ? Number(value) : String(value);
+    if (typeof value === 'bigint')
+      return survivesDouble(String(value)) ? Number(value) : String(value);
     if (value === null || value === undefined) return null;
     if (Array.isArray(value)) return value.map(toJson);
-    if (value instanceof Uint8Array) return Buffer.from(value).toString(isUtf8(value) ? 'utf8' : 'base64');
+    if (value instanceof Uint8Array)
+      return Buffer.from(value).toString(isUtf8(value) ? 'utf8' : 'base64');
     const object: JsonObject = {};
     for (const key of Object.keys(value)) put(object, key, toJson((value as JsonObject)[key]));
     return object;
@@ -91,15 +100,28 @@ function converter(column: SchemaTree, onNonFinite: () => void): (value: unknown
 async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGenerator<Segment> {
   const whole = await parquetMetadataAsync(file, { parsers: PARSERS });
   const nodes = nodesOf(parquetSchema(whole));
-  const hasReferences = nodes.some(({ path, element }) => path[0] === 'meta' && (path[1] === 'references' || (path.length === 1 && !element.num_children)));
+  const hasReferences = nodes.some(
+    ({ path, element }) =>
+      path[0] === 'meta' &&
+      (path[1] === 'references' || (path.length === 1 && !element.num_children)),
+  );
   const width = hasReferences ? WIDE_ROW : 1;
   const metadata = projected(whole, context.paths);
   const columns = parquetSchema(metadata).children;
   const names = columns.map(({ element }) => element.name);
   let hasNonFinite = false;
   const converters = columns.map((column) => converter(column, () => (hasNonFinite = true)));
-  const mayMatch = rowGroupTest(nodes, hasReferences ? undefined : context.selection, (node) => converter(node, () => {}));
-  const options = { file, metadata, compressors, parsers: PARSERS, utf8: false, useOffsetIndex: false };
+  const mayMatch = rowGroupTest(nodes, hasReferences ? undefined : context.selection, (node) =>
+    converter(node, () => {}),
+  );
+  const options = {
+    file,
+    metadata,
+    compressors,
+    parsers: PARSERS,
+    utf8: false,
+    useOffsetIndex: false,
+  };
   let rowEnd = 0;
   for (const group of metadata.row_groups) {
     const rowStart = rowEnd;
@@ -126,10 +148,15 @@ async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGen
 }
 
 /** The rows of a Parquet file, from only the columns and row groups that the pass needs. */
-export async function* readParquet(source: RandomAccess, context: ReadContext): AsyncGenerator<Segment> {
+export async function* readParquet(
+  source: RandomAccess,
+  context: ReadContext,
+): AsyncGenerator<Segment> {
   const slice = async (start: number, end = source.size): Promise<ArrayBuffer> => {
     const { buffer, byteOffset, length } = await source.slice(start, end);
-    return (length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length)) as ArrayBuffer;
+    return (
+      length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length)
+    ) as ArrayBuffer;
   };
   try {
     yield* readRowGroups({ byteLength: source.size, slice }, context);

@@ -35,7 +35,8 @@ async function cellsOf(source: RandomAccess, { file, selector }: ReadContext): P
   await checkArchive(file, source);
   try {
     // Past the 15 digits that a spreadsheet shows, a number is only the noise of its arithmetic.
-    const parseNumber = (text: string): number => Number(Number(text).toPrecision(/[.eE]/.test(text) ? 15 : 17));
+    const parseNumber = (text: string): number =>
+      Number(Number(text).toPrecision(/[.eE]/.test(text) ? 15 : 17));
     const bytes = await source.slice(0, source.size);
     return (await readSheet(bytes, selector ?? 1, { trim: false, parseNumber })) as Cell[][];
   } catch (cause) {
@@ -72,7 +73,10 @@ function recordsOf(rows: readonly Cell[][]): SheetRecord[] {
 }
 
 /** The rows of a workbook's first sheet, or of the one that the selector names. */
-export async function* readXlsx(source: RandomAccess, context: ReadContext): AsyncGenerator<Segment> {
+export async function* readXlsx(
+  source: RandomAccess,
+  context: ReadContext,
+): AsyncGenerator<Segment> {
   const records = recordsOf(await cellsOf(source, context));
   const headerLine = context.headerLine ?? findHeader(records.slice(0, HEAD_RECORDS))?.line ?? 1;
   const sheet = new Sheet(context, headerLine, ',');

@@ -7,7 +7,14 @@ import { shown } from '../../../wording.js';
 import { depthProblem } from '../../scan/row-checks.js';
 import type { ColumnType } from '../format.js';
 import type { SheetRecord } from './record.js';
-import { BOOLEAN, NUMBER, OPENS_JSON, OPENS_JSON_TEXT, SEPARATORS, unguarded } from './spelling.js';
+import {
+  BOOLEAN,
+  NUMBER,
+  OPENS_JSON,
+  OPENS_JSON_TEXT,
+  QUOTED_ANYWAY,
+  unguarded,
+} from './spelling.js';
 
 /** A cell that cannot be read without guessing. */
 export class CellProblem extends Error {}
@@ -95,12 +102,15 @@ export class CellReader {
     const { given, delimiter, warn } = this.#facts;
     if (this.#type === 'text') return unguarded(cell);
     const text = cell.trim();
-    if (OPENS_JSON.test(text) && (given || !isQuoted || SEPARATORS.test(cell))) {
+    if (OPENS_JSON.test(text) && (given || !isQuoted || QUOTED_ANYWAY.test(cell))) {
       const value = this.#jsonOf(text);
       if (value !== undefined) return value;
     }
     if (given === 'list')
-      return unguarded(text).split(',').map((item) => item.trim()).filter(Boolean);
+      return unguarded(text)
+        .split(',')
+        .map((item) => item.trim())
+        .filter(Boolean);
     const type = (this.#type ??= this.#typeOf([text]));
     if (type === undefined || type === 'mixed' || isText) return unguarded(cell);
     if (isQuoted && !given && !cell.includes(delimiter)) return unguarded(cell);

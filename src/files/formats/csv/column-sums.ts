@@ -43,8 +43,13 @@ export class ColumnSums {
 
   /** Whether a record has amounts, and each is its column's sum, as far as its digits go. */
   areIn(record: SheetRecord): boolean {
-    const cells = Array.from(this.#sums, (sum, index) => ({ sum, text: record.text(index).trim() }));
-    const amounts = cells.filter(({ text }) => text !== '' && Number.isFinite(this.#amountOf(text)));
+    const cells = Array.from(this.#sums, (sum, index) => ({
+      sum,
+      text: record.text(index).trim(),
+    }));
+    const amounts = cells.filter(
+      ({ text }) => text !== '' && Number.isFinite(this.#amountOf(text)),
+    );
     const isSum = ({ sum, text }: (typeof cells)[number]): boolean => {
       const decimals = /[.,](\d+)\W*$/.exec(text)?.[1]!.length ?? 0;
       return Math.abs(this.#amountOf(text) - sum) <= 0.5 / 10 ** decimals + 1e-12 * Math.abs(sum);

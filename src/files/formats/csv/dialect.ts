@@ -51,7 +51,8 @@ export function findHeader(head: readonly SheetRecord[]): SheetRecord | undefine
     (cells) => 2 * cells.filter((cell) => API_NAME.test(cell)).length > filled(cells).length,
   );
   // A record of API names wins, unless it comes after a full record that holds only names.
-  const outranks = named >= 0 && (named < header || !rows[header]!.every((cell) => NAME.test(cell)));
+  const outranks =
+    named >= 0 && (named < header || !rows[header]!.every((cell) => NAME.test(cell)));
   return records[outranks ? named : header];
 }
 
@@ -71,7 +72,8 @@ function scoreDialect(
     .slice(header && records.indexOf(header))
     .filter((record) => filled(textsOf(record)).length > 0);
   const even = rows.filter(({ length }) => length === names.length).length / (rows.length || 1);
-  const isName = (cell: string): boolean => NAME.test(cell) || (cell[0] === '"' && !!spelledPath(cell));
+  const isName = (cell: string): boolean =>
+    NAME.test(cell) || (cell[0] === '"' && !!spelledPath(cell));
   const named = names.filter(isName).length / (filled(names).length || 1);
   return {
     ...syntax,
@@ -84,7 +86,8 @@ function scoreDialect(
 
 /** Finds the separator, and the header unless its line is given, in the start of a file. */
 export function sniffDialect(sample: Buffer, headerLine?: number): CsvDialect {
-  const [line, declared] = /^"?sep=([\t -~])"?(?:\r\n?|\n)/i.exec(sample.toString('latin1', 0, 12)) ?? [];
+  const [line, declared] =
+    /^"?sep=([\t -~])"?(?:\r\n?|\n)/i.exec(sample.toString('latin1', 0, 12)) ?? [];
   if (line && declared && !headerLine) {
     const dialect = scoreDialect(sample.subarray(line.length), declared, undefined);
     return { ...dialect, firstLine: 2, headerLine: dialect.headerLine + 1 };

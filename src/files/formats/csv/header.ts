@@ -56,7 +56,8 @@ export function columnsOf(
       return prefix !== undefined && fillsBoth(prefix, index);
     });
     const path = isBesidePrefix ? [spelled.join('.')] : spelled;
-    if (name === '' || used.size < used.add(printPath(path)).size) return { name, path, isBesidePrefix };
+    if (name === '' || used.size < used.add(printPath(path)).size)
+      return { name, path, isBesidePrefix };
     for (let n = 2; ; n++) {
       const numbered = path.with(-1, `${path.at(-1)}_${n}`);
       const text = printPath(numbered);

@@ -72,7 +72,11 @@ export class RowMaker {
       else if (isWanted(path, context.paths)) this.#wanted.push(index);
       for (const key of [name, printPath(path)]) context.warnings.saw('columnTypes', key);
       if (repeats === undefined) return;
-      warn(page.line, name, `The header repeats ${shown(repeats)}, which is read as ${shown(name)}.`);
+      warn(
+        page.line,
+        name,
+        `The header repeats ${shown(repeats)}, which is read as ${shown(name)}.`,
+      );
     });
     this.#needed = this.#columns.findLastIndex(({ name }) => name !== '') + 1;
     this.#kindAt = this.#columns.findIndex(({ name }) => name === 'meta.kind');

@@ -40,13 +40,15 @@ export class Sheet {
   }
 
   add(record: SheetRecord): void {
-    if (this.#header && (this.#isPlainlyData(record) || this.#isDataByText(record))) return this.#addData(record);
+    if (this.#header && (this.#isPlainlyData(record) || this.#isDataByText(record)))
+      return this.#addData(record);
     const { line } = record;
     const cells = textsOf(record);
     // Quotes that a writer adds only where needed say that a cell is just the text that it spells.
     const isBare = (index: number): boolean =>
       !record.isQuoted(index) || this.#quotesWords || !this.#header || record.startsFile === true;
-    const areAll = (form: RegExp): boolean => cells.every((cell, i) => form.test(cell) && isBare(i));
+    const areAll = (form: RegExp): boolean =>
+      cells.every((cell, i) => form.test(cell) && isBare(i));
     if (areAll(NOTHING)) return;
     if (line < this.headerLine) {
       const advice = `If it is not on line ${this.headerLine}, give --header-line.`;
@@ -64,7 +66,11 @@ export class Sheet {
       this.warn(line, 'quoted', 'This row repeats the header in quotes, and counts as a row.');
     const uuid = this.#uuidAt < 0 ? undefined : names[this.#uuidAt];
     if (uuid !== undefined && (areAll(DASHES) || ONLY_TOTAL.test(uuid)))
-      return this.warn(line, 'total', 'A row of dashes, or with "Total" for its uuid, was passed over.');
+      return this.warn(
+        line,
+        'total',
+        'A row of dashes, or with "Total" for its uuid, was passed over.',
+      );
     if (uuid === '') this.warn(line, 'uuid', 'The row has no uuid, and still counts as a row.');
     const first = names.find((name) => name !== '');
     if (first === undefined || !TOTAL.test(first)) return this.#addData(record);
@@ -116,7 +122,9 @@ export class Sheet {
     while (lead < record.length && !isFilled(record, lead)) lead++;
     const isOdd = (index: number): boolean => {
       const text = record.text(index).trim();
-      return DASHES.test(text) || NOTHING.test(text) || TOTAL.test(text) || this.#header!.includes(text);
+      return (
+        DASHES.test(text) || NOTHING.test(text) || TOTAL.test(text) || this.#header!.includes(text)
+      );
     };
     const second = record.text(1).trim();
     if (second !== '' && this.#header!.includes(second)) return false;
@@ -125,7 +133,10 @@ export class Sheet {
 
   #isSameHeader(names: readonly (string | undefined)[]): boolean {
     const header = this.#header!;
-    return header.every((name, i) => names[i] === name) && !names.slice(header.length).some((name) => name !== '');
+    return (
+      header.every((name, i) => names[i] === name) &&
+      !names.slice(header.length).some((name) => name !== '')
+    );
   }
 
   /** Whether a record is the header of a page with other columns, or the same in another order. */
@@ -183,9 +194,11 @@ export class Sheet {
 
   #endSample(): void {
     if (this.#maker) return;
+    const cells = this.#header!.length;
+    const isWhole = (record: SheetRecord): boolean => !record.problem && !isFilled(record, cells);
     const page = {
       ...{ header: this.#header!, line: this.#line, delimiter: this.delimiter },
-      ...{ sample: this.#sample.filter(({ problem }) => !problem), quotesWords: this.#quotesWords },
+      ...{ sample: this.#sample.filter(isWhole), quotesWords: this.#quotesWords },
     };
     this.#maker = new RowMaker(page, this.context, this.warn);
     for (const record of this.#sample) this.#addRow(this.#maker, record);

@@ -14,6 +14,9 @@ export const OPENS_JSON_TEXT = /^\s*[[{]\s*["']/;
 /** Each of these separates cells in some locale. */
 export const SEPARATORS = /[",;|\t\r\n]/;
 
+/** Quotes round such JSON, or round a list as Python prints it, do not make it text. */
+export const QUOTED_ANYWAY = /["',;|\t\r\n]/;
+
 const readsAsJson = (text: string): boolean =>
   OPENS_JSON.test(text) && (OPENS_JSON_TEXT.test(text) || tryParseJson(text.trim()) !== undefined);
 
@@ -23,7 +26,7 @@ const readsAsJson = (text: string): boolean =>
  */
 function isGuarded(text: string): boolean {
   const bare = text.replace(/^'+/, '');
-  return /^[=+\-@\t\r]/.test(bare) || (SEPARATORS.test(bare) && readsAsJson(bare));
+  return /^[=+\-@\t\r]/.test(bare) || (QUOTED_ANYWAY.test(bare) && readsAsJson(bare));
 }
 
 export const guarded = (text: string): string => (isGuarded(text) ? `'${text}` : text);
@@ -37,6 +40,8 @@ export function needsQuotes(cell: string): boolean {
 }
 
 const MISREAD = new RegExp(
-  [SEPARATORS, /^\s|\s$/, NUMBER, BOOLEAN, NOTHING, DASHES, TOTAL].map(({ source }) => source).join('|'),
+  [SEPARATORS, /^\s|\s$|^\[?\{/, NUMBER, BOOLEAN, NOTHING, DASHES, TOTAL]
+    .map(({ source }) => source)
+    .join('|'),
   'i',
 );

@@ -203,7 +203,9 @@ export class Tokenizer {
   /** Moves the unfinished record to new bounds, since earlier records keep the old ones. */
   #makeRoom(next: number): number {
     const used = this.#bounds.subarray(this.#first, next);
-    this.#bounds = new Int32Array(Math.max(2 * used.length, Math.min(this.#bytes.length, 1 << 16), 2));
+    this.#bounds = new Int32Array(
+      Math.max(2 * used.length, Math.min(this.#bytes.length, 1 << 16), 2),
+    );
     this.#bounds.set(used);
     this.#first = 0;
     return used.length;
