@@ -15,9 +15,9 @@ function inQuotes(path: Path): string {
 /** Whether the start of a file is taken for CSV with commas, under a header on its first line. */
 function isRecognised(text: string): boolean {
   const sample = Buffer.from(text).subarray(0, SAMPLE_BYTES);
-  const { delimiter, headerLine } = sniffDialect(sample);
+  const { delimiter, headerLine, cells } = sniffDialect(sample);
   const isOther = looksLikeJson(text) || looksLikeYaml(text) || NOT_DATA.test(text);
-  return delimiter === ',' && headerLine === 1 && !isOther;
+  return delimiter === ',' && headerLine === 1 && cells > 0 && !isOther;
 }
 
 /**

@@ -106,7 +106,7 @@ export class Scanner {
     if (!selection || settings.strict) return;
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
     if (this.#showsAll && paths.length === 0) return;
-      this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
+    this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
     if (this.#showsAll) return;
     const wanted = [...paths, ['meta', 'kind']];
     this.paths = [...wanted, ['meta', 'references'], ...RESPONSE_PATHS];
@@ -275,7 +275,8 @@ export class Scanner {
   ): void {
     const { names, usualKind } = this.#settings;
     this.#isFirst = false;
-    if (!isObject(row)) return this.#fault(start, line, `A row must be an object, not ${shown(row)}.`);
+    if (!isObject(row))
+      return this.#fault(start, line, `A row must be an object, not ${shown(row)}.`);
     const wanted = this.#kind ?? usualKind;
     const kind = kindOfRow(row) ?? outerKind;
     const children = wanted !== undefined && kind !== wanted && referencedRows(row, wanted, names);
