@@ -40,6 +40,7 @@ export function idleFlags(
   idle(flags.limit, ['--page-size', '--list-all'], 'beside --limit');
   idle(parameters.page_id, ['--page-token'], 'beside --page-id');
   idle(isDocument(outputType), ['--pivot'], `on -o ${outputType}. Use table, markdown or csv`);
+  idle(outputType !== 'csv', ['--csv-bom'], `on -o ${outputType}`);
   for (const [parameter, prefix] of [
     [group, '--group'],
     [byTime, '--group-by-time'],

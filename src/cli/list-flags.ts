@@ -20,6 +20,7 @@ export interface ListFlags {
   /** In milliseconds. */
   readonly timeout?: number;
   readonly outputType?: OutputType;
+  readonly csvBom?: boolean;
 }
 
 /** The longest that a timer can wait. */

@@ -24,6 +24,6 @@ export async function requestOf(flags: ListFlags, saved?: ListParameters): Promi
     // The limit is on the rows that are printed, each of which is made of several of the summary's.
     parameters.summary = { ...summary, limit: undefined };
   }
-  const printing = { outputType, layout, fieldMask: mask ?? undefined };
+  const printing = { outputType, layout, csvBom: flags.csvBom, fieldMask: mask ?? undefined };
   return { parameters, printing: { ...printing, pageSize: pageSize ?? undefined } };
 }

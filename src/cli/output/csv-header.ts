@@ -39,7 +39,8 @@ export function headerCells(
       // A grouping by both `a` and `a.b` has no nested spelling, and is best left as one key.
       const isSame =
         printPath(path) === printPath(paths[i]!) || (path[0] === names[i] && isBesidePrefix);
-      return name !== '' && isSame ? cell : guarded(inQuotes(paths[i]!));
+      // A computed column, such as `avg(spec.score)`, is a heading and no path.
+      return (name !== '' && isSame) || !spelledPath(names[i]!) ? cell : guarded(inQuotes(paths[i]!));
     });
   }
   return isRecognised(startOf(cells)) ? cells : paths.map((path) => path.map(quote).join('.'));
