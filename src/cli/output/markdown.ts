@@ -1,5 +1,5 @@
 import type { Cells, OutputBatches } from './flatten.js';
-import { Spool } from './spool.js';
+import { Spool } from '../../files/spool.js';
 import { write } from './streams.js';
 import { cellText } from './table.js';
 import { widthOf } from './text-width.js';
