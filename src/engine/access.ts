@@ -1,32 +1,79 @@
 import { Code, invalid, TrommelError } from '../errors.js';
+import { predicateOf } from '../filter/predicate.js';
 import { asPattern } from '../filter/print.js';
-import { EVERYTHING, type Filter } from '../filter/tree.js';
-import type { Kind } from '../kinds/kind.js';
+import { allOf, anyOf, EVERYTHING, type Filter } from '../filter/tree.js';
+import { isNeverHidden, type Kind } from '../kinds/kind.js';
+import type { Limits } from '../limits.js';
 import { Fields } from '../plan/fields.js';
+import { guardAt } from '../plan/plan-filter.js';
 import { scopeOf, type Scope } from '../plan/scope.js';
+import type { JsonObject } from '../value/json.js';
 import { ancestorsOf, inRange, type NamespaceRange } from '../value/namespace.js';
+import { parsePath, type Path } from '../value/path.js';
+import { instantOf } from '../value/time.js';
 import type { CallerOptions, Reach } from './api.js';
 import { checkNamespace } from './names.js';
 
 interface CheckedReach extends NamespaceRange {
-  readonly kinds: readonly string[] | undefined;
+  readonly kinds?: readonly string[] | undefined;
   readonly readOnly: boolean;
+  readonly filter?: Filter | undefined;
+  readonly hide: readonly Path[];
 }
 
-const REACH = ['namespace', 'descendants', 'kinds', 'readOnly'] as const;
+const REACH = ['namespace', 'descendants', 'kinds', 'readOnly', 'filter', 'hide'] as const;
 
-// Checked strictly: a mistyped `readOnly` or `kinds` would otherwise grant more than was meant.
-function checkReach(reach: unknown, at: number): CheckedReach {
+/** Writing these hands out rights, which an entry with a rule must not do. */
+const GRANTING = ['APIKey', 'AuthorizationPolicy'];
+
+const hasRule = ({ filter, hide }: CheckedReach): boolean =>
+  filter !== undefined || hide.length > 0;
+
+// Checked strictly: a mistyped member would otherwise grant more than was meant.
+function checkReach(reach: unknown, at: number, limits: Limits): CheckedReach {
   const given = new Fields(reach, REACH, `caller.reach[${at}]`, false);
-  // An empty text or `null` is not absent here, since absent means every kind.
-  const kinds: unknown = (reach as Reach | undefined)?.kinds;
+  // An empty text or `null` is not absent here, since absent means everything.
+  const { kinds, filter, hide = [] } = (reach ?? {}) as Record<string, unknown>;
   if (kinds !== undefined && !Array.isArray(kinds)) throw given.wrong('kinds', 'a list of kinds');
+  const isText = (path: unknown): boolean => typeof path === 'string';
+  if (!Array.isArray(hide) || !hide.every(isText)) throw given.wrong('hide', 'a list of paths');
+  const paths = hide.map((path: string) => parsePath(path, given.field('hide')));
+  if (paths.some(isNeverHidden)) {
+    throw given.wrong(
+      'hide',
+      'paths other than uuid, tenant_meta, propagate and the whole of meta',
+    );
+  }
   return {
     namespace: checkNamespace(given.raw('namespace'), given.field('namespace')),
     descendants: given.flag('descendants') ?? false,
     kinds: kinds?.slice(),
     readOnly: given.flag('readOnly') ?? false,
+    filter: filter === undefined ? undefined : guardAt(given, 'filter', limits),
+    hide: paths,
   };
+}
+
+const NAMESPACE: Path = ['tenant_meta', 'namespace'];
+
+function isAmong(path: Path, texts: readonly string[]): Filter {
+  const values = texts.map((text) => ({ kind: 'quoted', text }) as const);
+  return { kind: 'member', path, operator: 'in', negated: false, values };
+}
+
+const isIn = (namespace: string): Filter => ({
+  kind: 'matches',
+  path: NAMESPACE,
+  pattern: `^${asPattern(namespace)}(?:\\.|$)`,
+});
+
+/** Holds for the objects in an entry's namespaces, and for those that propagate into them. */
+function placedIn({ namespace, descendants }: NamespaceRange, kind: Kind): Filter {
+  const own = descendants ? isIn(namespace) : isAmong(NAMESPACE, [namespace]);
+  if (!kind.propagates) return own;
+  const value = { kind: 'bare', text: 'true' } as const;
+  const propagates: Filter = { kind: 'compare', path: ['propagate'], operator: '==', value };
+  return anyOf([own, allOf([isAmong(NAMESPACE, ancestorsOf(namespace)), propagates])]);
 }
 
 function overlap(a: NamespaceRange, b: NamespaceRange): NamespaceRange[] {
@@ -35,7 +82,7 @@ function overlap(a: NamespaceRange, b: NamespaceRange): NamespaceRange[] {
   return [{ namespace, descendants: a.descendants && b.descendants }];
 }
 
-function denied(what: string): TrommelError {
+export function denied(what: string): TrommelError {
   const message = `The caller may not ${what}.`;
   return new TrommelError(Code.PERMISSION_DENIED, 'OUT_OF_REACH', message);
 }
@@ -44,7 +91,7 @@ function denied(what: string): TrommelError {
 export class Access {
   static readonly UNLIMITED = new Access(undefined, undefined);
 
-  static of(options: CallerOptions | undefined): Access {
+  static of(options: CallerOptions | undefined, limits: Limits): Access {
     if (options === undefined) return Access.UNLIMITED;
     // A caller passed in place of `{ caller }` must not be mistaken for having no caller.
     new Fields(options, ['caller'], '', false);
@@ -57,7 +104,10 @@ export class Access {
     if (reach !== undefined && !Array.isArray(reach)) {
       throw invalid('INVALID_PARAMETER', 'caller.reach must be a list.', { field: 'caller.reach' });
     }
-    return new Access(`${name}@${source}`, reach?.map(checkReach));
+    return new Access(
+      `${name}@${source}`,
+      reach?.map((entry, at) => checkReach(entry, at, limits)),
+    );
   }
 
   private constructor(
@@ -70,15 +120,55 @@ export class Access {
     return this.grants !== undefined;
   }
 
-  #ranges(kind: Kind, action: 'read' | 'write'): NamespaceRange[] {
-    const ranges = (this.grants ?? [])
-      .filter(({ kinds }) => kinds?.includes(kind.kind) ?? true)
-      .filter(({ readOnly }) => action === 'read' || !readOnly)
-      .map(({ namespace, descendants }) => ({ namespace, descendants }));
-    if (action === 'read' && kind.publicIn !== undefined) {
-      ranges.push({ namespace: kind.publicIn, descendants: false });
+  #entries(kind: Kind, action: 'read' | 'write'): CheckedReach[] {
+    const entries = (this.grants ?? []).filter(({ kinds }) => kinds?.includes(kind.kind) ?? true);
+    if (action === 'write') {
+      return entries.filter(
+        (entry) => !entry.readOnly && !(hasRule(entry) && GRANTING.includes(kind.kind)),
+      );
     }
-    return ranges;
+    if (kind.publicIn === undefined) return entries;
+    return [...entries, { namespace: kind.publicIn, descendants: false, readOnly: true, hide: [] }];
+  }
+
+  #ranges(kind: Kind, action: 'read' | 'write'): NamespaceRange[] {
+    return this.#entries(kind, action).map(({ namespace, descendants }) => ({
+      namespace,
+      descendants,
+    }));
+  }
+
+  /** The paths that the caller cannot read, write or test. */
+  hidden(kind: Kind): Path[] {
+    return this.#entries(kind, 'read').flatMap(({ hide }) => hide);
+  }
+
+  /** Whether one entry allows the action on all of some states of an object of `namespace`. */
+  passes(
+    action: 'read' | 'write',
+    kind: Kind,
+    namespace: string,
+    states: readonly JsonObject[],
+    now: () => Date,
+  ): boolean {
+    if (!this.grants) return true;
+    const allows = ({ filter }: CheckedReach): boolean =>
+      !filter || states.every(predicateOf(filter, instantOf(now())));
+    return this.#entries(kind, action).some((entry) => inRange(namespace, entry) && allows(entry));
+  }
+
+  /** What an object in the caller's scope must also pass to be read, if anything. */
+  rowRule(kind: Kind): Filter | undefined {
+    if (!this.grants) return undefined;
+    const entries = this.#entries(kind, 'read');
+    const rules = kind.kind === 'Namespace' ? [this.#reachedNamespaces(kind)] : [];
+    if (entries.length === 1 && entries[0]!.filter) rules.push(entries[0]!.filter);
+    else if (entries.some(({ filter }) => filter)) {
+      rules.push(
+        anyOf(entries.map((entry) => allOf([placedIn(entry, kind), entry.filter ?? EVERYTHING]))),
+      );
+    }
+    return rules.length > 0 ? allOf(rules) : undefined;
   }
 
   allows(action: 'read' | 'write', kind: Kind, namespace: string): boolean {
@@ -93,7 +183,11 @@ export class Access {
   /** Refuses a caller who may not write every kind in `namespace` and everywhere below it. */
   checkSubtree(namespace: string): void {
     const whole = (grant: CheckedReach): boolean =>
-      grant.descendants && !grant.kinds && !grant.readOnly && inRange(namespace, grant);
+      grant.descendants &&
+      !grant.kinds &&
+      !grant.readOnly &&
+      !hasRule(grant) &&
+      inRange(namespace, grant);
     if (this.grants?.some(whole) ?? true) return;
     throw denied(`write everything in and below "${namespace}"`);
   }
@@ -112,23 +206,15 @@ export class Access {
   }
 
   /** A Namespace record is stored in its parent. This filter keeps those of namespaces within reach. */
-  reachedNamespaces(kind: Kind): Filter {
-    if (!this.grants) return EVERYTHING;
+  #reachedNamespaces(kind: Kind): Filter {
     const ranges = this.#ranges(kind, 'read');
-    const values = ranges.map(({ namespace }) => ({ kind: 'quoted', text: namespace }) as const);
-    const named: Filter = {
-      kind: 'member',
-      path: ['spec', 'full_name'],
-      operator: 'in',
-      negated: false,
-      values,
-    };
+    const named = isAmong(
+      ['spec', 'full_name'],
+      ranges.map(({ namespace }) => namespace),
+    );
     const below = ranges
       .filter((range) => range.descendants)
-      .map(({ namespace }): Filter => {
-        const pattern = `^${asPattern(namespace)}(?:\\.|$)`;
-        return { kind: 'matches', path: ['tenant_meta', 'namespace'], pattern };
-      });
-    return { kind: 'or', operands: [named, ...below] };
+      .map(({ namespace }) => isIn(namespace));
+    return anyOf([named, ...below]);
   }
 }

@@ -30,6 +30,10 @@ export interface Reach {
   readonly kinds?: readonly string[];
   /** Reads, but no writes. */
   readonly readOnly?: boolean;
+  /** Only the objects that pass this filter, or all of a list. The others behave as if absent. */
+  readonly filter?: string | readonly string[];
+  /** Paths that the caller cannot read, write or test, in any object of these kinds. */
+  readonly hide?: readonly string[];
 }
 
 /** Who is asking. `created_by` and `updated_by` record `name@source`. */
@@ -56,13 +60,18 @@ export interface GetOptions extends ReadOptions {
   readonly mask?: string | undefined;
 }
 
-export interface UpdateOptions {
+export interface ConditionalWrite {
+  /** A filter that the stored object must pass when the write commits. */
+  readonly if?: string | readonly string[] | undefined;
+}
+
+export interface UpdateOptions extends ConditionalWrite {
   readonly update_mask?: string | null | undefined;
   /** Skips the kind's schema. */
   readonly force?: boolean | null | undefined;
 }
 
-export interface DeleteOptions {
+export interface DeleteOptions extends ConditionalWrite {
   /** Deletes a Namespace with all that it holds. */
   readonly force?: boolean | undefined;
 }
@@ -187,11 +196,41 @@ export interface Objects<Types extends KindTypes = TypesWith> extends OfKinds<Ty
     object: object,
     options?: UpdateOptions,
   ): Promise<Written<Types[K]>>;
+  /** Updates the object that has the body's values under the unique key `on`, or else creates one. */
+  upsert<K extends KindName>(
+    kind: K,
+    body: object,
+    options: { readonly on: readonly string[] },
+  ): Promise<Written<Types[K]>>;
   delete(kind: KindName, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
 }
 
+export interface UpdateManyRequest {
+  readonly filter: string | readonly string[];
+  /** A new value for each path. */
+  readonly set?: Readonly<Record<string, unknown>> | undefined;
+  /** For each path of a list: elements to append, unless it has them. */
+  readonly add?: Readonly<Record<string, readonly unknown[]>> | undefined;
+  /** For each path of a list: elements to take out. */
+  readonly remove?: Readonly<Record<string, readonly unknown[]>> | undefined;
+}
+
+/** Writes to every object of one namespace that passes a filter. They commit in batches. */
+export interface BulkWrites {
+  updateMany(
+    kind: KindName,
+    request: UpdateManyRequest,
+    options?: Pick<ReadOptions, 'signal'>,
+  ): Promise<{ count: number }>;
+  deleteMany(
+    kind: KindName,
+    request: Pick<UpdateManyRequest, 'filter'>,
+    options?: Pick<ReadOptions, 'signal'>,
+  ): Promise<{ count: number }>;
+}
+
 export interface NamespaceHandle<Types extends KindTypes = TypesWith>
-  extends Reads<Types>, Objects<Types> {
+  extends Reads<Types>, Objects<Types>, BulkWrites {
   readonly name: string;
 }
 
@@ -230,6 +269,8 @@ export interface Engine<Types extends KindTypes = TypesWith> {
     rows: Iterable<object | string> | AsyncIterable<object | string>,
     options?: LoadOptions,
   ): Promise<number>;
+  /** Deletes the objects whose `will_be_deleted_at` has passed, and expired API keys. */
+  deleteExpired(options?: Pick<ReadOptions, 'signal'>): Promise<{ count: number }>;
   /** Runs `work`, then stores its writes. If something it read has changed, `work` runs again. */
   transaction<T>(work: (transaction: Transaction<Types>) => Promise<T>): Promise<T>;
   readonly private: PrivateReads & {

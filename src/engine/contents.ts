@@ -1,5 +1,6 @@
+import { EVERYTHING } from '../filter/tree.js';
 import { Pace } from '../pace.js';
-import { planList } from '../plan/plan-query.js';
+import { everyMatchOf } from '../plan/plan.js';
 import { inScope, type Scope } from '../plan/scope.js';
 import { instantOf } from '../value/time.js';
 import type { NamespaceRange } from '../value/namespace.js';
@@ -16,10 +17,10 @@ export async function* uuidsIn(
   kind: string,
   range: NamespaceRange,
 ): AsyncGenerator<string[]> {
-  const { database, kinds, limits } = context;
+  const { database } = context;
   const scope: Scope = { ranges: [range], inherited: [] };
   const now = instantOf(context.now());
-  const plan = planList(kind, {}, { limits, now, kind: kinds.get, scope: () => scope });
+  const plan = everyMatchOf({ kind, scope, now, filter: EVERYTHING });
   const written = writeSet.written(kind);
   for await (const objects of database.executor.iterate(plan, new Pace())) {
     const uuids = objects.map(({ uuid }) => uuid as string).filter((uuid) => !written.has(uuid));

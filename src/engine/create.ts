@@ -2,12 +2,16 @@ import { Code, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { validatorOf } from '../kinds/validate.js';
 import { inBatch, invalidObject, type FieldFault } from '../kinds/violations.js';
+import { withoutPaths } from '../mask/hidden-paths.js';
 import type { Pace } from '../pace.js';
 import { isObject, type JsonObject } from '../value/json.js';
+import { printPath } from '../value/path.js';
+import { denied, type Access } from './access.js';
 import { admit } from './admit.js';
 import { firstIn } from './contents.js';
 import type { Context } from './context.js';
 import { isLog } from './delete.js';
+import { updateClaims } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import {
@@ -27,7 +31,7 @@ export interface WriteTarget {
   readonly writeSet: WriteSet;
   readonly kind: Kind;
   readonly namespace: string;
-  readonly author: string | undefined;
+  readonly access: Access;
 }
 
 type Created = JsonObject & { uuid: string };
@@ -40,6 +44,23 @@ const SINGLETONS = internal('singletons');
 
 const exists = (message: string): TrommelError =>
   new TrommelError(Code.ALREADY_EXISTS, 'ALREADY_EXISTS', message);
+
+/** Refuses a write unless one of the caller's entries allows all these states of the object. */
+export function checkWritable(
+  { context, kind, namespace, access }: WriteTarget,
+  ...states: JsonObject[]
+): void {
+  if (access.passes('write', kind, namespace, states, context.now)) return;
+  throw denied(
+    `write this ${kind.kind}: it does not pass the caller's filter, as it is or as it would be`,
+  );
+}
+
+/** Refuses an object that has a value at a path which is hidden from the caller. */
+export function refuseHidden({ kind, access }: WriteTarget, object: JsonObject): void {
+  const held = access.hidden(kind).find((path) => withoutPaths(object, [path]) !== object);
+  if (held) throw denied(`write ${printPath(held)}`);
+}
 
 /** The uuid of the namespace's one object of a singleton kind, if it has one. */
 export async function singletonOf(target: WriteTarget): Promise<string | undefined> {
@@ -95,14 +116,18 @@ export async function insert(target: WriteTarget, object: Created): Promise<Json
   }
   if (!isLog(kind)) await markNamespaceUsed(context, writeSet, namespace);
   writeSet.expectAbsent(kind.kind, object.uuid);
-  return putObject(writeSet, kind, object);
+  const stored = putObject(writeSet, kind, object);
+  checkWritable(target, stored);
+  await updateClaims(writeSet, kind, [[undefined, stored]]);
+  return stored;
 }
 
 /** Checks a body and writes it as a new object. Gives the object as it will be stored. */
 export async function createObject(target: WriteTarget, body: JsonObject): Promise<JsonObject> {
-  const { context, kind, namespace, author } = target;
+  const { context, kind, namespace, access } = target;
+  refuseHidden(target, body);
   const validate = await validatorOf(kind);
-  const object = stampCreated(context, kind.kind, namespace, body, author);
+  const object = stampCreated(context, kind.kind, namespace, body, access.author);
   const faults = [...tenantFaults(body, namespace), ...nameNamespace(target, object)];
   const all = faults.concat(validate(object, false));
   if (all.length > 0) throw invalidObject(all);

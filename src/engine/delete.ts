@@ -4,6 +4,7 @@ import type { JsonObject } from '../value/json.js';
 import { inRange, namespaceOf, type NamespaceRange } from '../value/namespace.js';
 import { firstIn, uuidsIn } from './contents.js';
 import type { Context } from './context.js';
+import { deleteClaimsIn, updateClaims } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
 import { claimOf, CLAIMS, ENDS, namespaceNamedBy, USES } from './namespaces.js';
 import { secretsCollection } from './write-only.js';
@@ -69,6 +70,7 @@ async function deleteNamespace(
           }
         } else await writeSet.deleteMany(kind.kind, uuids, inside);
       }
+      await deleteClaimsIn(context, writeSet, kind, range);
     } else if ((await firstIn(context, writeSet, kind.kind, range)) !== undefined) {
       throw notEmpty(name, kind);
     }
@@ -97,4 +99,5 @@ export async function deleteObject(
   const name = namespaceNamedBy(context, kind.kind, object);
   if (name !== undefined) await deleteNamespace(context, writeSet, name, force);
   erase(writeSet, kind, object.uuid as string);
+  await updateClaims(writeSet, kind, [[object, undefined]]);
 }

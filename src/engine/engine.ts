@@ -8,7 +8,11 @@ import { readClock } from '../value/clock.js';
 import { copy, type JsonObject } from '../value/json.js';
 import { Access } from './access.js';
 import type { Engine, EngineOptions } from './api.js';
+import { bulkWrites } from './bulk.js';
+import { abortable } from './call-options.js';
 import { checkOpen, type Context } from './context.js';
+import { declareKeys } from './declare-keys.js';
+import { deleteExpired } from './expire.js';
 import { load } from './load.js';
 import { checkKey, checkNamespace, privateCollection } from './names.js';
 import { objects } from './objects.js';
@@ -67,6 +71,11 @@ export async function openEngine(
     return (await database.get(collection, [key]))[0]?.value;
   }
 
+  await declareKeys(context, run).catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
+
   return {
     kinds,
     limits,
@@ -74,13 +83,19 @@ export async function openEngine(
 
     namespace(name, options) {
       checkNamespace(name);
-      const access = Access.of(options);
+      const access = Access.of(options, limits);
       const lists = reads(context, access, name);
-      return Object.assign(lists, objects(context, { run, read }, access, name), { name });
+      const bulk = bulkWrites(context, run, access, name);
+      return Object.assign(lists, objects(context, { run, read }, access, name), bulk, { name });
     },
-    everywhere: (options) => reads(context, Access.of(options), undefined),
+    everywhere: (options) => reads(context, Access.of(options, limits), undefined),
     load: (kind, rows, options) => load(context, run, kind, rows, options),
     transaction: (work) => run((writeSet) => attemptTransaction(context, writeSet, work)),
+
+    async deleteExpired(options) {
+      abortable(options, ['signal']);
+      return { count: await deleteExpired(context, run, options?.signal) };
+    },
 
     private: {
       async get(collection, key) {

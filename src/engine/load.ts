@@ -8,6 +8,7 @@ import { Admission } from './admit.js';
 import type { LoadOptions } from './api.js';
 import { abortable } from './call-options.js';
 import type { Context } from './context.js';
+import { changesOf, updateClaims } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
 import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
 import { adoptNamespaceRecord, isNamespaceKind, markNamespaceUsed } from './namespaces.js';
@@ -63,6 +64,7 @@ async function write(
   batch: LoadBatch,
 ): Promise<void> {
   const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
+  const changes = kind.unique ? await changesOf(writeSet, kind, batch.rows as JsonObject[]) : [];
   for (const row of batch.rows) {
     if (Array.isArray(row)) {
       writeSet.putJson(kind.kind, ...row);
@@ -75,6 +77,7 @@ async function write(
       putObject(writeSet, kind, withSecrets(row, kept));
     } else writeSet.put(kind.kind, row.uuid as string, row);
   }
+  await updateClaims(writeSet, kind, changes);
   for (const namespace of batch.namespaces) await markNamespaceUsed(context, writeSet, namespace);
 }
 
@@ -119,7 +122,7 @@ export async function load(
   const pace = new Pace(options?.signal);
   const admission = new Admission(context.limits);
   // Serialising a row at once isolates it from the caller, and costs less than a copy.
-  const plain = !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0;
+  const plain = !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0 && !kind.unique;
   const asJson = plain && context.database.takesJson;
   let batch = new LoadBatch();
   let stored = 0;

@@ -26,6 +26,9 @@ export function checkKey(key: unknown, field = 'uuid'): string {
 /** The collections of the engine's own records. No embedder's collection starts with `_.`. */
 export const internal = (name: string): string => `_.${name}`;
 
+/** The private collection with the hash and the rights of each API key, under the key's public name. */
+export const API_KEYS = '_api-keys';
+
 /** Where an embedder's private collection is kept. */
 export function privateCollection(name: unknown): string {
   const checked = checkKey(name, 'collection');

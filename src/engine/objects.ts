@@ -1,24 +1,38 @@
-import { Code, throwIfAborted, TrommelError } from '../errors.js';
-import type { Kind } from '../kinds/kind.js';
+import { Code, invalid, throwIfAborted, TrommelError } from '../errors.js';
+import { predicateOf } from '../filter/predicate.js';
+import type { Filter } from '../filter/tree.js';
+import type { Kind, Operation } from '../kinds/kind.js';
 import type { KindTypes } from '../kinds/resource.js';
+import { withoutPaths } from '../mask/hidden-paths.js';
 import { masker, parseMask } from '../mask/read-mask.js';
+import { overlaps } from '../mask/update-mask.js';
 import { Fields } from '../plan/fields.js';
 import { Pace } from '../pace.js';
+import { guardAt } from '../plan/plan-filter.js';
 import { copy, type JsonObject } from '../value/json.js';
 import { namespaceOf } from '../value/namespace.js';
+import { parsePath, printPath, type Path } from '../value/path.js';
+import { instantOf } from '../value/time.js';
 import { shown } from '../wording.js';
 import type { Access } from './access.js';
 import { admit, admitAll } from './admit.js';
-import type { Objects } from './api.js';
+import type { Objects, UpdateOptions } from './api.js';
 import { abortable, readOptions } from './call-options.js';
 import { kindFor, type Context } from './context.js';
-import { createObject, createObjects, type WriteTarget } from './create.js';
+import {
+  checkWritable,
+  createObject,
+  createObjects,
+  singletonOf,
+  type WriteTarget,
+} from './create.js';
 import { deleteObject } from './delete.js';
+import { claimKey, holderOf, taken } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
 import { checkKey } from './names.js';
 import { namespaceNamedBy } from './namespaces.js';
 import type { RunTransaction } from './transactor.js';
-import { changeOf, updateObject, updateSingleton } from './update.js';
+import { changeOf, createSingleton, updateObject, type CheckedUpdate } from './update.js';
 
 /** How single objects are read and written: on their own, or within a transaction. */
 export interface Channel {
@@ -32,6 +46,52 @@ export function notFound(kind: Kind, uuid: string, namespace?: string): TrommelE
   return new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', message);
 }
 
+/**
+ * Whether the namespace owns an object, and the caller reaches it. A namespace's record needs that
+ * namespace in reach too: lists leave it out, so any other answer would reveal its uuid.
+ */
+export function reaches(
+  { context, kind, namespace, access }: Omit<WriteTarget, 'writeSet'>,
+  object: JsonObject,
+): boolean {
+  if (
+    namespaceOf(object) !== namespace ||
+    !access.passes('read', kind, namespace, [object], context.now)
+  )
+    return false;
+  const named = namespaceNamedBy(context, kind.kind, object);
+  return named === undefined || access.allows('read', kind, named);
+}
+
+/** Refuses a write whose `if` the stored object, as the caller sees it, does not pass. */
+function checkCondition(
+  context: Context,
+  condition: Filter | undefined,
+  visible: JsonObject | undefined,
+): void {
+  if (!condition || (visible && predicateOf(condition, instantOf(context.now()))(visible))) return;
+  const message = 'The stored object does not pass the condition "if". Read it again.';
+  throw new TrommelError(Code.FAILED_PRECONDITION, 'CONDITION_FAILED', message, { field: 'if' });
+}
+
+function conditionIn(options: unknown, { limits }: Context): Filter | undefined {
+  if ((options as UpdateOptions | undefined)?.if === undefined) return undefined;
+  return guardAt(new Fields(options, ['if'], '', true), 'if', limits);
+}
+
+/** The paths of the declared unique key that `on` names. */
+function keyNamed(kind: Kind, options: unknown, hidden: readonly Path[]): readonly string[] {
+  const given = new Fields(options, ['on'], '', false);
+  const on = given.raw('on');
+  const paths = Array.isArray(on) ? on.map((path) => parsePath(String(path), 'on')) : [];
+  const names = paths.map(printPath);
+  const key = kind.unique?.find(
+    (each) => each.length === names.length && each.every((name) => names.includes(name)),
+  );
+  if (key && !paths.some((path) => hidden.some((other) => overlaps(path, other)))) return key;
+  throw given.wrong('on', `the paths of a unique key of ${kind.kind}, none of them hidden`);
+}
+
 /** The single objects of one namespace, for one caller. */
 export function objects(
   context: Context,
@@ -39,28 +99,43 @@ export function objects(
   access: Access,
   namespace: string,
 ): Objects {
-  /**
-   * The object, if this namespace owns it. For a namespace's record, the caller must also reach
-   * that one.
-   */
+  const visible = (kind: Kind, object: JsonObject): JsonObject =>
+    withoutPaths(object, access.hidden(kind));
+
+  const target = (writeSet: WriteSet, kind: Kind): WriteTarget => {
+    return { context, writeSet, kind, namespace, access };
+  };
+
+  function writable(name: string, operation: Operation): Kind {
+    const kind = kindFor(context, name, operation);
+    access.check('write', kind, namespace);
+    return kind;
+  }
+
   function owned(
     action: 'read' | 'write',
     kind: Kind,
     uuid: string,
     found?: JsonObject,
   ): JsonObject {
-    if (!found || namespaceOf(found) !== namespace) throw notFound(kind, uuid, namespace);
+    if (!found || !reaches({ context, kind, namespace, access }, found))
+      throw notFound(kind, uuid, namespace);
     const named = namespaceNamedBy(context, kind.kind, found);
-    if (named === undefined) return found;
-    // Lists leave such a record out, so any other answer would reveal its uuid.
-    if (!access.allows('read', kind, named)) throw notFound(kind, uuid, namespace);
-    access.check(action, kind, named);
+    if (named !== undefined) access.check(action, kind, named);
     return found;
   }
 
-  const target = (writeSet: WriteSet, kind: Kind): WriteTarget => {
-    return { context, writeSet, kind, namespace, author: access.author };
-  };
+  /** The object that an update names: by its uuid, or the one of a singleton kind, if there is one yet. */
+  async function toUpdate(
+    where: WriteTarget,
+    { uuid }: CheckedUpdate,
+  ): Promise<JsonObject | undefined> {
+    const { writeSet, kind } = where;
+    if (uuid !== undefined) return owned('write', kind, uuid, await writeSet.get(kind.kind, uuid));
+    const only = await singletonOf(where);
+    const found = only === undefined ? undefined : await writeSet.get(kind.kind, only);
+    return found && reaches(where, found) ? found : undefined;
+  }
 
   const untyped: Objects<KindTypes> = {
     async get(name, uuid, options) {
@@ -68,48 +143,73 @@ export function objects(
       access.check('read', kind, namespace);
       const mask = masker(parseMask(readOptions(options, 'mask').text('mask') ?? ''));
       throwIfAborted(options?.signal);
-      const object = mask(owned('read', kind, uuid, await read(name, checkKey(uuid))));
+      const object = mask(
+        visible(kind, owned('read', kind, uuid, await read(name, checkKey(uuid)))),
+      );
       return options?.borrow ? object : copy(object);
     },
 
     async create(name, body) {
-      const kind = kindFor(context, name, 'create');
-      access.check('write', kind, namespace);
+      const kind = writable(name, 'create');
       const given = admit(body, context.limits);
-      return copy(await run((writeSet) => createObject(target(writeSet, kind), given)));
+      return copy(
+        visible(kind, await run((writeSet) => createObject(target(writeSet, kind), given))),
+      );
     },
 
     async createMany(name, bodies, options) {
       abortable(options, ['signal']);
       const pace = new Pace(options?.signal);
-      const kind = kindFor(context, name, 'create');
-      access.check('write', kind, namespace);
+      const kind = writable(name, 'create');
       const given = admitAll(bodies, context.limits);
-      return (await run((writeSet) => createObjects(target(writeSet, kind), given, pace))).map(
-        copy,
-      );
+      const created = await run((writeSet) => createObjects(target(writeSet, kind), given, pace));
+      return created.map((object) => copy(visible(kind, object)));
     },
 
     async update(name, object, options) {
-      const kind = kindFor(context, name, 'update');
-      access.check('write', kind, namespace);
+      const kind = writable(name, 'update');
       const change = changeOf(kind, admit(object, context.limits), options, context.limits);
-      const { uuid } = change;
+      const condition = conditionIn(options, context);
       const updated = await run(async (writeSet) => {
-        if (uuid === undefined) return updateSingleton(target(writeSet, kind), change);
-        const stored = owned('write', kind, uuid, await writeSet.get(name, uuid));
-        return updateObject(target(writeSet, kind), stored, change);
+        const where = target(writeSet, kind);
+        const stored = await toUpdate(where, change);
+        checkCondition(context, condition, stored && visible(kind, stored));
+        return stored ? updateObject(where, stored, change) : createSingleton(where, change);
       });
-      return copy(updated);
+      return copy(visible(kind, updated));
+    },
+
+    async upsert(name, body, options) {
+      writable(name, 'create');
+      const kind = writable(name, 'update');
+      const on = keyNamed(kind, options, access.hidden(kind));
+      const given = admit(body, context.limits);
+      const key = claimKey(on, { ...given, tenant_meta: { namespace } });
+      if (key === undefined) {
+        throw invalid('INVALID_OBJECT', `An upsert needs a value at each of ${on.join(', ')}.`, {
+          field: on[0],
+        });
+      }
+      const written = await run(async (writeSet) => {
+        const where = target(writeSet, kind);
+        const stored = await holderOf(writeSet, kind, key);
+        if (!stored) return createObject(where, given);
+        if (!reaches(where, stored)) throw taken(kind, key);
+        const change = changeOf(kind, { ...given, uuid: stored.uuid! }, undefined, context.limits);
+        return updateObject(where, owned('write', kind, change.uuid!, stored), change);
+      });
+      return copy(visible(kind, written));
     },
 
     async delete(name, uuid, options) {
-      const kind = kindFor(context, name, 'delete');
-      access.check('write', kind, namespace);
+      const kind = writable(name, 'delete');
       checkKey(uuid);
-      const force = new Fields(options, ['force'], '', false).flag('force') ?? false;
+      const force = new Fields(options, ['force', 'if'], '', false).flag('force') ?? false;
+      const condition = conditionIn(options, context);
       await run(async (writeSet) => {
         const object = owned('write', kind, uuid, await writeSet.get(name, uuid));
+        checkWritable(target(writeSet, kind), object);
+        checkCondition(context, condition, visible(kind, object));
         const named = namespaceNamedBy(context, name, object);
         if (force && named !== undefined) access.checkSubtree(named);
         await deleteObject(context, writeSet, kind, object, force);

@@ -3,6 +3,7 @@ import { withFallback } from '../executors/stream/fallback.js';
 import type { Explanation } from '../explain/explanation.js';
 import { Pace } from '../pace.js';
 import type { PlanContext } from '../plan/context.js';
+import type { Executor } from '../plan/executor.js';
 import { planList, planQuery } from '../plan/plan-query.js';
 import type { Plan } from '../plan/plan.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
@@ -16,11 +17,19 @@ import type { Access } from './access.js';
 import type { ReadOptions, Reads } from './api.js';
 import { readOptions } from './call-options.js';
 import { checkOpen, kindFor, type Context } from './context.js';
-import { restrictNamespaces } from './restrict-namespaces.js';
+import { withFieldRules } from './field-rules.js';
+import { withRowRules } from './row-rules.js';
+
+/** The executor that gives what a caller may see. */
+export function executorFor(context: Context, access: Access): Executor {
+  const whole = withFallback(context.database.executor, context.limits);
+  if (!access.limited) return whole;
+  return withFieldRules(withRowRules(whole, access, context.kinds), access, context);
+}
 
 /** Lists and queries of one caller, in one namespace or, without one, in all. */
 export function reads(context: Context, access: Access, namespace: string | undefined): Reads {
-  const { database, kinds, limits, typePackage } = context;
+  const { kinds, limits, typePackage } = context;
   const kind: PlanContext['kind'] = (name) => kindFor(context, name, 'list');
   const scope: PlanContext['scope'] = (name, traverse) =>
     access.scope(kinds.get(name), namespace, traverse);
@@ -36,8 +45,7 @@ export function reads(context: Context, access: Access, namespace: string | unde
     return { limits, now, typePackage, kind, scope, lenient: options?.lenient };
   }
 
-  const whole = withFallback(database.executor, limits);
-  const executor = access.limited ? restrictNamespaces(whole, access, kinds) : whole;
+  const executor = executorFor(context, access);
 
   const answer = (plan: Plan, options: ReadOptions | undefined): Promise<ListResponse> =>
     respond(plan, executor, { limits, signal: options?.signal, borrow: options?.borrow });

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
+import { LAST_MS, timeMs } from '../value/time.js';
 import type { Context } from './context.js';
 
 const SET_IN_META = [
@@ -62,7 +63,11 @@ export function stampUpdated(
   author: string | undefined,
 ): JsonObject {
   const meta: JsonObject = { ...(isObject(object.meta) && object.meta) };
-  meta.update_time = now.toISOString();
+  // It rises with every update, even within a millisecond, so that a writer can tell a stale copy.
+  const last = typeof meta.update_time === 'string' ? timeMs(meta.update_time) : NaN;
+  meta.update_time = (
+    last >= now.getTime() && last < LAST_MS ? new Date(last + 1) : now
+  ).toISOString();
   if (author === undefined) delete meta.updated_by;
   else meta.updated_by = author;
   return { ...object, meta };

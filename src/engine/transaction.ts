@@ -48,7 +48,7 @@ function transactionOf(context: Context, run: RunTransaction): Transaction {
 
   return {
     namespace: (name, options) =>
-      objects(context, { run, read }, Access.of(options), checkNamespace(name)),
+      objects(context, { run, read }, Access.of(options, limits), checkNamespace(name)),
 
     private: {
       async get(collection, key) {
@@ -64,7 +64,9 @@ function transactionOf(context: Context, run: RunTransaction): Transaction {
         const where = { context, kind: kinds.get(name), namespace: checkNamespace(namespace) };
         const given = admit(body, limits);
         return copy(
-          await run((writeSet) => createObject({ ...where, writeSet, author: undefined }, given)),
+          await run((writeSet) =>
+            createObject({ ...where, writeSet, access: Access.UNLIMITED }, given),
+          ),
         );
       },
 

@@ -4,6 +4,7 @@ import { validatorOf, type Validator } from '../kinds/validate.js';
 import { invalidObject, type FieldFault, type FieldPath } from '../kinds/violations.js';
 import { schemaHasList } from '../kinds/whole-schema.js';
 import { pastLimit, type Limits } from '../limits.js';
+import { withoutPaths, withPathsOf } from '../mask/hidden-paths.js';
 import { refuseMisplacedPaths } from '../mask/misplaced-path.js';
 import { parseMask } from '../mask/read-mask.js';
 import {
@@ -19,11 +20,13 @@ import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { longerThan } from '../value/text.js';
 import { memberAt } from '../value/values-at.js';
+import { denied } from './access.js';
 import { admit } from './admit.js';
-import { insert, singletonOf, tenantFaults, type WriteTarget } from './create.js';
+import { checkWritable, insert, refuseHidden, tenantFaults, type WriteTarget } from './create.js';
 import { checkKey } from './names.js';
 import { isNamespaceKind } from './namespaces.js';
 import { ENGINE_PATHS, stampCreated, stampUpdated } from './stamp.js';
+import { updateClaims } from './unique-keys.js';
 import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
 
 /** A checked request to update one object. */
@@ -62,7 +65,7 @@ export function changeOf(
   options: unknown,
   limits: Limits,
 ): CheckedUpdate {
-  const given = new Fields(options, ['update_mask', 'force'], '', false);
+  const given = new Fields(options, ['update_mask', 'force', 'if'], '', false);
   const text = given.text('update_mask') ?? '';
   if (longerThan(text, limits.maskBytes))
     throw pastLimit(limits, 'maskBytes', { field: 'update_mask' });
@@ -111,6 +114,21 @@ function applied(
     }
   }
   return after;
+}
+
+/** The same for a caller, who changes only what is visible. Hidden values stay as they were. */
+function appliedFor(target: WriteTarget, before: JsonObject, change: CheckedUpdate): JsonObject {
+  const hidden = target.access.hidden(target.kind);
+  const named = change.paths.find((path) => hidden.some((prefix) => startsWith(path, prefix)));
+  if (named) throw denied(`write ${printPath(named)}`);
+  const after = applied(target.kind, withoutPaths(before, hidden), change);
+  if (hidden.length === 0) return after;
+  refuseHidden(target, after);
+  return withPathsOf(before, after, hidden, (at) => {
+    throw denied(
+      `replace ${printPath(at)}, which may hold hidden values; a list there can only be added to`,
+    );
+  }) as JsonObject;
 }
 
 /** A path and all its prefixes. */
@@ -178,35 +196,42 @@ export async function updateObject(
   stored: JsonObject,
   change: CheckedUpdate,
 ): Promise<JsonObject> {
-  const { context, writeSet, kind, author } = target;
+  const { context, writeSet, kind, access } = target;
+  checkWritable(target, stored);
   const secrets = await secretsOf(writeSet, kind, stored.uuid as string);
   const before = withSecrets(stored, secrets);
   // No caller can read a secret to send it back, so only a mask that names it clears it.
   const kept = secrets
     .filter(hasFixedPlace)
     .filter(({ parent, key }) => !change.paths.some((path) => startsWith(path, [...parent, key])));
-  const after = withSecrets(applied(kind, before, change), kept);
+  const after = withSecrets(appliedFor(target, before, change), kept);
   if (isNamespaceKind(context, kind.kind)) refuseRename(kind, before, change);
-  refuseFaults(target, change, newFaults(await validatorOf(kind), before, after, change));
-  return putObject(
-    writeSet,
-    kind,
-    admit(stampUpdated(after, context.now(), author), context.limits),
-  );
+  const hidden = access.hidden(kind);
+  const faults = newFaults(await validatorOf(kind), before, after, change);
+  const isShown = ({ path }: FieldFault): boolean =>
+    !hidden.some((prefix) =>
+      startsWith(
+        path.filter((key) => typeof key === 'string'),
+        prefix,
+      ),
+    );
+  refuseFaults(target, change, faults.filter(isShown));
+  const stamped = admit(stampUpdated(after, context.now(), access.author), context.limits);
+  const updated = putObject(writeSet, kind, stamped);
+  checkWritable(target, stored, updated);
+  await updateClaims(writeSet, kind, [[stored, updated]]);
+  return updated;
 }
 
-/** Changes the namespace's one object of a singleton kind, which is created first if need be. */
-export async function updateSingleton(
+/** Creates the namespace's one object of a singleton kind, from an update. */
+export async function createSingleton(
   target: WriteTarget,
   change: CheckedUpdate,
 ): Promise<JsonObject> {
-  const { context, writeSet, kind, namespace, author } = target;
-  const uuid = await singletonOf(target);
-  const stored = uuid === undefined ? undefined : await writeSet.get(kind.kind, uuid);
-  if (stored) return updateObject(target, stored, change);
+  const { context, kind, namespace, access } = target;
   const blank = { meta: { name: kind.singleton! }, spec: {} };
-  const before = stampCreated(context, kind.kind, namespace, blank, author);
-  const after = applied(kind, before, change);
+  const before = stampCreated(context, kind.kind, namespace, blank, access.author);
+  const after = appliedFor(target, before, change);
   refuseFaults(target, change, (await validatorOf(kind))(after, change.force));
   return insert(target, { ...after, uuid: before.uuid });
 }

@@ -58,14 +58,22 @@ export class WriteSet {
   }
 
   /** Makes the commit fail if others write the record from now on, even if this write set has too. */
-  async watch(collection: string, key: string): Promise<void> {
+  watch(collection: string, key: string): Promise<void> {
+    return this.watchAll(collection, [key]);
+  }
+
+  /** `watch` for many records, in one read. */
+  async watchAll(collection: string, all: readonly string[]): Promise<void> {
     const entries = this.#of(collection);
-    if (entries.get(key)?.expect !== undefined) return;
+    const keys = all.filter((key) => entries.get(key)?.expect === undefined);
+    if (keys.length === 0) return;
     // Only one lock is taken: a transaction that held one while waiting for another could deadlock.
-    await (this.#lock ??= this.#locks.take(`${collection}/${key}`)).started;
-    const [record] = await this.#database.get(collection, [key]);
-    const read = { collection, key, value: record?.value ?? null, written: false };
-    entries.set(key, { ...(entries.get(key) ?? read), expect: record?.version ?? 'absent' });
+    await (this.#lock ??= this.#locks.take(`${collection}/${keys[0]}`)).started;
+    const records = await this.#database.get(collection, keys);
+    for (const [at, key] of keys.entries()) {
+      const read = { collection, key, value: records[at]?.value ?? null, written: false };
+      entries.set(key, { ...(entries.get(key) ?? read), expect: records[at]?.version ?? 'absent' });
+    }
   }
 
   /** Reads a record, without making the commit depend on it. */

@@ -4,6 +4,8 @@ import { constantOf } from './expression/arithmetic.js';
 import { offsetKey, type Offsets } from './expression/check.js';
 import type { FilterLexer, Terminals } from './lexer.js';
 import {
+  allOf,
+  anyOf,
   conditionOn,
   subjectOf,
   type ArithmeticOperator,
@@ -28,9 +30,6 @@ export interface Parsed<T> {
 }
 
 type GrammarRule<T> = () => T;
-
-const joined = (kind: 'and' | 'or', operands: Filter[]): Filter =>
-  operands.length === 1 ? operands[0]! : { kind, operands };
 
 /**
  * Builds the tree from tokens. Chevrotain first runs each rule with dummy tokens to learn the
@@ -95,7 +94,7 @@ export class Grammar extends EmbeddedActionsParser {
       this.CONSUME(this.#t.Or);
       terms.push(this.SUBRULE2(this.term));
     });
-    return joined('or', terms);
+    return anyOf(terms);
   });
 
   private readonly term: GrammarRule<Filter> = this.RULE('term', () => {
@@ -104,7 +103,7 @@ export class Grammar extends EmbeddedActionsParser {
       this.CONSUME(this.#t.And);
       factors.push(this.SUBRULE2(this.factor));
     });
-    return joined('and', factors);
+    return allOf(factors);
   });
 
   readonly #factors: IOrAlt<Filter>[] = [

@@ -83,6 +83,16 @@ export type Filter =
 /** The filter that matches everything. */
 export const EVERYTHING: Filter = { kind: 'and', operands: [] };
 
+export const allOf = (operands: readonly Filter[]): Filter =>
+  operands.length === 1 ? operands[0]! : { kind: 'and', operands };
+
+export const anyOf = (operands: readonly Filter[]): Filter =>
+  operands.length === 1 ? operands[0]! : { kind: 'or', operands };
+
+/** The filters that must all hold for this one to hold. */
+export const conjunctsOf = (filter: Filter): Filter[] =>
+  filter.kind === 'and' ? filter.operands.flatMap(conjunctsOf) : [filter];
+
 /** A filter's conditions, left to right. Those inside an `any` are part of it. */
 export function conditionsOf(filter: Filter): Condition[] {
   switch (filter.kind) {

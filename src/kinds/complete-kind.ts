@@ -1,10 +1,11 @@
 import { invalid } from '../errors.js';
+import { overlaps } from '../mask/update-mask.js';
 import { Fields } from '../plan/fields.js';
 import { copy, isObject } from '../value/json.js';
-import { parsePath } from '../value/path.js';
+import { parsePath, printPath } from '../value/path.js';
 import { shown } from '../wording.js';
 import { givenSchema } from './given-schema.js';
-import type { Kind, KindDefinition, Operation } from './kind.js';
+import { isNeverHidden, type Kind, type KindDefinition, type Operation } from './kind.js';
 
 const MEMBERS = [
   'kind',
@@ -20,6 +21,7 @@ const MEMBERS = [
   'singleton',
   'publicIn',
   'joinKeys',
+  'unique',
 ] as const;
 type Definition = Fields<(typeof MEMBERS)[number]>;
 
@@ -28,9 +30,6 @@ const OPERATIONS: readonly Operation[] = ['list', 'get', 'create', 'update', 'de
 /** Private collections start with `_`, so no kind may. */
 const NAME = /^[A-Za-z][A-Za-z0-9_]*$/;
 const SEGMENT = /^[A-Za-z0-9][A-Za-z0-9_-]*$/;
-
-/** The engine finds and scopes objects by these, so they cannot be kept out of an object. */
-const NEVER_HIDDEN = /^(?:uuid|tenant_meta|propagate)(?:\.|$)|^meta$/;
 
 /** The store contract promises no more, since a database limits the indexes of a collection. */
 const MAX_JOIN_KEYS = 4;
@@ -55,10 +54,26 @@ function pathsOf(given: Definition, name: 'listPaths' | 'writeOnly' | 'joinKeys'
 
 function writeOnlyOf(given: Definition): string[] {
   const paths = pathsOf(given, 'writeOnly');
-  const needed = paths.find((path) => NEVER_HIDDEN.test(parsePath(path).join('.')));
+  const needed = paths.find((path) => isNeverHidden(parsePath(path)));
   if (needed === undefined) return paths;
   const message = `${shown(needed)} cannot be write-only: the engine reads it.`;
   throw invalid('INVALID_KIND', message, { field: given.field('writeOnly') });
+}
+
+function uniqueOf(given: Definition): Kind['unique'] {
+  const keys = given.raw('unique');
+  if (keys === undefined) return undefined;
+  if (!Array.isArray(keys) || !keys.every((key) => isTexts(key) && key.length > 0)) {
+    throw given.wrong('unique', "a list of lists of paths, such as [['spec.email']]");
+  }
+  const secrets = pathsOf(given, 'writeOnly').map((path) => parsePath(path));
+  return (keys as string[][]).map((key) => {
+    const paths = key.map((path) => parsePath(path, given.field('unique')));
+    if (paths.some((path) => secrets.some((secret) => overlaps(path, secret)))) {
+      throw given.wrong('unique', 'paths that are not write-only');
+    }
+    return paths.map(printPath);
+  });
 }
 
 function joinKeysOf(given: Definition): Kind['joinKeys'] {
@@ -114,5 +129,6 @@ export function completeKind(definition: KindDefinition, at: string): Kind {
     singleton: given.text('singleton'),
     publicIn: given.text('publicIn'),
     joinKeys: joinKeysOf(given),
+    unique: uniqueOf(given),
   });
 }

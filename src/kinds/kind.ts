@@ -1,5 +1,6 @@
 import type { KindFacts } from '../plan/context.js';
 import type { JsonObject } from '../value/json.js';
+import type { Path } from '../value/path.js';
 
 export type Operation = 'list' | 'get' | 'create' | 'update' | 'delete';
 
@@ -25,6 +26,8 @@ export interface Kind extends KindFacts {
    * `meta.parent_uuid` and `spec.project_uuid`.
    */
   readonly joinKeys?: readonly string[] | undefined;
+  /** Lists of paths whose values no two objects of a namespace may share. One that lacks a path is exempt. */
+  readonly unique?: readonly (readonly string[])[] | undefined;
 }
 
 /** A kind as an embedder gives it: only the name is needed. */
@@ -47,3 +50,8 @@ export interface Catalogue extends Iterable<Kind> {
   /** The JSON Schema of a whole object of the kind, envelope included. */
   schemaOf(name: string): JsonObject;
 }
+
+/** The engine finds and scopes objects by these paths, so they cannot be kept out of an object. */
+export const isNeverHidden = (path: Path): boolean =>
+  ['uuid', 'tenant_meta', 'propagate'].includes(path[0]!) ||
+  (path.length === 1 && path[0] === 'meta');

@@ -7,6 +7,9 @@ export function startsWith(path: readonly unknown[], prefix: readonly unknown[])
   return prefix.length <= path.length && prefix.every((key, at) => key === path[at]);
 }
 
+/** Whether one of two paths leads into the other. */
+export const overlaps = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
+
 /**
  * `object` with another value at `path`, or none; it shares all else. Only the `copies` that earlier
  * calls made are changed in place, so that many paths do not copy one object many times.

@@ -25,7 +25,8 @@ interface PlanParts {
 
 const reached = ({ path, expression }: Subject): Input => ({ view: 'reached', path, expression });
 
-const pathsIn = (filter: Filter): Path[] =>
+/** The stored paths that a filter reads. */
+export const pathsIn = (filter: Filter): Path[] =>
   conditionsOf(filter).flatMap(subjectsOf).flatMap(pathsOf);
 
 /** What a condition tests: one input, or for `field(…)` two. */

@@ -1,10 +1,9 @@
 import { invalid } from '../errors.js';
-import { parseWithin, type ParseContext } from '../filter/parse.js';
-import { filterSource } from '../filter/syntax-error.js';
-import { conditionsOf, EVERYTHING, type Filter } from '../filter/tree.js';
+import type { ParseContext } from '../filter/parse.js';
+import { allOf, type Filter } from '../filter/tree.js';
 import { pastLimit } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
-import { byteLength, longerThan } from '../value/text.js';
+import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
 import type { PlanContext } from './context.js';
 import { Fields } from './fields.js';
@@ -12,6 +11,7 @@ import { LIST } from './list-parameters.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from './page-size.js';
 import { namesOf } from './parameter.js';
 import { planSelect } from './plan-columns.js';
+import { filtersAt } from './plan-filter.js';
 import { planGrouping } from './plan-grouping.js';
 import { planPage, planSort } from './plan-page.js';
 import { planSummary } from './plan-summary.js';
@@ -33,38 +33,14 @@ interface Nesting {
   readonly seen: { references: number; regexCost: number };
 }
 
-/** Parses each filter of a list alone. The limits of one filter hold for them together. */
-function filtersIn(texts: readonly string[], field: string, context: ParseContext): Filter[] {
-  const { limits } = context;
-  if (texts.length > limits.filterConditions)
-    throw pastLimit(limits, 'filterConditions', { field });
-  let [bytes, conditions] = [0, 0];
-  return texts.map((text, i) => {
-    if (longerThan(text, limits.filterBytes - bytes))
-      throw pastLimit(limits, 'filterBytes', { field });
-    const { tree } = parseWithin(filterSource(text, `${field}[${i}]`), context);
-    bytes += byteLength(text);
-    conditions += conditionsOf(tree).length;
-    if (conditions > limits.filterConditions)
-      throw pastLimit(limits, 'filterConditions', { field });
-    return tree;
-  });
-}
-
 function filterOf(parameters: ListFields, context: ParseContext): Filter {
-  const [given = [], field] = [parameters.raw('filter'), parameters.field('filter')];
-  let operands: Filter[];
-  if (typeof given === 'string') operands = [parseWithin(filterSource(given, field), context).tree];
-  else if (Array.isArray(given) && Array.from(given).every((text) => typeof text === 'string')) {
-    operands = filtersIn(given, field, context);
-  } else throw parameters.wrong('filter', 'text or a list of texts');
-  operands = operands.filter((operand) => operand !== EVERYTHING);
+  const operands = filtersAt(parameters, 'filter', context);
   const run = parameters.text('ci_run_uuid');
   if (run !== undefined) {
     const value = { kind: 'quoted', text: run } as const;
     operands.push({ kind: 'compare', path: ['context', 'id'], operator: '==', value });
   }
-  return operands.length === 1 ? operands[0]! : { kind: 'and', operands };
+  return allOf(operands);
 }
 
 function maskOf(parameters: ListFields, { limits }: PlanContext): Plan['mask'] {

@@ -97,4 +97,10 @@ export const EVERY_MATCH: Page = {
   cursors: false,
 };
 
+/** The plan of a plain list of every match, for the engine's own reads. */
+export function everyMatchOf(selection: Pick<Plan, 'kind' | 'scope' | 'filter' | 'now'>): Plan {
+  const rest = { count: false, grouping: undefined, mask: undefined, references: [] };
+  return { ...selection, type: '', page: EVERY_MATCH, ...rest };
+}
+
 export const groupingOf = (plan: Plan): AnyGrouping | undefined => plan.summary ?? plan.grouping;

@@ -2,9 +2,9 @@
 import { conditionsOf, isPathCondition, type Filter } from '../../filter/tree.js';
 import type { Limits } from '../../limits.js';
 import type { Executor } from '../../plan/executor.js';
-import { EVERY_MATCH, type Plan } from '../../plan/plan.js';
+import type { Plan } from '../../plan/plan.js';
 import { streamExecutor } from './executor.js';
-import type { RowSource } from './source.js';
+import { executorRows } from './source.js';
 
 const isPlain = (filter: Filter): boolean => conditionsOf(filter).every(isPathCondition);
 
@@ -18,33 +18,16 @@ function needsAnalysis({ filter, count, summary, page, references }: Plan): bool
   );
 }
 
-/** The rows of an executor that pass those parts of a filter which it understands. */
-function rowsOf(executor: Executor, plan: Plan): RowSource {
-  return {
-    byUuid: true,
-    async *batches({ kind, scope, filter, now }, pace) {
-      const operands = (filter.kind === 'and' ? filter.operands : [filter]).filter(isPlain);
-      const all: Plan = {
-        ...{
-          kind,
-          type: plan.type,
-          scope,
-          filter: { kind: 'and', operands },
-          now,
-          page: EVERY_MATCH,
-        },
-        ...{ count: false, grouping: undefined, mask: undefined, references: [] },
-      };
-      for await (const rows of executor.iterate(all, pace)) yield { rows };
-    },
-  };
-}
-
 /** An executor that streams the plans which `inner` does not say that it can answer. */
 export function withFallback(inner: Executor, limits: Limits): Executor {
   if (inner.analysis) return inner;
   const executorFor = (plan: Plan): Executor =>
-    needsAnalysis(plan) ? streamExecutor(rowsOf(inner, plan), limits) : inner;
+    needsAnalysis(plan)
+      ? streamExecutor(
+          executorRows(inner, (_, filter) => isPlain(filter)),
+          limits,
+        )
+      : inner;
   const reason = "The store's executor does not answer expressions, summaries, totals or cursors.";
   return {
     analysis: true,

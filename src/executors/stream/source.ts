@@ -1,4 +1,7 @@
+import { conjunctsOf, type Filter } from '../../filter/tree.js';
 import type { Pace } from '../../pace.js';
+import type { Executor } from '../../plan/executor.js';
+import { everyMatchOf } from '../../plan/plan.js';
 import type { JsonObject } from '../../value/json.js';
 import type { ResultCollector } from './result-collector.js';
 import type { Pass, Selection } from './pass.js';
@@ -22,4 +25,23 @@ export interface RowSource {
   batches(selection: Selection, pace: Pace): AsyncIterable<Batch>;
   /** Collects exactly the rows that a pass selects, in some faster way than `batches`. */
   gather?(pass: Pass, pace: Pace): Promise<ResultCollector>;
+}
+
+/**
+ * Another executor's objects as a source. It is given the parts of a filter that `isPushed` allows,
+ * and `change` may replace each batch.
+ */
+export function executorRows(
+  executor: Executor,
+  isPushed: (kind: string, filter: Filter) => boolean,
+  change = (_kind: string, rows: readonly JsonObject[]): readonly JsonObject[] => rows,
+): RowSource {
+  return {
+    byUuid: true,
+    async *batches({ kind, scope, filter, now }, pace) {
+      const operands = conjunctsOf(filter).filter((part) => isPushed(kind, part));
+      const plan = everyMatchOf({ kind, scope, now, filter: { kind: 'and', operands } });
+      for await (const rows of executor.iterate(plan, pace)) yield { rows: change(kind, rows) };
+    },
+  };
 }

@@ -2,6 +2,7 @@
 // decides access, is in a private record that no kind exposes.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Engine, Transaction } from '../../engine/api.js';
+import { API_KEYS } from '../../engine/names.js';
 import { wrongOption } from '../../errors.js';
 import type { KindTypes } from '../../kinds/resource.js';
 import { isObject, type JsonObject } from '../../value/json.js';
@@ -11,7 +12,6 @@ import { shown } from '../../wording.js';
 import { ADMIN, checkRoles, PUBLIC_NAMESPACE, type Grant, type Role } from './grants.js';
 import type { Credential, Identity } from './identity.js';
 
-const COLLECTION = '_api-keys';
 const MADE_KEY = /^trk_[0-9a-f]{24}$/;
 
 /** A key's private record, stored under the key's public name. It never changes. */
@@ -52,7 +52,7 @@ export async function findKey(
   key: string,
 ): Promise<KeyRecord | undefined> {
   if (!MADE_KEY.test(key)) return undefined;
-  return (await reads.private.get(COLLECTION, key)) as KeyRecord | undefined;
+  return (await reads.private.get(API_KEYS, key)) as KeyRecord | undefined;
 }
 
 /**
@@ -67,16 +67,16 @@ export function storeKey(
 ): JsonObject {
   const name = isObject(resource.meta) ? resource.meta.name : key;
   const record = { ...terms, uuid: resource.uuid, name, hash: hashOf(secret) };
-  transaction.private.put(COLLECTION, key, JSON.parse(JSON.stringify(record)) as JsonObject);
+  transaction.private.put(API_KEYS, key, JSON.parse(JSON.stringify(record)) as JsonObject);
   return { ...resource, spec: { ...(resource.spec as JsonObject), secret } };
 }
 
 export function forgetKey(transaction: Transaction, key: string): void {
-  transaction.private.delete(COLLECTION, key);
+  transaction.private.delete(API_KEYS, key);
 }
 
 async function* allKeys(engine: Engine): AsyncGenerator<[string, KeyRecord]> {
-  for await (const [key, record] of engine.private.entries(COLLECTION)) {
+  for await (const [key, record] of engine.private.entries(API_KEYS)) {
     yield [key, record as unknown as KeyRecord];
   }
 }
