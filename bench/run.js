@@ -9,6 +9,7 @@ const SUITES = [
   'findings',
   'events',
   'writes',
+  'rules',
   'stores',
   'http',
   'files',

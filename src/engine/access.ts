@@ -202,7 +202,8 @@ export class Access {
     const ranges = asked ? reached.flatMap((range) => overlap(range, asked)) : reached;
     const heirs = ranges.filter((range) => !asked || range.namespace === namespace);
     const above = kind.propagates ? heirs.flatMap((range) => ancestorsOf(range.namespace)) : [];
-    return { ranges, inherited: [...new Set(above)] };
+    const only = kind.kind === 'Namespace' && { only: this.#reachedNamespaces(kind) };
+    return { ranges, inherited: [...new Set(above)], ...only };
   }
 
   /** A Namespace record is stored in its parent. This filter keeps those of namespaces within reach. */

@@ -39,8 +39,19 @@ async function claimAll(
   }
 }
 
+/** Removes the claims under keys that the kind no longer declares. */
+async function deleteClaims({ database }: Context, run: RunTransaction, kind: Kind): Promise<void> {
+  const kept = (kind.unique ?? []).map((paths) => paths.join(', '));
+  for await (const records of database.scan(claimsCollection(kind))) {
+    const keys = records.map(({ key }) => key).filter((key) => !kept.includes(pathsOfClaim(key)));
+    await run(async (writeSet) =>
+      keys.forEach((key) => writeSet.put(claimsCollection(kind), key, null)),
+    );
+  }
+}
+
 async function redeclare(
-  { database }: Context,
+  context: Context,
   run: RunTransaction,
   kind: Kind,
   keys: Json,
@@ -51,8 +62,9 @@ async function redeclare(
     );
   // Until the scan is over, no keys are known to hold.
   await record([]);
+  await deleteClaims(context, run, kind);
   if (!kind.unique?.length) return;
-  for await (const records of database.scan(kind.kind)) {
+  for await (const records of context.database.scan(kind.kind)) {
     await run((writeSet) =>
       claimAll(
         writeSet,

@@ -113,7 +113,8 @@ describe('what changes', () => {
         .join();
       const object = { uuid: before.uuid, meta: { name: 'ignored' }, spec: given };
       const after = await acme.update('Vuln', object, { update_mask });
-      expect({ ...after, spec: old }).toEqual(before);
+      const meta = { ...before.meta, update_time: '2025-03-01T12:00:00.001Z' };
+      expect({ ...after, spec: old }).toEqual({ ...before, meta });
       for (const [x, y] of [...'abc'].flatMap((x) => [...'abc'].map((y) => [x, y]))) {
         const named = masked.some(([p, q = y]) => p === x && q === y);
         expect(after.spec[x]?.[x + x + y]).toEqual((named ? given : old)[x]?.[x + x + y]);
@@ -277,7 +278,8 @@ describe('SystemConfig', () => {
     const first = await acme.update('SystemConfig', { spec: sast });
     expect(first).toMatchObject({ meta: { name: 'system-config', create_time: NOW }, spec: sast });
     const second = await acme.update('SystemConfig', { propagate: true });
-    expect(second).toEqual({ ...first, propagate: true });
+    const meta = { ...first.meta, update_time: '2025-03-01T12:00:00.001Z' };
+    expect(second).toEqual({ ...first, meta, propagate: true });
     const child = await engine.namespace('acme.web').update('SystemConfig', {});
     expect(child.uuid).not.toBe(first.uuid);
     expect(await acme.get('SystemConfig', first.uuid)).toEqual(second);

@@ -36,6 +36,7 @@ function addOperatorCommands(program: Command): void {
     .option('--failed-sign-ins <n>', 'allowed a minute from one address (default: 20)', wholeNumber)
     .option('--log-retention-days <n>', 'delete older audit and authentication logs', wholeNumber)
     .option('--limit <name=n>', 'change a limit of the server; may be repeated', collect)
+    .option('--expire', 'each hour, delete expired keys and objects past will_be_deleted_at')
     .option('--quiet', 'leave requests out of the log')
     .action(async (paths, flags) => (await import('./serve.js')).run(paths, flags));
   addFileFlags(serve);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PUBLIC_NAMESPACE } from '../../server/auth/grants.js';
 import { createKey, hasAdminKey } from '../../server/auth/keys.js';
 import type { Engine } from '../../engine/api.js';
@@ -15,7 +16,7 @@ import {
 import { SERVER_LIMITS } from '../../server/http/server-limits.js';
 import { createEngine } from '../../index.js';
 import { readSignInOptions } from '../../server/signin/options.js';
-import { didYouMean, figure, shown } from '../../wording.js';
+import { counted, didYouMean, figure, shown } from '../../wording.js';
 import { readDocuments, readKinds } from '../documents.js';
 import { messageOf, usage } from '../failure.js';
 import type { FileFlags } from '../file-flags.js';
@@ -40,6 +41,7 @@ interface ServeFlags extends FileFlags {
   readonly failedSignIns?: number;
   readonly logRetentionDays?: number;
   readonly limit?: readonly string[];
+  readonly expire?: boolean;
   readonly quiet?: boolean;
 }
 
@@ -136,6 +138,19 @@ async function drain(server: Server): Promise<void> {
   clearTimeout(deadline);
 }
 
+const EXPIRE_EVERY_MS = 3_600_000;
+
+/** Deletes what has expired, now and then hourly, until the signal aborts. */
+async function keepExpiring(engine: Engine, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await engine.deleteExpired({ signal }).then(
+      ({ count }) => count > 0 && note(`Deleted ${counted(count, 'expired object')}.`),
+      (error: unknown) => signal.aborted || logLine({ event: 'error', error }),
+    );
+    await sleep(EXPIRE_EVERY_MS, undefined, { signal }).catch(() => {});
+  }
+}
+
 async function serve(
   engine: Engine,
   flags: ServeFlags,
@@ -148,6 +163,8 @@ async function serve(
   const { proxies } = flags;
   const server = createServer(handler, { proxies, keepAliveSeconds, maxPendingHeadBytes });
   await once(server.listen(flags.port, flags.host), 'listening');
+  const stopping = new AbortController();
+  const expiring = flags.expire && keepExpiring(engine, stopping.signal);
   try {
     const signalled = untilSignalled();
     if (!adminKey && !(await hasAdminKey(engine))) await printFirstKey(engine, await namespace());
@@ -155,7 +172,8 @@ async function serve(
     await write(`Listening on http://${host}:${(server.address() as AddressInfo).port}\n`);
     await signalled;
   } finally {
-    await drain(server);
+    stopping.abort();
+    await Promise.all([drain(server), expiring]);
   }
 }
 

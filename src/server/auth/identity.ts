@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Reach } from '../../engine/api.js';
 import { Code, TrommelError } from '../../errors.js';
 import type { Grant } from './grants.js';
 import { claimsOf, type Person } from './person.js';
@@ -13,8 +14,15 @@ export interface Principal {
   readonly grants: readonly Grant[];
 }
 
+/** A caller whose rights the host gives as the engine takes them, without roles. */
+export interface ReachPrincipal extends Omit<Principal, 'grants'> {
+  readonly reach: readonly Reach[];
+}
+
 /** A principal, with all that the server knows of them. */
 export interface Identity extends Principal {
+  /** In place of what its grants, which are then none, would give. */
+  readonly reach?: readonly Reach[] | undefined;
   /** Stable, and different for every key and person. */
   readonly uuid: string;
   readonly displayName: string;

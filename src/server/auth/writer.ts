@@ -21,6 +21,8 @@ export interface WriterContext {
   readonly remoteAddress: string | undefined;
   readonly signal: AbortSignal;
   readonly keyDays: KeyDays;
+  /** Refuses an update or a delete for the stored object, in the same transaction. */
+  readonly precondition?: ((stored: JsonObject | undefined) => void) | undefined;
 }
 
 /** Makes a change in a transaction, and gives the objects that it stored or deleted. */
@@ -120,6 +122,10 @@ export async function updateAs(
     if (kind === 'AuthorizationPolicy' && typeof object.uuid === 'string') {
       await checkStoredPolicy(context, objects, object.uuid);
     }
+    const { uuid } = object;
+    context.precondition?.(
+      typeof uuid === 'string' && uuid ? await objects.get(kind, uuid) : undefined,
+    );
     return [await objects.update(kind, object, options)];
   });
   return updated!;
@@ -132,6 +138,7 @@ export async function deleteAs(
   force: boolean,
 ): Promise<void> {
   const change: Mutation = async (objects, transaction) => {
+    context.precondition?.(await objects.get(kind, uuid));
     if (kind === 'APIKey') await revokeKey(context, transaction, await objects.get(kind, uuid));
     if (kind === 'AuthorizationPolicy') await checkStoredPolicy(context, objects, uuid);
     if (kind === 'Namespace' && force) await clearNamespace(context, objects, transaction, uuid);

@@ -2,6 +2,7 @@ import { TOO_MANY_FAILURES } from '../auth/failures.js';
 import { Code, type TrommelError } from '../../errors.js';
 import type { JsonObject } from '../../value/json.js';
 
+export const ETAG_MISMATCH = 'ETAG_MISMATCH';
 export const BODY_TOO_LARGE = 'BODY_TOO_LARGE';
 export const BODY_STALLED = 'BODY_STALLED';
 export const HEAD_TOO_LARGE = 'HEAD_TOO_LARGE';
@@ -25,6 +26,7 @@ const BY_CODE: Record<Code, number> = {
 };
 
 const BY_REASON = new Map([
+  [ETAG_MISMATCH, 412],
   [BODY_STALLED, 408],
   [BODY_TOO_LARGE, 413],
   [TOO_MANY_FAILURES, 429],

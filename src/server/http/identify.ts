@@ -1,6 +1,14 @@
+import type { Engine } from '../../engine/api.js';
+import { textOfError } from '../../errors.js';
 import type { Authority } from '../auth/authority.js';
-import { isRole } from '../auth/grants.js';
-import { unauthenticated, uuidFor, type Identity, type Principal } from '../auth/identity.js';
+import { isRole, type Grant } from '../auth/grants.js';
+import {
+  unauthenticated,
+  uuidFor,
+  type Identity,
+  type Principal,
+  type ReachPrincipal,
+} from '../auth/identity.js';
 import { isNamespace, tenantOf } from '../../value/namespace.js';
 import type { Connection, HandlerOptions } from './options.js';
 
@@ -20,36 +28,55 @@ export const byToken =
     throw unauthenticated('NO_TOKEN', 'Send a token, as "Authorization: Bearer TOKEN".');
   };
 
+const GRANT = ['namespace', 'roles', 'propagate'];
+
+/** A member such as `kinds` would narrow nothing, so a grant that has one is refused. */
+const isGrant = (grant: Grant): boolean =>
+  Object.keys(grant).every((name) => GRANT.includes(name)) &&
+  isNamespace(grant.namespace) &&
+  Array.isArray(grant.roles) &&
+  grant.roles.every(isRole) &&
+  typeof (grant.propagate ?? false) === 'boolean';
+
 /** A malformed result from the embedder's hook is a server error, and must never widen rights. */
-function checkPrincipal({ name, source, grants }: Principal): void {
-  const sound =
-    typeof name === 'string' &&
-    typeof source === 'string' &&
-    Array.isArray(grants) &&
-    grants.every(
-      ({ namespace, roles, propagate = false }) =>
-        isNamespace(namespace) &&
-        Array.isArray(roles) &&
-        roles.every(isRole) &&
-        typeof propagate === 'boolean',
+function checkPrincipal(
+  engine: Engine,
+  { name, source, grants, reach }: Partial<Principal & ReachPrincipal>,
+): void {
+  const rights =
+    grants === undefined
+      ? Array.isArray(reach)
+      : !reach && Array.isArray(grants) && grants.every(isGrant);
+  if (typeof name !== 'string' || typeof source !== 'string' || !rights) {
+    throw new TypeError(
+      'authenticate must give nothing, { name, source, grants: [{ namespace, roles, propagate }] } with roles such as ' +
+        'SYSTEM_ROLE_READ_ONLY, or { name, source, reach }. Only a reach has kinds, filter, hide and readOnly.',
     );
-  if (sound) return;
-  throw new TypeError(
-    'authenticate must give nothing, or { name, source, grants: [{ namespace, roles, propagate }] } with roles such as SYSTEM_ROLE_READ_ONLY.',
-  );
+  }
+  try {
+    if (reach) engine.everywhere({ caller: { name, source, reach } });
+  } catch (cause) {
+    throw new TypeError(`authenticate gave a wrong reach: ${textOfError(cause)}`, { cause });
+  }
 }
 
 export const byHook =
-  (authenticate: NonNullable<HandlerOptions['authenticate']>): Identify =>
+  (engine: Engine, authenticate: NonNullable<HandlerOptions['authenticate']>): Identify =>
   async (request, connection) => {
     const principal = await authenticate(request, connection);
     if (!principal) throw unauthenticated('UNAUTHENTICATED', 'The request is not authenticated.');
-    checkPrincipal(principal);
-    const { name, source, grants } = principal;
+    checkPrincipal(engine, principal);
+    const {
+      name,
+      source,
+      grants = [],
+      reach,
+    }: typeof principal & Partial<Principal & ReachPrincipal> = principal;
     return {
       name,
       source,
       grants: grants.filter(({ roles }) => roles.length > 0),
+      reach,
       uuid: uuidFor(source, name),
       displayName: name,
       email: name.includes('@') ? name : undefined,

@@ -1,6 +1,6 @@
 export type { AdminKey } from '../auth/authority.js';
 export type { Grant, Role } from '../auth/grants.js';
-export type { Principal } from '../auth/identity.js';
+export type { Principal, ReachPrincipal } from '../auth/identity.js';
 export { createKey, type CreatedKey, type KeyOptions } from '../auth/keys.js';
 export type { LogEntry } from '../auth/logs.js';
 export type { SigningPair } from '../auth/signing-key.js';

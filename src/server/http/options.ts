@@ -1,6 +1,6 @@
 import type { AdminKey } from '../auth/authority.js';
 import type { FailureLimit } from '../auth/failures.js';
-import type { Principal } from '../auth/identity.js';
+import type { Principal, ReachPrincipal } from '../auth/identity.js';
 import type { KeyDays } from '../auth/issue-key.js';
 import type { Log } from '../auth/logs.js';
 import type { SigningPair } from '../auth/signing-key.js';
@@ -24,7 +24,10 @@ export interface HandlerOptions extends LimitOptions {
   readonly basePath?: string | undefined;
   /** Authenticates callers instead of keys and tokens. Returning nothing gives a 401. */
   readonly authenticate?:
-    | ((request: Request, connection: Connection) => Awaitable<Principal | null | undefined>)
+    | ((
+        request: Request,
+        connection: Connection,
+      ) => Awaitable<Principal | ReachPrincipal | null | undefined>)
     | undefined;
   /** A key that is stored nowhere, and works while it is given here. */
   readonly adminKey?: AdminKey | undefined;

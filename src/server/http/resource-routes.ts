@@ -1,4 +1,5 @@
 // The routes of each kind, and the extra routes for tenants and for batches.
+import { masker, parseMask } from '../../mask/read-mask.js';
 import { createAs, createNotificationsAs, deleteAs, updateAs } from '../auth/writer.js';
 import { Code, invalid, TrommelError } from '../../errors.js';
 import type { Reads } from '../../engine/api.js';
@@ -8,6 +9,7 @@ import { isObject, type JsonObject } from '../../value/json.js';
 import { namespaceOf } from '../../value/namespace.js';
 import { quote } from '../../value/path.js';
 import { shown } from '../../wording.js';
+import { etagOf } from './etag.js';
 import {
   listBody,
   nestedBody,
@@ -46,13 +48,18 @@ export async function findListed(
   throw new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', `There is no ${kind} ${shown(uuid)}.`);
 }
 
+/** An object under the request's mask, with the ETag of the whole. */
+function shownWithTag({ parameters, replyHeaders }: Call, object: JsonObject): ResponseBody {
+  replyHeaders.etag = etagOf(object);
+  return objectBody(masker(parseMask((parameters.mask as string | undefined) ?? ''))(object));
+}
+
 const update = async (call: Call, kind: string): Promise<ResponseBody> =>
-  objectBody(await updateAs(call, kind, ...updateOf(call)));
+  shownWithTag(call, await updateAs(call, kind, ...updateOf(call)));
 
 const usualRuns = (kind: string): Runs => ({
   list: async (call) => listBody(await handleOf(call).list(kind, call.parameters, call.read)),
-  get: async (call) =>
-    objectBody(await handleOf(call).get(kind, call.uuid, { ...call.parameters, ...call.read })),
+  get: async (call) => shownWithTag(call, await handleOf(call).get(kind, call.uuid, call.read)),
   create: async (call) => objectBody(await createAs(call, kind, call.body)),
   update: (call) => update(call, kind),
   async delete(call) {
@@ -93,7 +100,13 @@ const TENANT_RUNS: Runs = {
   async list(call) {
     return listBody(await everywhere(call).list('Tenant', call.parameters, call.read));
   },
-  get: async (call) => objectBody(await findListed(everywhere(call), 'Tenant', call.uuid, call)),
+  async get(call) {
+    const tenant = await findListed(everywhere(call), 'Tenant', call.uuid, {
+      ...call,
+      parameters: {},
+    });
+    return shownWithTag(call, tenant);
+  },
   async update(call) {
     const object = new Fields(call.body.object, ['uuid'], 'object', true);
     const uuid = object.text('uuid');

@@ -10,6 +10,7 @@ import { Pace } from '../../pace.js';
 import { shown } from '../../wording.js';
 import { Admission, Ticket } from './admission.js';
 import { SERVER_BUSY } from './budget.js';
+import { preconditionOf } from './etag.js';
 import type { ResponseBody } from './response-body.js';
 import { withDeadline } from './deadline.js';
 import { statusOf } from './error-body.js';
@@ -36,6 +37,7 @@ interface Exchange {
   readonly remoteAddress: string | undefined;
   readonly ticket: Ticket;
   readonly warnings: Warnings;
+  readonly replyHeaders: Record<string, string>;
   reason?: string;
 }
 
@@ -66,7 +68,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
   const authority = authenticate
     ? undefined
     : await Authority.open(engine, { signingKey, adminKey, failedSignIns, log });
-  const identify = authority ? byToken(authority) : byHook(authenticate!);
+  const identify = authority ? byToken(authority) : byHook(engine, authenticate!);
   const signIn: SignInRoutes | undefined =
     options.signIn &&
     (await (await import('../signin/index.js')).createSignIn(options.signIn, authority!));
@@ -116,10 +118,16 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
       const call = { path, uuid, query, remoteAddress, parameters, body, limits, warnings };
       if (operation.open) return operation.run(call);
       const { name, source, grants } = identity!;
-      const caller = { name, source, reach: reach(grants) };
+      const caller = { name, source, reach: identity!.reach ?? reach(grants) };
       const read = { signal, borrow: true, lenient: true };
       const context = { engine, identity: identity!, caller, namespace, signal, keyDays, read };
-      return operation.run({ ...call, ...context });
+      const precondition = preconditionOf(request.headers.get('if-match'));
+      return operation.run({
+        ...call,
+        ...context,
+        precondition,
+        replyHeaders: exchange.replyHeaders,
+      });
     }
 
     // Nothing may refuse the response to a write that was stored.
@@ -182,11 +190,20 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     const path = whole.slice(basePath.length).replace(/(?<=.)\/$/, '');
     const ticket = new Ticket(admission);
     const warnings = new Warnings();
-    const exchange: Exchange = { request, path, query, remoteAddress, ticket, warnings };
+    const exchange: Exchange = {
+      request,
+      path,
+      query,
+      remoteAddress,
+      ticket,
+      warnings,
+      replyHeaders: {},
+    };
     const reply = whole.startsWith(`${basePath}/`)
       ? await dispatch(exchange).catch((error: unknown) => failure(exchange, error))
       : failure(exchange, noRoute(whole));
     if (isReply(reply)) {
+      if (reply.status === 200) Object.assign(reply.headers, exchange.replyHeaders);
       if (warnings.header) reply.headers['trommel-warning'] = warnings.header;
       ticket.keep(reply.bytes);
       reply.delivery = { stallSeconds: limits.stallSeconds, end: () => ticket.end() };

@@ -33,6 +33,8 @@ export interface OpenCall {
 /** A request from a known caller. */
 export interface Call extends OpenCall, WriterContext {
   readonly read: ReadOptions;
+  /** Headers to add to a successful response. */
+  readonly replyHeaders: Record<string, string>;
 }
 
 interface Described {
