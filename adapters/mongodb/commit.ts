@@ -3,9 +3,9 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { AnyBulkWriteOperation } from 'mongodb';
 import { Code, TrommelError } from '../../src/errors.js';
 import type { Write } from '../../src/storage/store.js';
-import { DURABLE } from './connection.js';
 import { documentOf, type StoredDocument } from './documents.js';
-import { batchTooLarge, isFailure, isWorthRetrying } from './failures.js';
+import type { Failover } from './failover.js';
+import { batchTooLarge, isFailure, isWorthRetrying, noMajority, wasEvicted } from './failures.js';
 import { CURRENT, VERSION } from './fields.js';
 import type { Layout } from './layout.js';
 import { byKeys } from './records.js';
@@ -17,6 +17,9 @@ import { noteKeys } from './snapshots.js';
 const LIFETIME_MS = 60_000;
 /** Longer than `LIFETIME_MS`, so that a transaction left by a dead process is outlasted. */
 const CONTEND_MS = 90_000;
+/** A transaction that is undone this often for want of cache does not fit in it. */
+const MOST_EVICTIONS = 3;
+const LONGEST_PAUSE_MS = 500;
 /**
  * Documents are built this many at a time, which bounds their memory and how long the thread is
  * blocked.
@@ -37,7 +40,7 @@ async function applyOne(
   if (expect === 'absent') {
     if (!document) return (await byKeys(session, collection, [_id], { _id: 1 })).size === 0;
     try {
-      await session.run((own) => records.insertOne(document, { session: own }));
+      await session.write((options) => records.insertOne(document, options));
       return true;
     } catch (error) {
       if (isFailure(error, 'duplicateKey')) return false;
@@ -46,10 +49,10 @@ async function applyOne(
   }
   const always = expect === undefined;
   const filter = always ? { _id } : { _id, [VERSION]: expect };
-  const changed = await session.run(async (own) =>
+  const changed = await session.write(async (options) =>
     document
-      ? (await records.replaceOne(filter, document, { session: own, upsert: always })).matchedCount
-      : (await records.deleteOne(filter, { session: own })).deletedCount,
+      ? (await records.replaceOne(filter, document, { ...options, upsert: always })).matchedCount
+      : (await records.deleteOne(filter, options)).deletedCount,
   );
   return always || changed === 1;
 }
@@ -111,9 +114,25 @@ async function send(
   await write(ready);
 }
 
-async function transact(session: Session, byCollection: Map<string, Write[]>): Promise<boolean> {
+/** Repeating a commit is safe, and is the only way to learn the outcome of one that got no answer. */
+async function finish(session: Session, failover: Failover): Promise<void> {
+  try {
+    await failover.retry(() => session.run((own) => own.commitTransaction()));
+  } catch (error) {
+    throw isFailure(error, 'timeLimit') ? noMajority(error) : error;
+  }
+}
+
+async function transact(
+  session: Session,
+  byCollection: Map<string, Write[]>,
+  failover: Failover,
+): Promise<boolean> {
+  const { durable, sharded } = session.connection;
+  // A commit across shards ignores the write concern's timeout.
+  const waits = { writeConcern: durable, maxCommitTimeMS: durable.wtimeout };
   await session.run(async (own) =>
-    own.startTransaction({ readConcern: { level: 'local' }, writeConcern: DURABLE }),
+    own.startTransaction({ readConcern: { level: 'local' }, ...waits }),
   );
   for (const [name, writes] of byCollection) {
     // Closing the session undoes the transaction.
@@ -123,8 +142,8 @@ async function transact(session: Session, byCollection: Map<string, Write[]>): P
     name,
     writes.map(({ key }) => storedText(key)),
   ]);
-  const finished = session.connection.sharded ? await noteKeys(session, keys) : undefined;
-  await session.run((own) => own.commitTransaction());
+  const finished = sharded ? await noteKeys(session, keys) : undefined;
+  await finish(session, failover);
   finished?.();
   return true;
 }
@@ -144,18 +163,28 @@ export async function commit(layout: Layout, writes: readonly Write[]): Promise<
   if (writes.length === 1)
     return within(new Session(layout.connection), (session) => applyOne(session, writes[0]!));
   const end = Date.now() + CONTEND_MS;
-  for (let attempt = 1; ; attempt++) {
+  // One for both uses: a commit whose outcome stays unknown has used up its time, so the transaction
+  // is not run again.
+  const failover = layout.connection.failover();
+  for (let attempt = 1, evictions = 0; ; attempt++) {
     const start = Date.now();
     try {
       return await within(new Session(layout.connection), (session) =>
-        transact(session, byCollection),
+        transact(session, byCollection, failover),
       );
     } catch (error) {
-      if (!isWorthRetrying(error) || isFailure(error, 'batchTooLarge')) throw error;
+      if (!isWorthRetrying(error)) {
+        await failover.waitAfter(error);
+        continue;
+      }
       // MongoDB reports a transaction that it ended between two commands as worth trying again.
       if (Date.now() - start >= LIFETIME_MS) throw batchTooLarge(error);
+      const evicted = wasEvicted(error);
+      if (evicted && ++evictions === MOST_EVICTIONS) throw batchTooLarge(error);
       if (Date.now() > end) throw contended(error);
-      await sleep(Math.random() * Math.min(500, 5 * 2 ** attempt));
+      await sleep(
+        evicted ? LONGEST_PAUSE_MS : Math.random() * Math.min(LONGEST_PAUSE_MS, 5 * 2 ** attempt),
+      );
     }
   }
 }

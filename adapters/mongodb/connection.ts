@@ -1,22 +1,38 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { MongoClient, type ClientSession, type Db } from 'mongodb';
+import {
+  MongoClient,
+  ServerType,
+  type AbstractCursor,
+  type ClientSession,
+  type Db,
+  type Document,
+  type TopologyDescription,
+} from 'mongodb';
 import { wrongOption } from '../../src/errors.js';
 import { closed } from '../../src/storage/store-errors.js';
-import { failureOf, isFailure, unreachable } from './failures.js';
+import { Failover } from './failover.js';
+import { CursorLost, failureOf, unreachable } from './failures.js';
 import type { MongoSettings } from './options.js';
-
-/** A write is acknowledged once it is in the journal of a majority, whatever the URL says. */
-export const DURABLE = { w: 'majority', j: true } as const;
 
 /** How long an operation runs before, and between, checks that the database is still there. */
 const CHECK_EVERY_MS = 500;
-const SET_UP_ATTEMPTS = 20;
+/** Below this, a busy machine would make the driver drop connections that are sound. */
+const SHORTEST_CONNECT_MS = 5000;
+/** The cheapest command that a router sends to every shard, and that any user may run. */
+const TO_EVERY_SHARD = { listDatabases: 1, nameOnly: true, filter: { name: '' } };
 
-function clientOf({ url, unavailableAfterMs }: MongoSettings): MongoClient {
+type Members = 'primary' | 'secondaryPreferred';
+
+function clientOf(settings: MongoSettings, readPreference: Members): MongoClient {
+  const { url, unavailableAfterMs, failoverMs } = settings;
+  // This is also how long past a heartbeat the driver leaves operations with a frozen primary.
+  const connectTimeoutMS = Math.max(unavailableAfterMs, SHORTEST_CONNECT_MS);
   try {
     return new MongoClient(url, {
-      serverSelectionTimeoutMS: unavailableAfterMs,
-      readPreference: 'primary',
+      ...(!/[?&]connectTimeoutMS=/i.test(url) && { connectTimeoutMS }),
+      serverSelectionTimeoutMS: failoverMs,
+      readPreference,
+      retryReads: true,
+      retryWrites: true,
     });
   } catch (cause) {
     const message = `The MongoDB URL is not valid: ${(cause as Error).message}`;
@@ -28,6 +44,8 @@ function clientOf({ url, unavailableAfterMs }: MongoSettings): MongoClient {
 export class MongoConnection {
   readonly client: MongoClient;
   readonly db: Db;
+  /** A write is acknowledged once it is in the journal of a majority, whatever the URL says. */
+  readonly durable: { w: 'majority'; j: true; wtimeout: number };
   /** Whether the URL leads to routers of a sharded cluster. */
   sharded = false;
   /** Whether forms may be of an earlier format, so that only keys, scopes and JSON can be trusted. */
@@ -37,25 +55,34 @@ export class MongoConnection {
   /** Checks and kills go through a pool of their own, which long queries cannot use up. */
   readonly #spare: MongoClient;
   readonly #unfinished = new Set<Promise<unknown>>();
-  #check: Promise<void> | undefined;
+  #topology: TopologyDescription | undefined;
+  #check: Promise<unknown> | undefined;
 
   constructor(readonly settings: MongoSettings) {
-    this.client = clientOf(settings);
-    this.#spare = clientOf(settings);
-    this.db = this.client.db(settings.database, { writeConcern: DURABLE });
+    this.client = clientOf(settings, 'primary');
+    this.client.on(
+      'topologyDescriptionChanged',
+      (event) => (this.#topology = event.newDescription),
+    );
+    this.#spare = clientOf(settings, 'secondaryPreferred');
+    this.durable = { w: 'majority', j: true, wtimeout: settings.majorityTimeoutMs };
+    this.db = this.client.db(settings.database, { writeConcern: this.durable });
   }
 
   async open(): Promise<void> {
-    await Promise.all([this.client.connect(), this.#spare.connect()]).catch((error: unknown) => {
-      throw failureOf(error);
-    });
+    await this.watch(Promise.all([this.client.connect(), this.#spare.connect()]));
+  }
+
+  failover(): Failover {
+    return new Failover(this.settings.failoverMs);
   }
 
   /**
    * Waits for an operation for as long as every shard answers. Left alone, a router would look for a
-   * lost shard for 15 seconds or more, and a frozen server would never be given up.
+   * lost shard for 15 seconds or more, and a frozen server would never be given up. An operation on a
+   * `cursor` also needs that cursor's own server, which no new primary can replace.
    */
-  watch<T>(operation: Promise<T>, signal?: AbortSignal): Promise<T> {
+  watch<T>(operation: Promise<T>, signal?: AbortSignal, cursor?: AbstractCursor): Promise<T> {
     return new Promise((resolve, reject) => {
       let timer: NodeJS.Timeout | undefined;
       const settle = (finish: () => void): void => {
@@ -66,28 +93,18 @@ export class MongoConnection {
       };
       const fail = (error: unknown): void => settle(() => reject(failureOf(error)));
       const aborted = (): void => fail(signal!.reason);
-      const check = (): void => void this.#answers().then(() => timer?.refresh(), fail);
+      const goOn = (): unknown =>
+        cursor && this.#isLost(cursor) ? fail(new CursorLost()) : timer?.refresh();
+      const check = (): void => void this.#answers().then(goOn, fail);
       timer = setTimeout(check, CHECK_EVERY_MS);
       signal?.addEventListener('abort', aborted);
       operation.then((result) => settle(() => resolve(result)), fail);
     });
   }
 
-  /** Changes how a collection is set up. Several servers may do so at once, so a step may be repeated. */
-  async setUp(step: () => Promise<unknown>): Promise<unknown> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.watch(step());
-      } catch (error) {
-        if (!isFailure(error, 'busy') || attempt === SET_UP_ATTEMPTS) throw error;
-        await sleep(100 * attempt);
-      }
-    }
-  }
-
   /** Ends whatever a session is running, on every shard that can be reached. */
   kill({ id }: ClientSession): Promise<unknown> {
-    return this.#inTime((signal) =>
+    return this.#inTime(this.settings.unavailableAfterMs, (signal) =>
       this.#spare.db('admin').command({ killSessions: [id] }, { signal }),
     );
   }
@@ -107,22 +124,48 @@ export class MongoConnection {
     await Promise.allSettled([this.client.close(), this.#spare.close()]);
   }
 
-  #answers(): Promise<void> {
-    // The cheapest command that a router sends to every shard, and that any user may run.
-    const command = { listDatabases: 1, nameOnly: true, filter: { name: '' } };
-    return (this.#check ??= this.#inTime(async (signal) => {
-      await this.#spare.db('admin').command(command, { signal });
-    }).finally(() => (this.#check = undefined)));
+  #isLost(cursor: AbstractCursor): boolean {
+    // The driver's types leave out the server, which a cursor has from its first batch on.
+    const { server } = cursor as { server?: { description: { address: string } } };
+    if (!server) return false;
+    const known = this.#topology?.servers.get(server.description.address);
+    return !known || known.type === ServerType.Unknown;
   }
 
-  #inTime<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  /** While some member or router answers, there may be an election, which gets longer. */
+  #answers(): Promise<unknown> {
+    if (this.#check) return this.#check;
+    const { unavailableAfterMs, failoverMs } = this.settings;
+    const over = new AbortController();
+    const ask = (command: Document, readPreference: Members, ms: number): Promise<unknown> =>
+      this.#inTime(ms, (late) => {
+        const signal = AbortSignal.any([late, over.signal]);
+        const admin = this.#spare.db('admin');
+        return new Failover(Infinity).retry(async () => {
+          signal.throwIfAborted();
+          return admin.command(command, { signal, readPreference });
+        });
+      });
+    const primaries = ask(TO_EVERY_SHARD, 'primary', failoverMs);
+    if (failoverMs <= unavailableAfterMs) this.#check = primaries;
+    else {
+      const anyMember = ask({ ping: 1 }, 'secondaryPreferred', unavailableAfterMs);
+      this.#check = Promise.race([primaries, anyMember.then(() => primaries)]);
+    }
+    return (this.#check = this.#check.finally(() => {
+      this.#check = undefined;
+      over.abort();
+    }));
+  }
+
+  #inTime<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (this.closed) return Promise.reject(closed());
     const late = new AbortController();
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
-        reject(unreachable(new Error(`No answer in ${this.settings.unavailableAfterMs} ms.`)));
+        reject(unreachable(new Error(`No answer in ${ms} ms.`)));
         late.abort();
-      }, this.settings.unavailableAfterMs);
+      }, ms);
       void work(late.signal)
         .then(resolve, reject)
         .finally(() => clearTimeout(timer));

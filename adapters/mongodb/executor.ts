@@ -1,3 +1,4 @@
+import type { Timestamp } from 'mongodb';
 import { Allowance } from '../../src/aggregate/allowance.js';
 import { DEFAULT_LIMITS } from '../../src/limits.js';
 import type { Pace } from '../../src/pace.js';
@@ -11,6 +12,7 @@ import { NamespaceSamples } from './namespace-samples.js';
 import { everyMatch } from './pages.js';
 import { NotPushable, placementsOf } from './placements.js';
 import { MongoReader } from './reader.js';
+import { Session } from './session.js';
 import type { Snapshots } from './snapshots.js';
 
 const kindsOf = (plan: Plan): string[] => [
@@ -26,8 +28,13 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
     return new MongoReader(session, samples, plan, run);
   }
 
-  async function* fromOneState(plan: Plan, pace: Pace): AsyncGenerator<readonly JsonObject[]> {
-    const reader = await open(plan, { pace, allowance: new Allowance(DEFAULT_LIMITS) });
+  async function* fromOneState(
+    session: Session,
+    plan: Plan,
+    pace: Pace,
+  ): AsyncGenerator<readonly JsonObject[]> {
+    const run = { pace, allowance: new Allowance(DEFAULT_LIMITS) };
+    const reader = new MongoReader(session, samples, plan, run);
     try {
       const pipeline = await everyMatch(await reader.matchesOf(plan), plan.page!);
       for await (const batch of reader.session.batches(plan.kind, pipeline))
@@ -44,20 +51,36 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
     analysis: true,
     open,
 
-    /** A walk in uuid order that outlives its snapshot or its cursor goes on from a new one. */
+    /**
+     * After an election a walk goes on in the same snapshot. One in uuid order that outlives its snapshot
+     * or its cursor goes on in a new one.
+     */
     async *iterate(plan, pace) {
-      for (let page = plan.page!; ;) {
-        let after: string | undefined;
+      const failover = snapshots.connection.failover();
+      let page = plan.page!;
+      const sorted = page.sort.length > 0;
+      for (let time: Timestamp | undefined; ;) {
+        const start = page;
+        let session: Session | undefined;
         try {
-          for await (const objects of fromOneState({ ...plan, page }, pace)) {
-            after = objects.at(-1)!.uuid as string;
+          session = time
+            ? new Session(snapshots.connection, time, pace.signal)
+            : await snapshots.open(kindsOf(plan), pace.signal);
+          for await (const objects of fromOneState(session, { ...plan, page }, pace)) {
+            page = sorted
+              ? { ...page, offset: page.offset + objects.length }
+              : { ...page, offset: 0, after: objects.at(-1)!.uuid as string, cursor: undefined };
+            failover.reset();
             yield objects;
           }
           return;
         } catch (error) {
-          if (!isFailure(error, 'expired') || page.sort.length > 0 || after === undefined)
-            throw error;
-          page = { ...page, offset: 0, after, cursor: undefined };
+          const mayGoOn = !sorted && (page !== start || time !== undefined);
+          if (mayGoOn && isFailure(error, 'expired')) time = undefined;
+          else {
+            await failover.waitAfter(error);
+            time = session?.time;
+          }
         }
       }
     },

@@ -9,11 +9,12 @@ import { checkFormat, storeNotFound } from '../../src/storage/store-errors.js';
 import { shown } from '../../src/wording.js';
 import { registeredNames } from './catalogue.js';
 import { catalogueOf } from './collections.js';
-import { DURABLE, type MongoConnection } from './connection.js';
+import type { MongoConnection } from './connection.js';
 import { documentOf, RECORD, recordOf, type StoredDocument } from './documents.js';
 import { failureOf, isFailure } from './failures.js';
 import { CURRENT, FORMAT, VERSION } from './fields.js';
 import { Session, within } from './session.js';
+import { setUp } from './set-up.js';
 
 const ENTRY = { _id: 'format' };
 const OUTDATED = { $nor: [CURRENT] };
@@ -33,8 +34,8 @@ async function addValidator(
   connection: MongoConnection,
   { collectionName }: Pick<Collection, 'collectionName'>,
 ): Promise<void> {
-  const command = { collMod: collectionName, validator: CURRENT, writeConcern: DURABLE };
-  await connection.setUp(() => connection.db.command(command));
+  const command = { collMod: collectionName, validator: CURRENT, writeConcern: connection.durable };
+  await setUp(connection, () => connection.db.command(command));
 }
 
 /** Makes a collection that takes only documents of this format. */
@@ -42,7 +43,7 @@ export async function createValidated(session: Session, name: string): Promise<v
   const { connection } = session;
   const collection = session.collection(name);
   try {
-    await connection.setUp(() =>
+    await setUp(connection, () =>
       connection.db.createCollection(collection.collectionName, { validator: CURRENT }),
     );
   } catch (error) {

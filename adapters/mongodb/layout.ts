@@ -7,6 +7,7 @@ import type { MongoConnection } from './connection.js';
 import { fieldOf, INDEXED_NAMESPACE, type Part } from './fields.js';
 import { createValidated } from './format.js';
 import { Session, within } from './session.js';
+import { setUp } from './set-up.js';
 import { prepareNotes } from './snapshots.js';
 
 /** MongoDB 8.0 */
@@ -56,7 +57,10 @@ export class Layout {
   prepare(name: string): Promise<void> {
     let ready = this.#ready.get(name);
     if (!ready) {
-      ready = within(new Session(this.connection), (session) => this.#setUp(session, name));
+      const { connection } = this;
+      ready = connection
+        .failover()
+        .retry(() => within(new Session(connection), (session) => this.#setUp(session, name)));
       ready.catch(() => this.#ready.delete(name));
       this.#ready.set(name, ready);
     }
@@ -68,19 +72,23 @@ export class Layout {
     const { client, sharded, settings } = connection;
     const collection = session.collection(name);
     const index = async (indexes: IndexDescription[]): Promise<void> => {
-      if (indexes.length > 0) await connection.setUp(() => collection.createIndexes(indexes));
+      if (indexes.length === 0) return;
+      // By default a build waits for every member, also for one that is down.
+      await setUp(connection, () =>
+        collection.createIndexes(indexes, { commitQuorum: 'majority' }),
+      );
     };
     // Private collections are small and read by key, and shards and indexes would only slow them.
     const isPrivate = name.startsWith('_');
     const joinIndexes = isPrivate ? [] : indexesOn(this.joinKeysOf(name), ['scalars']);
-    if (sharded) await connection.setUp(() => prepareNotes(connection));
+    if (sharded) await setUp(connection, () => prepareNotes(connection));
     // A collection may be older than one of its join keys. Making an index that exists does nothing.
     if (await session.isRegistered(name)) await index(joinIndexes);
     else {
       await createValidated(session, name);
       if (!isPrivate) {
         const shard: Document = { shardCollection: collection.namespace, key: { _id: 'hashed' } };
-        if (sharded) await connection.setUp(() => client.db('admin').command(shard));
+        if (sharded) await setUp(connection, () => client.db('admin').command(shard));
         await index([indexOn(INDEXED_NAMESPACE), ...joinIndexes]);
       }
       await register(session, name);

@@ -29,15 +29,17 @@ export async function openMongoStore(
   const layout = new Layout(connection, joinKeysOf);
   try {
     await connection.open();
-    await checkDeployment(connection);
-    await openFormat(connection);
+    await connection.failover().retry(async () => {
+      await checkDeployment(connection);
+      await openFormat(connection);
+    });
     if (!settings.readOnly) for (const kind of settings.indexes.keys()) await layout.prepare(kind);
   } catch (error) {
     await connection.close();
     throw error;
   }
   const latest = <T>(read: (session: Session) => Promise<T>): Promise<T> =>
-    within(new Session(connection), read);
+    connection.failover().retry(() => within(new Session(connection), read));
 
   return {
     get: (collection, keys) => latest((session) => recordsOf(session).get(collection, keys)),

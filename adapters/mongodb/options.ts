@@ -12,6 +12,13 @@ export interface MongoOptions {
   readonly indexes?: Readonly<Record<string, readonly string[]>> | undefined;
   /** How long the database may be silent before work fails as `UNAVAILABLE`. The default is 5,000. */
   readonly unavailableAfterMs?: number | undefined;
+  /**
+   * How long work waits for a new primary while another member or a router answers. The default is
+   * `unavailableAfterMs` if that is given, and otherwise 30,000.
+   */
+  readonly failoverMs?: number | undefined;
+  /** How long a write waits for a majority of its replica set. The default is 30,000. */
+  readonly majorityTimeoutMs?: number | undefined;
 }
 
 export interface MongoSettings {
@@ -23,6 +30,8 @@ export interface MongoSettings {
   readonly readOnly: boolean;
   readonly indexes: ReadonlyMap<string, readonly Path[]>;
   readonly unavailableAfterMs: number;
+  readonly failoverMs: number;
+  readonly majorityTimeoutMs: number;
 }
 
 const URL_PARTS = /^(mongodb(?:\+srv)?:\/\/)(?:[^/@]*@)?([^/?@]+)(?:\/([\w-]{0,63}))?(?:\?.*)?$/;
@@ -30,13 +39,17 @@ const URL_PARTS = /^(mongodb(?:\+srv)?:\/\/)(?:[^/@]*@)?([^/?@]+)(?:\/([\w-]{0,6
 const MOST_PATHS = 19;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const MILLISECONDS = [
+  (ms: unknown) => Number.isInteger(ms) && Number(ms) >= 1 && Number(ms) <= LONGEST_TIMER_MS,
+  `a whole number from 1 to ${LONGEST_TIMER_MS}`,
+] as const;
+
 const OPTIONS: OptionRules<MongoOptions> = {
   create: FLAG,
   readOnly: FLAG,
-  unavailableAfterMs: [
-    (ms) => Number.isInteger(ms) && Number(ms) >= 1 && Number(ms) <= LONGEST_TIMER_MS,
-    `a whole number from 1 to ${LONGEST_TIMER_MS}`,
-  ],
+  unavailableAfterMs: MILLISECONDS,
+  failoverMs: MILLISECONDS,
+  majorityTimeoutMs: MILLISECONDS,
   indexes: [isObject, 'an object'],
 };
 
@@ -75,5 +88,7 @@ export function settingsOf(given: string | URL, options: MongoOptions): MongoSet
     readOnly,
     indexes: indexesOf(indexes),
     unavailableAfterMs,
+    failoverMs: options.failoverMs ?? options.unavailableAfterMs ?? 30_000,
+    majorityTimeoutMs: options.majorityTimeoutMs ?? 30_000,
   };
 }

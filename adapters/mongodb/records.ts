@@ -37,9 +37,22 @@ export function recordsOf(session: Session): SessionRecords {
       return ids.map((id) => (found.has(id) ? recordOf(found.get(id)!) : undefined));
     },
 
+    /** In key order, so that it can go on where it was after an election. */
     async *scan(collection) {
-      for await (const batch of session.batches(collection, [{ $project: RECORD }]))
-        yield batch.map(recordOf);
+      const failover = session.connection.failover();
+      for (let $match = {}; ;) {
+        try {
+          const pipeline = [{ $match }, { $sort: { _id: 1 } }, { $project: RECORD }];
+          for await (const batch of session.batches(collection, pipeline)) {
+            $match = { _id: { $gt: batch.at(-1)!._id } };
+            failover.reset();
+            yield batch.map(recordOf);
+          }
+          return;
+        } catch (error) {
+          await failover.waitAfter(error);
+        }
+      }
     },
 
     async collections() {

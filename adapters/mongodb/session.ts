@@ -1,4 +1,4 @@
-import type { ClientSession, Collection, Document, Timestamp } from 'mongodb';
+import type { AbstractCursor, ClientSession, Collection, Document, Timestamp } from 'mongodb';
 import { throwIfAborted } from '../../src/errors.js';
 import { closed } from '../../src/storage/store-errors.js';
 import { catalogueOf, collectionOf } from './collections.js';
@@ -12,9 +12,12 @@ import { isFailure } from './failures.js';
  */
 const BATCH = 1024;
 
-interface DriverReadOptions {
+interface DriverOptions {
   readonly session: ClientSession;
   readonly signal: AbortSignal;
+}
+
+interface DriverReadOptions extends DriverOptions {
   readonly readConcern?: 'snapshot' | 'majority';
 }
 
@@ -42,18 +45,31 @@ export class Session {
     if (typeof snapshot === 'object') Object.assign(this.#session, { snapshotTime: snapshot });
   }
 
-  async run<T>(operation: (session: ClientSession) => Promise<T>): Promise<T> {
+  /** The time of the snapshot, once it has one. */
+  get time(): Timestamp | undefined {
+    return (this.#session as { snapshotTime?: Timestamp }).snapshotTime;
+  }
+
+  async run<T>(
+    operation: (session: ClientSession) => Promise<T>,
+    cursor?: AbstractCursor,
+  ): Promise<T> {
     throwIfAborted(this.signal);
     if (this.connection.closed) throw closed();
     this.#running++;
     const running = operation(this.#session).finally(() => this.#running--);
     try {
-      return await this.connection.watch(running, this.signal);
+      return await this.connection.watch(running, this.signal, cursor);
     } catch (error) {
       this.#mustKill ||= isFailure(error, 'unreachable');
       throwIfAborted(this.signal);
       throw error;
     }
+  }
+
+  /** A write that is given up while it waits for a server is not sent when one returns. */
+  write<T>(operation: (options: DriverOptions) => Promise<T>): Promise<T> {
+    return this.run((session) => operation({ session, signal: this.#abandon.signal }));
   }
 
   read<T>(operation: (options: DriverReadOptions) => Promise<T>): Promise<T> {
@@ -82,7 +98,7 @@ export class Session {
     const options = { ...this.#readOptions(), allowDiskUse: true, batchSize: BATCH };
     const cursor = this.collection(name).aggregate(pipeline, options);
     try {
-      while (await this.run(() => cursor.hasNext())) yield cursor.readBufferedDocuments();
+      while (await this.run(() => cursor.hasNext(), cursor)) yield cursor.readBufferedDocuments();
     } catch (error) {
       const younger = isFailure(error, 'noShardHistory') && !(await this.isRegistered(name));
       // A collection that was made after the snapshot is empty in it.
@@ -91,7 +107,7 @@ export class Session {
       // In a snapshot session `close` leaves the server's cursor open; ending the session does not.
       if (cursor.id?.isZero() === false) this.#mustKill = true;
       if (this.#running === 0)
-        await this.run(() => cursor.close()).catch(() => (this.#mustKill = true));
+        await this.run(() => cursor.close(), cursor).catch(() => (this.#mustKill = true));
     }
   }
 

@@ -1,7 +1,8 @@
 // Starts real MongoDB servers on loopback, for the tests and the benchmark.
 import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -36,6 +37,8 @@ export async function freePort() {
 
 class Server {
   #child;
+  /** The `user:password@` that commands are sent as, once there is access control. */
+  login = '';
 
   constructor(name, port, log, args) {
     Object.assign(this, { name, port, log, args, address: `${HOST}:${port}` });
@@ -47,7 +50,7 @@ class Server {
 
   async command(command) {
     const options = { directConnection: true, serverSelectionTimeoutMS: 500 };
-    const client = new MongoClient(`mongodb://${this.address}`, options);
+    const client = new MongoClient(`mongodb://${this.login}${this.address}`, options);
     try {
       return await client.db('admin').command(command);
     } finally {
@@ -130,7 +133,7 @@ async function deploy(cacheGb, build) {
   };
 
   try {
-    return { ...(await build({ launch, mongod, replicaSet })), stop };
+    return { ...(await build({ root, launch, mongod, replicaSet })), stop };
   } catch (error) {
     await stop();
     throw error;
@@ -149,6 +152,53 @@ export function startReplicaSet() {
   return deploy(1, async ({ replicaSet }) => {
     const server = await replicaSet('set');
     return { server, url: urlOf(server) };
+  });
+}
+
+/**
+ * A replica set of three members with access control and the smallest cache. `addUser` makes a user of
+ * the `admin` database who has some roles on another, and gives that user's URL for it.
+ */
+export function startThreeMembers() {
+  return deploy(0.25, async ({ root, mongod }) => {
+    const keyFile = join(root, 'key');
+    writeFileSync(keyFile, randomBytes(48).toString('base64'), { mode: 0o600 });
+    const args = ['--replSet', 'set', '--oplogSize', 990, '--keyFile', keyFile];
+    const members = [];
+    for (const name of ['a', 'b', 'c']) {
+      members.push(await mongod(name, [...args, '--setParameter', 'enableTestCommands=1']));
+    }
+    const hosts = members.map(({ address }) => address);
+    const settings = { electionTimeoutMillis: 5000, heartbeatIntervalMillis: 500 };
+    const config = { _id: 'set', members: hosts.map((host, _id) => ({ _id, host })), settings };
+    await members[0].command({ replSetInitiate: config });
+
+    /** Waits until one of some members is the primary. */
+    async function primary(among = members) {
+      for (const end = Date.now() + START_MS; Date.now() < end; await sleep(100)) {
+        for (const member of among.filter(({ running }) => running)) {
+          const hello = await member.command({ hello: 1 }).catch(() => ({}));
+          if (hello.isWritablePrimary) return member;
+        }
+      }
+      throw new Error('No primary was elected.');
+    }
+    const pwd = randomBytes(12).toString('hex');
+    const createUser = async (name, roles) =>
+      (await primary()).command({ createUser: name, pwd, roles, writeConcern: { w: 3 } });
+    await createUser('root', ['root']);
+    for (const member of members) member.login = `root:${pwd}@`;
+
+    const urlAs = (user, database) =>
+      `mongodb://${user}:${pwd}@${hosts}/${database}?replicaSet=set&authSource=admin`;
+    async function addUser(db, ...roles) {
+      await createUser(
+        db,
+        roles.map((role) => ({ role, db })),
+      );
+      return urlAs(db, db);
+    }
+    return { members, primary, addUser, url: (database) => urlAs('root', database) };
   });
 }
 

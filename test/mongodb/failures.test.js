@@ -26,3 +26,11 @@ test.each([withCode('ENOENT'), new Error('no code'), new MongoServerError({ code
     expect(failureOf(cause).reason).toBe('STORE_FAILED');
   },
 );
+
+test.each([
+  ['bad auth : authentication failed', 'STORE_REFUSED'],
+  ['user is not allowed to do action [find] on [trommel.trommel]', 'STORE_REFUSED'],
+  ['you are over your space quota, using 513 MB of 512 MB', 'STORE_FULL'],
+])("Atlas's code 8000 with %j is %s", (message, reason) => {
+  expect(failureOf(new MongoServerError({ code: 8000, message })).reason).toBe(reason);
+});

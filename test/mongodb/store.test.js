@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Collection, MongoServerError } from 'mongodb';
 import { Code } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -23,6 +24,8 @@ describe('without a server', () => {
     [URL, { readonly: true }, 'readonly'],
     [URL, { create: 'no' }, 'create'],
     [URL, { unavailableAfterMs: 0 }, 'unavailableAfterMs'],
+    [URL, { failoverMs: 1.5 }, 'failoverMs'],
+    [URL, { majorityTimeoutMs: 0 }, 'majorityTimeoutMs'],
     [URL, { indexes: ['spec.level'] }, 'indexes'],
     [URL, { indexes: { Finding: 'spec.level' } }, 'indexes.Finding'],
     [URL, { indexes: { Finding: ['spec..level'] } }, 'indexes.Finding'],
@@ -273,6 +276,31 @@ describeOn('a replica set', startReplicaSet, (servers) => {
       });
     }
     expect(seen).toEqual(uuids);
+  });
+
+  test('with no member left, a write does not wait for an election, and is not sent later', async () => {
+    const options = { unavailableAfterMs: 1000, failoverMs: 600_000 };
+    const store = await openStore(servers.freshUrl(), options);
+    await store.commit([put('a', { n: 1 })]);
+    await servers.server.kill();
+    const error = await store.commit([put('a', { n: 2 })]).catch((error) => error);
+    await servers.server.restart();
+    expect(error.cause.message).toBe('No answer in 1000 ms.');
+    await vi.waitFor(() => store.commit([put('b', {})]), 30_000);
+    expect(await store.get('Thing', ['a'])).toMatchObject([{ value: { n: 1 } }]);
+  });
+
+  test('a batch that is undone again and again for want of cache is too large', async () => {
+    const store = await openStore(servers.freshUrl());
+    const message = 'Transaction has the oldest pinned transaction ID';
+    const bulkWrite = vi
+      .spyOn(Collection.prototype, 'bulkWrite')
+      .mockRejectedValue(new MongoServerError({ code: 112, message }));
+    onTestFinished(() => bulkWrite.mockRestore());
+    await expect(store.commit([put('a', {}), put('b', {})])).rejects.toMatchObject({
+      reason: 'BATCH_TOO_LARGE',
+    });
+    expect(bulkWrite).toHaveBeenCalledTimes(3);
   });
 
   test.each([

@@ -31,7 +31,10 @@ const BY_REASON = new Map([
   [BODY_TOO_LARGE, 413],
   [TOO_MANY_FAILURES, 429],
   [HEAD_TOO_LARGE, 431],
+  // The state of the store is not the caller's fault, whatever code the library gives it.
   ['STORE_FULL', 503],
+  ['STORE_REFUSED', 503],
+  ['STORE_CLOSED', 503],
 ]);
 
 export function statusOf({ code, reason }: TrommelError): number {
