@@ -2,7 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { Code, TrommelError } from '../errors.js';
 import { createCatalogue } from '../kinds/catalogue.js';
 import { declareJoinKeys } from '../kinds/join-keys.js';
-import type { Records, Store } from '../storage/store.js';
+import { BATCH_BYTES, commitInParts } from '../storage/batches.js';
+import type { Records, Store, StoredRecord, Write } from '../storage/store.js';
 import { counted } from '../wording.js';
 import { messageOf, usage } from './failure.js';
 import { parseStoreUrl } from './open-store.js';
@@ -15,16 +16,38 @@ function realLocation(url: string): string {
   return type !== 'mongodb' && existsSync(location) ? realpathSync(location) : location;
 }
 
+/** Records as the writes of one commit or more. A store scans by count, however large they are. */
+function* batchesOf(
+  collection: string,
+  records: readonly StoredRecord[],
+  { takesJson }: Store,
+): Generator<Write[]> {
+  let writes: Write[] = [];
+  let bytes = 0;
+  for (const { key, value } of records) {
+    const json = JSON.stringify(value);
+    writes.push(takesJson ? { collection, key, value, json } : { collection, key, value });
+    if ((bytes += json.length) < BATCH_BYTES) continue;
+    yield writes;
+    [writes, bytes] = [[], 0];
+  }
+  if (writes.length > 0) yield writes;
+}
+
 /** Copies records only. Saved columns are a cache, which the target builds again when asked. */
 async function copyRecords(source: Records, target: Store): Promise<number> {
   const progress = startProgress();
   let copied = 0;
   try {
     for (const collection of await collectionsOf(source)) {
-      for await (const batch of source.scan(collection)) {
-        await target.commit(batch.map(({ key, value }) => ({ collection, key, value })));
-        copied += batch.length;
+      const commit = async (writes: readonly Write[]): Promise<void> => {
+        await target.commit(writes);
+        copied += writes.length;
         progress(`${printable(collection)}, ${counted(copied, 'record')} copied`);
+      };
+      for await (const records of source.scan(collection)) {
+        for (const batch of batchesOf(collection, records, target))
+          await commitInParts(batch, commit);
       }
     }
     return copied;

@@ -1,6 +1,7 @@
 import { Code, invalid, textOfError, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { Pace } from '../pace.js';
+import { BATCH_BYTES, commitInParts } from '../storage/batches.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { namespaceOf } from '../value/namespace.js';
 import { shown } from '../wording.js';
@@ -17,16 +18,17 @@ import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.j
 
 /** Few enough that a batch is garbage before it leaves the young generation of the heap. */
 const BATCH_ROWS = 2048;
-const BATCH_BYTES = 8 * 1024 * 1024;
 /** How many rows are processed between checks of the clock. */
 const STRIDE = 64;
 
 const isAbsent = (value: unknown): boolean => value === undefined || value === null || value === '';
 
+/** A whole object or, for a store that keeps text, its uuid and its JSON. */
+type LoadRow = JsonObject | [uuid: string, json: string];
+
 /** The rows of one commit. */
 class LoadBatch {
-  /** Whole objects or, for a store that keeps text, each uuid with its object's JSON. */
-  readonly rows: (JsonObject | [uuid: string, json: string])[] = [];
+  readonly rows: LoadRow[] = [];
   readonly namespaces = new Set<string>();
   bytes = 0;
 
@@ -61,11 +63,12 @@ async function write(
   context: Context,
   writeSet: WriteSet,
   kind: Kind,
-  batch: LoadBatch,
+  rows: readonly LoadRow[],
+  namespaces: Iterable<string>,
 ): Promise<void> {
   const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
-  const changes = kind.unique ? await changesOf(writeSet, kind, batch.rows as JsonObject[]) : [];
-  for (const row of batch.rows) {
+  const changes = kind.unique ? await changesOf(writeSet, kind, rows as JsonObject[]) : [];
+  for (const row of rows) {
     if (Array.isArray(row)) {
       writeSet.putJson(kind.kind, ...row);
       continue;
@@ -78,7 +81,7 @@ async function write(
     } else writeSet.put(kind.kind, row.uuid as string, row);
   }
   await updateClaims(writeSet, kind, changes);
-  for (const namespace of batch.namespaces) await markNamespaceUsed(context, writeSet, namespace);
+  for (const namespace of namespaces) await markNamespaceUsed(context, writeSet, namespace);
 }
 
 /** The failure of a load: its cause, the row at fault, and how many rows were stored before it. */
@@ -142,16 +145,16 @@ export async function load(
     return ++taken % STRIDE === 0 || batch.full;
   }
 
-  async function commit(sent: LoadBatch): Promise<void> {
-    try {
-      await run((writeSet) => write(context, writeSet, kind, sent));
-    } catch (error) {
-      const where = `Rows ${stored + 1} to ${stored + sent.rows.length}`;
-      throw failure(error, where, stored + 1, stored);
-    }
-    stored += sent.rows.length;
-    options?.onProgress?.(stored);
-  }
+  const commit = (sent: LoadBatch): Promise<void> =>
+    commitInParts(sent.rows, async (part) => {
+      try {
+        await run((writeSet) => write(context, writeSet, kind, part, sent.namespaces));
+      } catch (error) {
+        throw failure(error, `Rows ${stored + 1} to ${stored + part.length}`, stored + 1, stored);
+      }
+      stored += part.length;
+      options?.onProgress?.(stored);
+    });
 
   /** One commit is under way while the next batch fills, since some stores write on another thread. */
   async function send(): Promise<void> {

@@ -20,7 +20,7 @@ export interface Write {
   readonly key: string;
   /** The new object; `null` deletes, which is no error if there is nothing to delete. */
   readonly value: JsonObject | null;
-  /** Only for a store that `takesJson`, in a load: the object's text. `value` then costs a parse. */
+  /** Only for a store that `takesJson`, in a load or a copy: the object's text. `value` may then cost a parse. */
   readonly json?: string;
   /** The condition, if any: the key is absent, or is still at this version. */
   readonly expect?: 'absent' | number;

@@ -122,6 +122,18 @@ describe('a failure says which row, and how many were stored', () => {
     expect(error.message).toContain(`Rows ${error.stored + 1} to ${2 * error.stored}:`);
   });
 
+  test('a batch that the store finds too large is split, down to one row', async () => {
+    const { engine, storage } = await setUp({ storage: hooked() });
+    const commit = storage.commit.bind(storage);
+    storage.commit = async (writes) => {
+      if (writes.length <= 100 && !writes.some(({ key }) => key === 'huge')) return commit(writes);
+      throw new TrommelError(8, 'BATCH_TOO_LARGE', 'Too large.');
+    };
+    const error = await refusal(engine.load('Finding', [...numbered(3000), { uuid: 'huge' }, {}]));
+    expect(error).toMatchObject({ reason: 'BATCH_TOO_LARGE', row: 3001, stored: 3000 });
+    expect(await count(engine)).toBe(3000);
+  });
+
   test('a timer can abort an endless source, which is then closed', async () => {
     const { engine } = await setUp();
     const rows = numbered(Infinity);
