@@ -1,10 +1,9 @@
 import type { Work } from '../pace.js';
 import type { Json } from '../value/json.js';
-import type { Entry } from './vector.js';
+import type { Vector } from './vector.js';
 
 /** Values to add: for each `i`, `values[entries[i]]` goes to group `groups[i]`. An entry may be none. */
-export interface GroupedValues {
-  readonly values: readonly Entry[];
+export interface GroupedValues extends Pick<Vector, 'values' | 'numbers'> {
   readonly entries: Int32Array;
   readonly groups: Int32Array;
 }

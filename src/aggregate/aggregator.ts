@@ -33,16 +33,17 @@ function gather(codes: Codes, rows: Int32Array): Int32Array {
 /** Gives an accumulator every cell of each row, in the group at the row's index. */
 function addCells(
   accumulator: Accumulator,
-  { values, codes, offsets }: Vector,
+  { values, numbers, codes, offsets }: Vector,
   rows: Int32Array,
   groups: Int32Array,
 ): void {
   if (!offsets && rows.length <= BATCH) {
     const entries = codes ? gather(codes, rows) : rows;
-    return accumulator.add({ values, entries, groups: groups.subarray(0, rows.length) });
+    return accumulator.add({ values, numbers, entries, groups: groups.subarray(0, rows.length) });
   }
   const batch = (length: number): GroupedValues => ({
     values,
+    numbers,
     entries: batchEntries.subarray(0, length),
     groups: batchGroups.subarray(0, length),
   });
@@ -156,7 +157,7 @@ export class Aggregator {
     const { size } = this.index;
     this.allowance.check('groups', size);
     // One more, which stays empty, has the results of a summary of no rows.
-    this.counts = grown(this.counts, size + 1);
+    if (size >= this.counts.length) this.counts = grown(this.counts, 2 * size + 1);
     for (const accumulator of this.accumulators) accumulator.resize(size + 1);
   }
 

@@ -1,3 +1,4 @@
+import { countUp } from '../arrays/count-up.js';
 import { PairTable } from '../arrays/pair-table.js';
 import type { Codes, Dictionary, Vector } from './vector.js';
 
@@ -42,8 +43,9 @@ export class GroupIndex {
   readonly levels: readonly PairTable[];
   /** The number of codes of each key when `#known` was made. */
   readonly #widths: readonly number[];
-  /** For each combination of codes, its group plus one, where there are fewer of them than rows. */
+  /** For each combination of codes, its group plus one, where there are not many more of them than rows. */
   readonly #known: Int32Array | undefined;
+  #knownGroups = 0;
 
   /** `expectedRows` is 0 unless all rows are in partition 0, and their codes are in the dictionaries. */
   constructor(
@@ -54,7 +56,8 @@ export class GroupIndex {
     this.levels = Array.from({ length: dictionaries.length || 1 }, () => new PairTable());
     this.#widths = dictionaries.map(({ values }) => values.length);
     const possible = this.#widths.reduce((product, width) => product * width, 1);
-    this.#known = possible <= expectedRows ? new Int32Array(possible) : undefined;
+    this.#known =
+      possible <= Math.min(4 * expectedRows, 2 ** 24) ? new Int32Array(possible) : undefined;
   }
 
   get size(): number {
@@ -76,11 +79,23 @@ export class GroupIndex {
       if (known) combine(codes!, this.#widths[key]!, rows, groups);
       else refine(codes!, this.levels[key]!, rows, groups);
     }
-    if (known) lookUp(known, rows, groups, (row) => this.groupOf(0, (k) => keys[k]!.codes![row]!));
+    if (known) lookUp(known, rows, groups, (row) => this.#newGroup(keys, row));
+  }
+
+  /** The group of a row whose combination is not in `#known`. */
+  #newGroup(keys: readonly Vector[], row: number): number {
+    const last = this.levels.length - 1;
+    let parent = 0;
+    for (let key = 0; key < last; key++)
+      parent = this.levels[key]!.idOf(parent, keys[key]!.codes![row]!);
+    const code = keys.length > 0 ? keys[last]!.codes![row]! : 0;
+    const level = this.levels[last]!;
+    // While every group has come from here, this one must be new.
+    return this.#knownGroups++ === level.size ? level.add(parent, code) : level.idOf(parent, code);
   }
 
   codes(): GroupCodes {
-    const parents = new Int32Array(this.size).map((_, group) => group);
+    const parents = countUp(this.size);
     const codes: Int32Array[] = [];
     for (const level of this.levels.toReversed()) {
       const own = new Int32Array(parents.length);

@@ -1,4 +1,5 @@
 import { byBucket } from '../arrays/by-bucket.js';
+import { countUp } from '../arrays/count-up.js';
 import type { Work } from '../pace.js';
 import type { Json } from '../value/json.js';
 import type { Results } from './accumulator.js';
@@ -23,8 +24,10 @@ export class GroupTable {
 
   static *of(aggregator: Aggregator): Work<GroupTable> {
     const { partitions, codes } = aggregator.index.codes();
-    const count = partitions.reduce((most, partition) => Math.max(most, partition), 0) + 1;
-    const all = partitions.map((_, group) => group);
+    let count = 1;
+    for (let i = 0; i < partitions.length; i++) count = Math.max(count, partitions[i]! + 1);
+    const all = countUp(partitions.length);
+    if (count === 1) return new GroupTable(aggregator, codes, all, Int32Array.of(0, all.length));
     const { items, starts } = yield* byBucket(all, partitions, count);
     return new GroupTable(aggregator, codes, items, starts);
   }

@@ -41,6 +41,8 @@ export interface MeasureDefinition extends Partial<Signature>, Pick<Input, 'view
   sort?(items: Json[], measure: MeasureArguments): Work<Json[]>;
   /** Its result is made of the values themselves, and so sorts as they do. */
   readonly keepsValues?: boolean;
+  /** Its accumulator uses a vector's `numbers`. */
+  readonly readsNumbers?: boolean;
 }
 
 function* sortValues(values: Json[], measure: MeasureArguments): Work<Json[]> {
@@ -94,22 +96,26 @@ const TABLE = {
   },
   sum: {
     usage: 'sum(x)',
+    readsNumbers: true,
     view: 'reached',
     start: () => new Sum((sum, count) => (count ? sum : null)),
   },
   avg: {
     usage: 'avg(x)',
+    readsNumbers: true,
     view: 'reached',
     start: () => new Sum((sum, count) => (count ? sum / count : null)),
   },
   min: {
     usage: 'min(x)',
+    readsNumbers: true,
     view: 'reached',
     keepsValues: true,
     start: ({ measure }) => new Extreme(1, collationOf(measure)),
   },
   max: {
     usage: 'max(x)',
+    readsNumbers: true,
     view: 'reached',
     keepsValues: true,
     start: ({ measure }) => new Extreme(-1, collationOf(measure)),
@@ -121,8 +127,8 @@ const TABLE = {
     prepare: (options) => options.number('a number from 0 to 100', (n) => n >= 0 && n <= 100),
     start: ({ measure }) => percentile(measure.option!),
   },
-  minNumber: { view: 'reached', start: () => new Extreme(1, [], numeric) },
-  maxNumber: { view: 'reached', start: () => new Extreme(-1, [], numeric) },
+  minNumber: { view: 'reached', readsNumbers: true, start: () => new Extreme(1, [], numeric) },
+  maxNumber: { view: 'reached', readsNumbers: true, start: () => new Extreme(-1, [], numeric) },
   uuids: {
     view: 'reached',
     start: () =>

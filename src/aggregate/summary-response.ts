@@ -1,8 +1,9 @@
 // `summary_response`: groups as flat rows, filtered, sorted and cut.
+import { calculate, constantOf } from '../filter/expression/arithmetic.js';
 import { evaluatorOver } from '../filter/expression/evaluate.js';
 import { indexesPassing } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
-import { conditionsOf, pathsOf, subjectsOf } from '../filter/tree.js';
+import { conditionsOf, pathsOf, subjectsOf, type Expression } from '../filter/tree.js';
 import { firstInOrder, STEP, type Work } from '../pace.js';
 import { put, type Json, type JsonObject } from '../value/json.js';
 import {
@@ -28,11 +29,51 @@ function remembered<T>(find: (group: number) => T, size: number): (group: number
   return (group) => (known[group] ??= find(group));
 }
 
+/** A formula's value where it is plain arithmetic on numbers, else NaN. It makes no lists on the way. */
+function numberReader(formula: Expression, inputs: readonly Results[]): (group: number) => number {
+  const onlyNumber = (value: unknown): number => (typeof value === 'number' ? value : NaN);
+  switch (formula.kind) {
+    case 'path': {
+      const read = inputs[Number(formula.path[0])]!;
+      return (group) => onlyNumber(read(group));
+    }
+    case 'constant': {
+      const number =
+        formula.value.kind === 'bare' ? onlyNumber(constantOf(formula.value.text)) : NaN;
+      return () => number;
+    }
+    case 'arithmetic': {
+      const [left, right] = [
+        numberReader(formula.left, inputs),
+        numberReader(formula.right, inputs),
+      ];
+      return (group) => onlyNumber(calculate(formula.operator, left(group), right(group)));
+    }
+    case 'call':
+      return () => NaN;
+  }
+}
+
+/** Says of each number in turn whether it may be among the `count` least. NaN always may. */
+function mayBeLeast(count: number): (number: number) => boolean {
+  const least = new Float64Array(2 * count);
+  let held = 0;
+  let bar = Infinity;
+  return (number) => {
+    if (!(number < bar)) return !(number > bar);
+    least[held++] = number;
+    if (held === least.length) bar = least.sort()[(held = count) - 1]!;
+    return true;
+  };
+}
+
 class SummaryRows {
   /** Each column's value in a group. A list that a measure gives is not yet in order. */
   readonly #cells: Results[];
   /** For each column that is such a list, the index of its measure. */
   readonly #lists: (number | undefined)[];
+  /** A number that ascends as the first sort column does, or NaN. */
+  readonly #roughOrder: (group: number) => number = () => NaN;
   readonly #passes: (group: number) => boolean;
   readonly #compare: (a: number, b: number) => number;
 
@@ -62,6 +103,11 @@ class SummaryRows {
       const index = formula.kind === 'path' ? Number(formula.path[0]) - keys.length - 1 : -1;
       return index >= 0 && MEASURES[measures[index]!.name].sort ? index : undefined;
     });
+    const [first] = summary.sort;
+    if (first && columns[first.column]!.collation !== 'version') {
+      const read = numberReader(columns[first.column]!.formula, inputs);
+      this.#roughOrder = first.descending ? (group) => -read(group) : read;
+    }
     this.#passes = this.#having(now);
     this.#compare = this.#order();
   }
@@ -72,7 +118,17 @@ class SummaryRows {
     allowance.check('groups', found.length);
     const all = keys.length === 0 && found.length === 0 ? [this.table.emptyGroup] : found;
     const passing = yield* indexesPassing(0, all.length, STEP, (i) => this.#passes(all[i]!));
-    const kept = passing.map((i) => all[i]!);
+    const mayShow = limit < passing.length / 2 ? mayBeLeast(limit) : undefined;
+    const kept: number[] = [];
+    const keep = (from: number, to: number): void => {
+      for (let i = from; i < to; i++) {
+        const group = all[passing[i]!]!;
+        if (!mayShow || mayShow(this.#roughOrder(group))) kept.push(group);
+      }
+    };
+    for (let at = 0; at < passing.length; at += STEP) {
+      yield keep(at, Math.min(passing.length, at + STEP));
+    }
     const shown = yield* firstInOrder(kept, limit, this.#compare);
     allowance.spend('groups', shown.length);
     const rows: JsonObject[] = [];

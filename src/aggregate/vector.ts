@@ -37,6 +37,8 @@ export interface Vector {
   readonly codes: Codes | undefined;
   /** Each row's first cell, then the end. Absent while every row is one cell. */
   readonly offsets: Uint32Array | undefined;
+  /** A quicker way to the entries that are numbers, with NaN for the others. */
+  readonly numbers?: Float64Array | undefined;
 }
 
 /** Numbers the distinct entries of an input. Code 0 is "none". */

@@ -49,6 +49,10 @@ export class Distinct implements Accumulator<DistinctState> {
   #groups: Int32Array;
   #codes: Int32Array;
   #length = 0;
+  /** While groups are few: for each code, a bit for each group that is known to have it. */
+  #masks = new Int32Array(0);
+  /** The entries of the state that is being merged, and their codes here once they are known. */
+  #merged: { values: readonly Entry[]; codes: Int32Array } | undefined;
 
   constructor(
     readonly gives: 'count' | 'list',
@@ -65,9 +69,29 @@ export class Distinct implements Accumulator<DistinctState> {
 
   add({ entries, groups }: GroupedValues): void {
     this.#makeRoom(entries.length);
+    const { length } = this.dictionary.values;
+    // The masks pay for their memory once a fair share of the values have been met.
+    if (this.#groupCount <= 32 && (this.#masks.length > 0 || 16 * this.#length > length)) {
+      if (length > this.#masks.length) this.#masks = grown(this.#masks, length);
+      return this.#addNew(entries, groups);
+    }
     this.#groups.set(groups, this.#length);
     this.#codes.set(entries, this.#length);
     this.#length += entries.length;
+  }
+
+  /** Writes every pair, but moves on only past a new one, so that there is no branch to mispredict. */
+  #addNew(entries: Int32Array, groups: Int32Array): void {
+    const masks = this.#masks;
+    const [keptGroups, keptCodes] = [this.#groups, this.#codes];
+    let length = this.#length;
+    for (let i = 0; i < entries.length; i++) {
+      const code = (keptCodes[length] = entries[i]!);
+      const group = (keptGroups[length] = groups[i]!);
+      length += (~masks[code]! >>> group) & 1;
+      masks[code]! |= 1 << group;
+    }
+    this.#length = length;
   }
 
   state(): DistinctState {
@@ -77,9 +101,12 @@ export class Distinct implements Accumulator<DistinctState> {
 
   merge({ values, codes, starts }: DistinctState, from: number, into: number): void {
     this.#makeRoom(starts[from + 1]! - starts[from]!);
+    if (this.#merged?.values !== values)
+      this.#merged = { values, codes: new Int32Array(values.length) };
+    const own = this.#merged.codes;
     for (let i = starts[from]!; i < starts[from + 1]!; i++) {
       this.#groups[this.#length] = into;
-      this.#codes[this.#length++] = this.dictionary.codeOf(values[codes[i]!]);
+      this.#codes[this.#length++] = own[codes[i]!] ||= this.dictionary.codeOf(values[codes[i]!]);
     }
   }
 

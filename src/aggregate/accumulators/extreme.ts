@@ -16,7 +16,7 @@ export class Extreme implements Accumulator<ExtremeState> {
   #numbers = new Float64Array(0);
   readonly #others: (Ranked | undefined)[] = [];
 
-  /** `read` may replace a value, or give nothing to pass over it. */
+  /** `read` may replace a value that is no number, or give nothing to pass over it. */
   constructor(
     readonly sign: 1 | -1,
     readonly collation: Collation,
@@ -25,18 +25,22 @@ export class Extreme implements Accumulator<ExtremeState> {
 
   resize(groupCount: number): void {
     const { length } = this.#numbers;
-    this.#numbers = grown(this.#numbers, groupCount).fill(Infinity, length);
-    while (this.#others.length < groupCount) this.#others.push(undefined);
+    if (groupCount > length)
+      this.#numbers = grown(this.#numbers, 2 * groupCount).fill(Infinity, length);
   }
 
-  add({ values, entries, groups }: GroupedValues): void {
+  add({ values, numbers, entries, groups }: GroupedValues): void {
     const { read, sign } = this;
-    const numbers = this.#numbers;
+    const least = this.#numbers;
     for (let i = 0; i < entries.length; i++) {
-      const value = read ? read(values[entries[i]!]) : values[entries[i]!];
       const group = groups[i]!;
-      if (typeof value === 'number') numbers[group] = Math.min(numbers[group]!, value * sign);
-      else if (value !== undefined && typeof value !== 'object') this.#addOther(group, value);
+      let number = numbers ? numbers[entries[i]!]! : NaN;
+      if (Number.isNaN(number)) {
+        const value = read ? read(values[entries[i]!]) : values[entries[i]!];
+        if (typeof value === 'number') number = value;
+        else if (value !== undefined && typeof value !== 'object') this.#addOther(group, value);
+      }
+      if (number * sign < least[group]!) least[group] = number * sign;
     }
   }
 
@@ -46,22 +50,27 @@ export class Extreme implements Accumulator<ExtremeState> {
 
   merge({ numbers, others }: ExtremeState, from: number, into: number): void {
     this.#numbers[into] = Math.min(this.#numbers[into]!, numbers[from]!);
-    this.#others[into] = this.#first(this.#others[into], others[from]);
+    if (others[from]) this.#offer(into, others[from]);
   }
 
   finish(): Work<Results> {
     return done((group) => {
       // Adding 0 turns -0 into 0.
-      const [number, other] = [this.#numbers[group]! * this.sign + 0, this.#others[group]];
+      const number = this.#numbers[group]! * this.sign + 0;
+      const other = group < this.#others.length ? this.#others[group] : undefined;
       if (!Number.isFinite(number)) return other?.value ?? null;
       return other ? this.#first(other, ranked(number, this.collation))!.value : number;
     });
   }
 
   #addOther(group: number, value: Scalar): void {
-    const other = this.#others[group];
-    if (value !== other?.value)
-      this.#others[group] = this.#first(other, ranked(value, this.collation));
+    if (value !== this.#others[group]?.value) this.#offer(group, ranked(value, this.collation));
+  }
+
+  #offer(group: number, other: Ranked): void {
+    // Filling the gap keeps the array dense. It stays empty while there are only numbers.
+    while (this.#others.length < group) this.#others.push(undefined);
+    this.#others[group] = this.#first(this.#others[group], other);
   }
 
   #first(a: Ranked | undefined, b: Ranked | undefined): Ranked | undefined {

@@ -31,9 +31,10 @@ export class Sum implements Accumulator<SumState> {
     while (this.#remainders.length < groupCount) this.#remainders.push(undefined);
   }
 
-  add({ values, entries, groups }: GroupedValues): void {
+  add({ values, numbers, entries, groups }: GroupedValues): void {
     for (let i = 0; i < entries.length; i++) {
-      const number = this.read(values[entries[i]!]);
+      let number = numbers ? numbers[entries[i]!]! : NaN;
+      if (Number.isNaN(number)) number = this.read(values[entries[i]!]);
       if (Number.isNaN(number)) continue;
       this.#counts[groups[i]!]!++;
       this.#addTerm(groups[i]!, number);

@@ -41,7 +41,8 @@ function secondsBetween(later: Instant, earlier: Instant): number {
 
 /** The result of one operation, or nothing where it has none. */
 export function calculate(operator: ArithmeticOperator, a: Value, b: Value): Value | undefined {
-  const [x, y] = [asNumber(a), asNumber(b)];
+  const x = asNumber(a);
+  const y = asNumber(b);
   const additive = operator === '+' || operator === '-';
   if (x !== undefined && y !== undefined) {
     // Adding 0 turns -0 into 0.

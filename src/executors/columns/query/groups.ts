@@ -3,13 +3,15 @@ import { Aggregator } from '../../../aggregate/aggregator.js';
 import type { Allowance } from '../../../aggregate/allowance.js';
 import { GroupIndex } from '../../../aggregate/group-index.js';
 import { GroupTable } from '../../../aggregate/group-table.js';
-import { newDictionary } from '../../../aggregate/vector.js';
+import { MEASURES } from '../../../aggregate/measures.js';
+import { newDictionary, type Vector } from '../../../aggregate/vector.js';
 import type { Work } from '../../../pace.js';
 import { groupedAnswers, type GroupedAnswer } from '../../../plan/grouped-answer.js';
 import type { Instant } from '../../../value/time.js';
 import { BATCH, sizeOfBoth, type Bits } from '../data/bits.js';
 import { specOf } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
+import { Numbers } from '../indexes/doubles.js';
 import { ValueBits } from '../indexes/value-bits.js';
 import type { TableSnapshot } from '../tables/table-snapshot.js';
 import type { RowSet } from './row-set.js';
@@ -40,9 +42,15 @@ function* addByValue(
   if (selection.bits && inputs.length === 0 && fewValues) {
     return yield* countByBitsets(aggregator, keys[0]!, selection.bits);
   }
+  const vectors: Vector[] = [...inputs];
+  for (const [i, column] of selection.bits ? inputs.entries() : []) {
+    if (!MEASURES[aggregator.aggregation.measures[i]!.name].readsNumbers) continue;
+    const numbers = yield* column.index(Numbers).update();
+    vectors[i] = { values: column.values, codes: column.codes, offsets: column.offsets, numbers };
+  }
   const partitions = new Int32Array(Math.min(BATCH, selection.size));
   for (const rows of selection.batches()) {
-    yield* aggregator.addRows(keys, inputs, rows, partitions.fill(0));
+    yield* aggregator.addRows(keys, vectors, rows, partitions.fill(0));
   }
 }
 
