@@ -4,7 +4,7 @@ import { DEFAULT_LIMITS } from '../../src/limits.js';
 import type { Pace } from '../../src/pace.js';
 import type { Executor, Run } from '../../src/plan/executor.js';
 import type { Plan } from '../../src/plan/plan.js';
-import { present } from '../../src/plan/respond.js';
+import { answersTo, present } from '../../src/plan/respond.js';
 import type { JsonObject } from '../../src/value/json.js';
 import { objectOf } from './documents.js';
 import { isFailure } from './failures.js';
@@ -89,8 +89,13 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
     async placement(plan, run) {
       const reader = await open(plan, run);
       try {
-        const { page } = await reader.select(plan);
-        await present(plan, page?.objects ?? [], reader, run, true);
+        const [answer] = await answersTo(
+          plan,
+          async () => [await reader.select(plan)],
+          reader,
+          run,
+        );
+        await present(plan, answer!.page?.objects ?? [], reader, run, true);
         return placementsOf(plan, reader.finishes);
       } finally {
         reader.close();

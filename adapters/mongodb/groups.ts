@@ -42,7 +42,9 @@ class GroupPasses {
     const unlimited = new Allowance(resolveLimits({ groups: Infinity, responseItems: Infinity }));
     this.#aggregator = new Aggregator(aggregation, index, this.#inputs, unlimited);
     const parts = Object.fromEntries(keys.parts.map((part, i) => [`k${i}`, part]));
-    this.#id = matches.partitions ? { ...parts, partition: `$${PARTITION}` } : parts;
+    // A summary may have no key, and MongoDB refuses to project an empty identity.
+    const whole = keys.parts.length > 0 ? parts : { partition: { $literal: 0 } };
+    this.#id = matches.partitions ? { ...parts, partition: `$${PARTITION}` } : whole;
   }
 
   /** With `sets`, the first pass also counts distinct values, which may be too many for one stage. */

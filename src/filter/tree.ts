@@ -174,21 +174,28 @@ export function rewrite(
   return expression;
 }
 
-/** A filter that reads `change(subject)` wherever this one reads a subject of the row. */
-export function withSubjects(filter: Filter, change: (subject: Expression) => Expression): Filter {
+/** A filter that reads `change(subject)` wherever this one reads a subject of the row, with its test changed too. */
+export function withSubjects(
+  filter: Filter,
+  change: (subject: Expression) => Expression,
+  changeTest: (subject: Expression, test: PathCondition) => PathCondition,
+): Filter {
+  const within = (inner: Filter): Filter => withSubjects(inner, change, changeTest);
+  const changed = (subject: Expression, test: PathCondition): Filter =>
+    conditionOn(change(subject), changeTest(subject, test));
   switch (filter.kind) {
     case 'not':
-      return { kind: 'not', operand: withSubjects(filter.operand, change) };
+      return { kind: 'not', operand: within(filter.operand) };
     case 'and':
     case 'or':
-      return { ...filter, operands: filter.operands.map((each) => withSubjects(each, change)) };
+      return { ...filter, operands: filter.operands.map(within) };
     case 'compare':
     case 'member':
     case 'matches':
     case 'exists':
-      return conditionOn(change(expressionOf(filter)), { ...filter, path: [] });
+      return changed(expressionOf(filter), { ...filter, path: [] });
     case 'computed':
-      return conditionOn(change(filter.expression), filter.test);
+      return changed(filter.expression, filter.test);
     case 'field':
       return { ...filter, expression: change(filter.expression), other: change(filter.other) };
     case 'any':

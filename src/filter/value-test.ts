@@ -14,6 +14,7 @@ import {
   partsOf,
   type Comparison,
   type Condition,
+  type Expression,
   type Literal,
   type PathCondition,
 } from './tree.js';
@@ -144,10 +145,16 @@ function versionTest(test: PathCondition & { kind: 'compare' | 'member' }): Valu
   return { holds: (value) => others.has(versionIdentity(read(value))), negated };
 }
 
-/** Against the result of arithmetic, a bare duration is its seconds. */
-function inSeconds(literal: Literal): Literal {
+function seconds(literal: Literal): Literal {
   const isDuration = literal.kind === 'bare' && parseDuration(literal.text) !== undefined;
   return isDuration ? { kind: 'bare', text: String(constantOf(literal.text)) } : literal;
+}
+
+/** A test as it applies to an expression: against the result of arithmetic, a bare duration is its seconds. */
+export function testOn(expression: Expression, test: PathCondition): PathCondition {
+  if (!partsOf(expression).some(({ kind }) => kind === 'arithmetic')) return test;
+  if (test.kind === 'compare') return { ...test, value: seconds(test.value) };
+  return test.kind === 'member' ? { ...test, values: test.values.map(seconds) } : test;
 }
 
 /** What a condition on an expression means for each value that the expression reaches. */
@@ -156,12 +163,5 @@ export function computedTest(
   now: Instant,
 ): ValueTest {
   if (test.kind !== 'compare' && test.kind !== 'member') return valueTest(test, now);
-  if (givesVersions(expression)) return versionTest(test);
-  if (!partsOf(expression).some(({ kind }) => kind === 'arithmetic')) return valueTest(test, now);
-  return valueTest(
-    test.kind === 'compare'
-      ? { ...test, value: inSeconds(test.value) }
-      : { ...test, values: test.values.map(inSeconds) },
-    now,
-  );
+  return givesVersions(expression) ? versionTest(test) : valueTest(testOn(expression, test), now);
 }

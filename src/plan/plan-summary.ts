@@ -13,6 +13,7 @@ import {
   type Expression,
   type Filter,
 } from '../filter/tree.js';
+import { testOn } from '../filter/value-test.js';
 import type { Collation } from '../value/order.js';
 import { didYouMean, shown } from '../wording.js';
 import { declaredOrder, type KindFacts } from './context.js';
@@ -119,7 +120,13 @@ function havingOf(
       ? refuseUnknown(term, columns, refuse)
       : undefined;
   };
-  return withSubjects(tree, (subject) => rewrite(subject, resolve));
+  const spelledOut = (term: Expression): Expression | undefined =>
+    columns[columnNamed(term, columns)]?.expression;
+  return withSubjects(
+    tree,
+    (subject) => rewrite(subject, resolve),
+    (subject, test) => testOn(rewrite(subject, spelledOut), test),
+  );
 }
 
 function sortOf(

@@ -42,6 +42,19 @@ async function childKeys(
   });
 }
 
+/** The object that a `page_id` names. It gives the place even if it is no match, so long as it is in scope. */
+async function objectAfter(plan: Plan, uuid: string, reader: Reader): Promise<JsonObject> {
+  const value = { kind: 'quoted', text: uuid } as const;
+  const { page } = await reader.select({
+    ...plan,
+    filter: { kind: 'compare', path: ['uuid'], operator: '==', value },
+    references: plan.references.map((reference) => ({ ...reference, keep: undefined })),
+  });
+  const object = page!.objects.find((candidate) => candidate.uuid === uuid);
+  if (!object) throw cursorGone(uuid);
+  return object;
+}
+
 /** Runs `select`, whose pages hold every match of a plan with a `ranking`, and cuts each to its page. */
 export async function rankedAnswers(
   plan: Plan,
@@ -53,6 +66,11 @@ export async function rankedAnswers(
   const refund = allowance.provisional();
   const answers = await select();
   const parents = answers.flatMap((answer) => answer.page!.objects);
+  const byId = page.after !== undefined && !page.cursor;
+  if (byId) {
+    const listed = parents.find(({ uuid }) => uuid === page.after);
+    parents.push(listed ?? (await objectAfter(plan, page.after, reader)));
+  }
   const keyReaders: ((row: JsonObject, index: number) => SortKey)[] = [];
   for (const term of page.sort) {
     const keys = term.children && (await childKeys(plan, term, parents, reader));
@@ -60,19 +78,22 @@ export async function rankedAnswers(
   }
   refund();
 
+  const positioned = (index: number, place: number): PositionedRow => {
+    const row = parents[index]!;
+    const keys = keyReaders.map((read) => read(row, index));
+    // A uuid settles a tie. Only rows without one need their position, which writes would move.
+    return { row, keys, uuid: uuidOf(row), position: uuidOf(row) === '' ? place : 0 };
+  };
+  const start = byId ? positioned(parents.length - 1, 0) : cursorPosition(page);
   const order = orderOf(page.sort);
   const ranked: RankedAnswer[] = [];
   let index = 0;
   for (const answer of answers) {
     const all: PositionedRow[] = [];
-    for (const row of answer.page!.objects) {
-      const keys = keyReaders.map((read) => read(row, index));
-      // A uuid settles a tie. Only rows without one need their position, which writes would move.
-      all.push({ row, keys, uuid: uuidOf(row), position: uuidOf(row) === '' ? all.length : 0 });
+    while (all.length < answer.page!.objects.length) {
+      all.push(positioned(index, all.length));
       if (++index % STEP === 0) await pace.rest();
     }
-    const start = cursorPosition(page) ?? all.find(({ uuid }) => uuid === page.after);
-    if (page.after !== undefined && !start) throw cursorGone(page.after);
     const rows = start ? all.filter((row) => isAfter(row, start, order)) : all;
     const end = page.offset + page.size;
     const shown = (await pace.run(firstRows({ rows, bar: undefined }, end, order))).slice(

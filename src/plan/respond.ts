@@ -39,7 +39,7 @@ function withReferences(object: JsonObject, references: References): JsonObject 
 }
 
 /** The answers to a plan, from its executor's. */
-const answersTo = (
+export const answersTo = (
   plan: Plan,
   select: () => Promise<Answer[]>,
   reader: Reader,

@@ -1,6 +1,9 @@
+import fc from 'fast-check';
 import { compileFilter, filter, parseFilter, printFilter } from 'trommel';
 import { describe, expect, test } from 'vitest';
+import * as any from '../support/arbitraries.js';
 import { refusalOf } from '../support/refusal.js';
+import { runs } from '../support/runs.js';
 import { engineWith } from '../support/small-engine.js';
 
 test.each([
@@ -28,6 +31,14 @@ test.each([
 ])('%j reads as %j', (text, printed) => {
   expect(printFilter(parseFilter(text))).toBe(printed);
   expect(parseFilter(printed)).toEqual(parseFilter(text));
+});
+
+test('printing and parsing a random expression or `any` again gives the same tree', () => {
+  const property = fc.property(any.analysisCondition, (text) => {
+    const tree = parseFilter(text);
+    expect(parseFilter(printFilter(tree))).toEqual(tree);
+  });
+  fc.assert(property, runs(500));
 });
 
 // `‸` marks where the error must point.
@@ -148,9 +159,14 @@ test.each([
   ],
   ['bucket(v, day, Europe/Berlin)', '2024-10-27T22:30:00Z', '2024-10-26T22:00:00Z'],
   ['bucket(v, day, America/Sao_Paulo)', '2018-11-04T12:00:00Z', '2018-11-04T03:00:00Z'],
+  ['bucket(v, day, Europe/Berlin)', '0001-01-01T00:00:00Z', '0001-01-01T00:00:00Z'],
+  ['bucket(v, day, America/New_York)', '0001-01-01T00:00:00Z', '0001-01-01T00:00:00Z'],
   ['part(v, weekday)', ['2024-05-12', '2024-05-13'], [7, 1]],
   ['part(v, minute, Asia/Kolkata)', '2024-05-12', 30],
   ['bin(v, 0.1)', [0.3, 0.7, -0.05, '9.85'], [0.3, 0.7, -0.1, 9.8]],
+  ['bin(v, 0.5)', [2 ** 53, 1717243200123456.5], [2 ** 53, 1717243200123456.5]],
+  ['v - date(2024-01-01)', '9999-12-31T23:59:59.5Z', 251_698_233_599.5],
+  ['v - date(2024-02-29T12:00:00.5Z)', '9999-12-31T23:59:59.999999999Z', 251_693_092_799.5],
   ['v * 2 - 1 / 4', '1.5', 2.75],
   ['v / 0', 1, null],
   ['v + 1', [1, 2], null],

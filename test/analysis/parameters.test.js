@@ -5,6 +5,7 @@ import { openFiles } from 'trommel/files';
 import { memory } from 'trommel/memory';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { engineWith, rowsOf } from '../support/small-engine.js';
+import { walk } from '../support/walk.js';
 
 const level = (name) => `FINDING_LEVEL_${name}`;
 const finding = (uuid, parent_uuid, name, score, more) => ({
@@ -96,6 +97,16 @@ describe('summary', () => {
     expect(await summarised({ by: 'v' }, { filter })).toEqual([]);
   });
 
+  test.each(['span > 1d', 'max(v) - min(v) > 1d', 'span in [36h]'])(
+    'a duration in %j is its seconds',
+    async (having) => {
+      const acme = await open({ Finding: rowsOf(['2024-01-01', '2024-01-02T12:00:00Z']) });
+      const summary = { measures: 'max(v) - min(v) as span', having };
+      const { rows } = (await acme.list('Finding', { summary })).summary_response;
+      expect(rows).toEqual([{ span: 129_600 }]);
+    },
+  );
+
   test('a column may have any name', async () => {
     const [row] = await summarised({ measures: 'count() as __proto__', having: '__proto__ == 4' });
     expect(Object.entries(row)).toEqual([['__proto__', 4]]);
@@ -158,17 +169,6 @@ test('select, a list of filters, a sort by a selected column, and the total', as
   expect(versions).toEqual(['1.10', '1.9', '1.2']);
 });
 
-async function walk(list, between) {
-  const seen = [];
-  for (let page_cursor = 'start'; page_cursor && seen.length < 20;) {
-    const { objects, response } = (await list({ page_cursor, page_size: 2 })).list;
-    seen.push(...objects);
-    await between?.(objects.at(-1));
-    page_cursor = response.next_page_cursor;
-  }
-  return seen;
-}
-
 describe('page_cursor', () => {
   test.each(['', 'v desc', 'v * -1'])(
     'loses no row when the last one shown is deleted, sorted by %j',
@@ -176,6 +176,7 @@ describe('page_cursor', () => {
       const acme = await open({ Finding: rowsOf([3, 2, 2, 2, 1]) });
       const seen = await walk(
         (page) => acme.list('Finding', { ...page, sort: { path } }),
+        2,
         ({ uuid }) => acme.delete('Finding', uuid),
       );
       expect(seen.map(({ uuid }) => uuid).join('')).toBe('abcde');
@@ -192,7 +193,7 @@ describe('page_cursor', () => {
       bytes: Readable.from([Buffer.from(text)]),
     });
     onTestFinished(() => files.close());
-    const seen = await walk((page) => files.list({ ...page, select: 'n', sort: { path } }));
+    const seen = await walk((page) => files.list({ ...page, select: 'n', sort: { path } }), 2);
     expect(seen.map(({ n }) => n)).toEqual(order);
   });
 });
@@ -211,8 +212,14 @@ describe('parents by their children', () => {
     ['meta.references.other desc', { count: true }, 'pqr'],
   ])('%s of %j', async (path, child, order) => {
     const acme = await open();
-    const seen = await walk((page) => acme.query(projects({ ...page, sort: { path } }, child)));
+    const seen = await walk((page) => acme.query(projects({ ...page, sort: { path } }, child)), 2);
     expect(seen.map(({ uuid }) => uuid).join('')).toBe(order);
+  });
+
+  test('page_id gives the place even if its object no longer matches', async () => {
+    const parameters = { filter: 'uuid != p', sort: { path: 'meta.references.f' }, page_id: 'p' };
+    const { list } = await (await open()).query(projects(parameters, { count: true }));
+    expect(list.objects.map(({ uuid }) => uuid)).toEqual(['q']);
   });
 
   test('a selected column reads a reference, and sorts by it', async () => {

@@ -52,6 +52,23 @@ const grouped = await acme.list('Finding', { group: { aggregation_paths: 'spec.l
 expectTypeOf(grouped.group_response.groups).toEqualTypeOf<Record<string, Group>>();
 // @ts-expect-error No count was asked for.
 void grouped.count_response.count;
+const summarised = await acme.list('Finding', { summary: { by: 'spec.level' } });
+expectTypeOf(summarised.summary_response.rows).toEqualTypeOf<JsonObject[]>();
+// @ts-expect-error A summary has no list.
+void summarised.list.objects;
+// @ts-expect-error No summary was asked for.
+void counted.summary_response.rows;
+// @ts-expect-error A summary has no such member.
+await acme.list('Finding', { summary: { group: 'spec.level' } });
+const totalled = await acme.list('Finding', { total: true, filter: ['a == b', 'c exists'] });
+expectTypeOf(totalled.count_response.count).toEqualTypeOf<number>();
+expectTypeOf(totalled.list.objects[0]!).toExtend<Finding>();
+expectTypeOf(totalled.list.response.next_page_cursor).toEqualTypeOf<string | undefined>();
+const selected = await acme.list('Finding', { select: 'uuid' });
+expectTypeOf(selected.list.objects[0]!).toEqualTypeOf<JsonObject>();
+for await (const row of acme.iterate('Finding', { select: 'uuid' })) {
+  expectTypeOf(row).toEqualTypeOf<JsonObject>();
+}
 declare const unknownParameters: ListParameters;
 // @ts-expect-error These may ask for a count.
 void (await acme.list('Finding', unknownParameters)).list.objects;
@@ -62,6 +79,10 @@ const joined = await acme.query({ kind: 'Finding', references: [] });
 expectTypeOf(joined.list.objects[0]!).toExtend<Finding>();
 const total = await acme.query({ kind: 'Finding', list_parameters: { count: true } });
 expectTypeOf(total.count_response.count).toEqualTypeOf<number>();
+const rows = await acme.query({ kind: 'Finding', list_parameters: { summary: {} } });
+expectTypeOf(rows.summary_response.rows).toEqualTypeOf<JsonObject[]>();
+const columns = await acme.query({ kind: 'Finding', list_parameters: { select: 'uuid' } });
+expectTypeOf(columns.list.objects[0]!).toEqualTypeOf<JsonObject>();
 declare const unknownSpec: QuerySpec;
 // @ts-expect-error This may ask for a count.
 void (await acme.query(unknownSpec)).list.objects;

@@ -3,9 +3,10 @@ import { createEngine } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { expect, test } from 'vitest';
 import { compareWithNaive } from '../support/compare.js';
-import { NOW } from '../support/arbitraries.js';
+import { analysisSpec, NOW } from '../support/arbitraries.js';
 import { FILTER_RULES } from '../support/filter-rules.js';
 import { runs } from '../support/runs.js';
+import { checkCursorWalks } from '../support/walk.js';
 import { KINDS, query, things } from './awkward.js';
 import { startCluster } from './cluster.js';
 import { answersOf, inMemory } from './fixture-objects.js';
@@ -79,6 +80,18 @@ describeOn('answers on two shards', startCluster, (servers) => {
     const fresh = () => storage((url = servers.freshUrl()));
     await compareWithNaive({ storage: fresh, reopen: () => storage(url), runs: 6, shrink: false });
   });
+
+  test('random analyses are answered as by the naive evaluation', () => {
+    const storage = () => mongodb(servers.freshUrl(), PATIENT);
+    return compareWithNaive({ storage, specs: analysisSpec, runs: 5, shrink: false });
+  });
+
+  test('walking by page_cursor yields each row once', () =>
+    checkCursorWalks(async (data) => {
+      const engine = await openEngine(servers.freshUrl(), {}, { now: () => new Date(NOW) });
+      for (const [kind, objects] of Object.entries(data)) await engine.load(kind, objects);
+      return engine.everywhere();
+    }, 2));
 
   test('each rule of comparison holds', async () => {
     const engine = await openEngine(servers.freshUrl(), {}, { now: () => new Date(NOW) });
@@ -207,6 +220,14 @@ describeOn('answers on two shards', startCluster, (servers) => {
     expect(await same(list({ group }))).toContain('"value": 15.5');
   });
 
+  test('a summary with no key has one row', async () => {
+    const { load, same } = await pair();
+    await load(rows(4, (n) => ({ a: n })));
+    const measures = 'sum(a) as sum, distinct(a), values(a), min(a), median(a)';
+    expect(await same(list({ summary: { measures } }))).toContain('"sum": 6');
+    expect(await same(list({ summary: { measures }, filter: 'a > 9' }))).toContain('"sum": null');
+  });
+
   test("keys named like a pipeline's own fields are plain data", async () => {
     const { load, same } = await pair();
     const names = ['group', 'value', 'small', 'count', 'share', 'key', 'top', 'k0', 's0', 'u0'];
@@ -281,6 +302,26 @@ describeOn('answers on two shards', startCluster, (servers) => {
     expect(await inProcess({ filter: 'a matches "a.*b"', count: true })).toEqual([
       'rest of the filter',
       'count',
+    ]);
+    for (const [parameters, parts] of [
+      [{ summary: { by: 'a, flat.x', measures: 'count(), median(flat.x), max(a)' } }, []],
+      [{ select: 'lower(a)', sort: { path: 'a' }, total: true, page_cursor: 'start' }, []],
+      [{ summary: { by: 'lower(a)' } }, ['summary']],
+      [{ summary: { measures: 'count(flat)' } }, ['summary']],
+      [{ sort: { path: 'size(a)' } }, ['sort', 'page']],
+      [{ filter: ['a == ab', 'size(a) > 0'], count: true }, ['rest of the filter', 'count']],
+      [{ filter: 'tangled any (x == 1)' }, ['rest of the filter', 'page']],
+    ]) {
+      expect(await inProcess(parameters), JSON.stringify(parameters)).toEqual(parts);
+    }
+    const ranked = await engine.namespace('n').explainQuery({
+      kind: 'Thing',
+      list_parameters: { sort: { path: 'meta.references.Thing' } },
+      references: [{ query_spec: { kind: 'Thing', list_parameters: { count: true } } }],
+    });
+    expect(ranked.placement.slice(-2)).toMatchObject([
+      { part: 'sort', where: 'process' },
+      { part: 'reference "Thing"', where: 'database' },
     ]);
     const reference = (return_as, filter) => ({
       query_spec: { kind: 'Thing', return_as, list_parameters: { filter } },

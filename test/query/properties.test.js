@@ -88,7 +88,7 @@ test('random queries are mostly answered with something, so comparing answers me
       JSON.stringify(naiveQuery(spec, { data, namespace: 'a', now: any.NOW })),
     );
   const share = (pattern) => texts.filter((text) => pattern.test(text)).length / texts.length;
-  expect(share(/"uuid"|"count":[1-9]/)).toBeGreaterThan(0.5);
+  expect(share(/"uuid"|"count":[1-9]|"[cm]0":(?!null|0\b|\[\])/)).toBeGreaterThan(0.5);
   expect(share(/ListF\w+","list":\{"objects":\[\{.*"@type"/)).toBeGreaterThan(0.01);
   expect(share(/Z\\"":\{"aggregation_count/)).toBeGreaterThan(0.02);
 });

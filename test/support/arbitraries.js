@@ -1,307 +1,31 @@
-// Values come from small pools, so that filters match, keys tie and references connect.
+// Valid list parameters and queries, and the data, expressions and filters that go with them.
 import fc from 'fast-check';
-import { LEVELS } from './naive-values.js';
+import { KINDS, time, uuid } from './arbitrary-data.js';
+import { call, expression, giving, mostlyAt, path } from './arbitrary-expressions.js';
+import { analysisCondition, filter } from './arbitrary-filters.js';
+import { joined, listOf, merged, pick, some, weighted } from './combinators.js';
 
-export const NOW = '2024-06-15T12:00:00Z';
-export const KINDS = ['Finding', 'Project', 'Policy'];
-
-const pick = (...values) => fc.constantFrom(...values);
-const weighted = (...pairs) =>
-  fc.oneof(...pairs.map(([weight, arbitrary]) => ({ weight, arbitrary })));
-const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(''));
-const listOf = (item, maxLength, minLength = 0) => fc.array(item, { minLength, maxLength });
-
-/** An object in which each member is present `often` times in ten. */
-function some(often, members) {
-  const slots = Object.entries(members).map(([key, value]) =>
-    weighted([10 - often, pick([])], [often, value.map((given) => [[key, given]])]),
-  );
-  return fc.tuple(...slots).map((entries) => Object.fromEntries(entries.flat()));
-}
-
-const merged = (...parts) =>
-  fc.tuple(...parts).map((objects) => objects.reduce((all, part) => ({ ...all, ...part })));
-
-const TIMES = [
-  '2024-01-01',
-  '2024-01-01T00:00:00Z',
-  '2024-01-01t01:00:00+01:00',
-  '2024-01-01 00:00:00.000z',
-  '2024-01-01T00:00:00.000000001Z',
-  '2024-01-01T00:00:00.0005Z',
-  '2024-01-01T00:00:00',
-  '2024-01-01 00:00',
-  '2024-01-01 00:00:00.0005 UTC',
-  '2024-01-01T02:00+02',
-  '2023-12-31 22:30:00.000000001 -0130',
-  '2023-12-31T23:59:59.999999999Z',
-  '2024-01-06T23:30:00-01:00',
-  '2024-02-29T12:00:00.5Z',
-  '2024-03-31T23:59:59Z',
-  '2024-06-14T12:00:00Z',
+export {
+  data,
+  json,
+  KINDS,
+  namespace,
   NOW,
-  '2024-06-15T12:00:00.000000001Z',
-  '1999-12-31T23:59:59Z',
-  '1969-12-31T23:59:59.9995Z',
-  '0001-01-01',
-  '0001-01-03T04:05:06Z',
-  '9999-12-31T23:59:59.999999999Z',
-];
-const ALMOST_TIMES = [
-  '2023-02-29',
-  '2024-01-01T00',
-  '2024-01-01T00:00:00 01:00',
-  '2024-01-01T24:00:00Z',
-  '0000-12-31',
-  '0001-01-01T00:00:00+01:00',
-  '2024-01-01T00:00:00.0000000000Z',
-];
-const NUMBERS = [0, 1, 1, 2, -1, 10, 1.5, 0.1, 0.2, -2.5, 1e-7, 1e19, 1e21, 2 ** 53];
-const DIGITS = [
-  '0',
-  '-0',
-  '1',
-  '2',
-  '10',
-  '-1',
-  '1.0',
-  '1.5',
-  '0.1',
-  '01',
-  '1.50',
-  '-0.0',
-  '-2.5',
-  '01.5',
-  '1.0000000000000000001',
-  '9007199254740993.0',
-  '1e1',
-  '9007199254740992',
-  '9007199254740993',
-  '-9007199254740993',
-  '10000000000000000000',
-  '18446744073709551615',
-  '100000000000000000000',
-];
-const WORDS = [
-  'a',
-  'a',
-  'b',
-  'A',
-  'ab',
-  '',
-  'true',
-  'null',
-  'in',
-  'a b',
-  'a\nb',
-  'é',
-  '\uff5e',
-  '😀',
-  '\ud83d',
-  '\u212a',
-  'x"y',
-  "x'y",
-  'x\\y',
-  'a\0',
-  '$a',
-  'npm://a@1.0',
-];
-
-const time = pick(...TIMES);
-const level = pick(...LEVELS, 'FINDING_LEVEL_NEW');
-export const uuid = weighted(
-  [5, pick(...'abcdefghijklmnop')],
-  [1, pick('A', 'ab', '1', '10', '2', '2024-01-01', 'é', '\uff5e', '😀')],
-);
-export const namespace = weighted(
-  [3, pick('a')],
-  [2, pick('a.b')],
-  [2, pick('a.b.c', 'a.bc', 'z')],
-);
-
-const text = weighted(
-  [4, pick(...WORDS)],
-  [3, pick(...DIGITS)],
-  [3, time],
-  [1, pick(...ALMOST_TIMES)],
-  [1, level],
-);
-export const scalar = weighted([5, text], [3, pick(...NUMBERS)], [1, fc.boolean()]);
-const key = weighted(
-  [6, pick('a', 'b')],
-  [1, pick('0', 'x.y', '__proto__', 'constructor', '$k', 'é', '')],
-);
-
-function jsonOf(depth) {
-  if (depth === 0) return weighted([8, scalar], [1, pick(null)]);
-  const inner = jsonOf(depth - 1);
-  const map = listOf(fc.tuple(key, inner), 3).map(Object.fromEntries);
-  return weighted(
-    [4, scalar],
-    [1, pick(null)],
-    [2, listOf(inner, 3)],
-    [1, listOf(map, 3)],
-    [3, map],
-  );
-}
-
-export const json = jsonOf(3);
-
-/** Mostly one type, as a real field is: executors have fast paths for those. */
-const mostly = (usual) => weighted([12, usual], [2, listOf(usual, 3)], [1, jsonOf(1)]);
-const tags = weighted([8, listOf(pick('a', 'b', 'ab'), 3)], [1, jsonOf(1)]);
-
-export const object = merged(
-  fc.record({ uuid, tenant_meta: namespace.map((name) => ({ namespace: name })) }),
-  some(9, {
-    spec: some(7, {
-      a: json,
-      b: jsonOf(1),
-      n: mostly(pick(...NUMBERS, ...DIGITS.slice(0, 9))),
-      t: mostly(time),
-      level: mostly(level),
-      finding_tags: tags,
-      ref: mostly(uuid),
-    }),
-    meta: merged(
-      some(7, { parent_uuid: uuid, tags }),
-      some(2, {
-        annotations: some(7, { 'x.y': scalar, x: scalar }),
-        references: pick({ Finding: 1, old: 2 }),
-      }),
-    ),
-  }),
-  some(4, {
-    propagate: pick(true, true, false, 'true', [true]),
-    context: some(9, { id: pick('1', 'a', 1, ['a']) }),
-  }),
-);
-
-/** Objects with distinct uuids, in any order. */
-export const objects = fc.uniqueArray(object, {
-  selector: (one) => one.uuid,
-  maxLength: 16,
-  size: 'max',
-});
-export const data = fc.record(Object.fromEntries(KINDS.map((kind) => [kind, objects])), {
-  noNullPrototype: true,
-});
-
-const segment = key.map((name) => (/^[\w$é]+$/.test(name) ? `.${name}` : `."${name}"`));
-export const path = weighted(
-  [6, pick('spec.a', 'spec.b', 'spec.n', 'spec.t', 'spec.level', 'spec.finding_tags', 'spec.ref')],
-  [
-    4,
-    joined(
-      pick('spec.a', 'spec.a', 'spec.b'),
-      listOf(segment, 2, 1).map((keys) => keys.join('')),
-    ),
-  ],
-  [
-    2,
-    pick(
-      'uuid',
-      'meta.tags',
-      'meta.parent_uuid',
-      'tenant_meta.namespace',
-      'spec',
-      'meta.annotations.x.y',
-      'meta.annotations."x.y"',
-      'spec."level"',
-      'propagate',
-      'missing',
-      'spec.level.length',
-      'toString',
-    ),
-  ],
-);
-
-const quoted = (value, mark) =>
-  mark + value.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`) + mark;
-const spelled = (values) =>
-  fc.tuple(values, pick('', '', '"', "'")).map(([value, mark]) => {
-    const canBeBare = /^[^\s"',()[\]]+$/.test(value) && value !== 'null';
-    return mark === '' && canBeBare ? String(value) : quoted(String(value), mark || '"');
-  });
-const instant = weighted(
-  [3, joined(pick('date(', 'DATE( '), spelled(time), pick(')'))],
-  [1, pick('now()', 'now(-24h)', 'NOW(+1ns)', 'now(-1.5w)', 'now(-166d12h)', 'now(-3000000d)')],
-  [1, spelled(time)],
-);
-const number = weighted(
-  [5, pick(...NUMBERS, ...DIGITS).map(String)],
-  [1, pick('1e-07', '10E-1', '9007199254740992.5', '1.0000000000000000001', '1e999', '-0.0')],
-);
-const literal = weighted(
-  [5, spelled(scalar)],
-  [2, number],
-  [2, instant],
-  [1, spelled(uuid)],
-  [1, pick('TRUE', 'False')],
-);
-const pattern = pick(
-  'a',
-  '^a',
-  'b$',
-  '(?i)A',
-  '(?i)k',
-  '^.$',
-  'a.b',
-  '(?s)a.b',
-  '^$',
-  '',
-  '^[0-9]+$',
-  'HIGH|LOW',
-  '(?i)level_(high|low)',
-  '.*2024-01.*',
-  '^2024.*Z$',
-  '\\d\\.\\d',
-  '(?m)^b',
-  '\\pL',
-  'npm://.+@',
-  '\\bb',
-);
-
-function conditionOn(paths, value) {
-  const values = weighted(
-    [1, value],
-    [3, listOf(value, 4).map((items) => `[${items.join(', ')}]`)],
-  );
-  const test = weighted(
-    [3, joined(pick('==', ' == ', ' != '), value)],
-    [3, joined(pick(' < ', '<=', ' > ', ' >= '), value)],
-    [3, joined(pick(' in ', ' contains ', ' not in ', ' NOT Contains '), values)],
-    [1, joined(pick(' matches '), spelled(pattern))],
-    [1, pick(' exists', ' not exists')],
-  );
-  return joined(paths, test);
-}
-
-export const condition = weighted(
-  [6, conditionOn(path, literal)],
-  [1, conditionOn(pick('spec.t'), instant)],
-  [1, conditionOn(pick('spec.n'), number)],
-  [1, conditionOn(pick('spec.level'), spelled(level))],
-  [1, conditionOn(pick('uuid', 'spec.ref', 'spec.finding_tags'), spelled(uuid))],
-);
-
-function filterOf(depth) {
-  if (depth === 0) return condition;
-  const inner = filterOf(depth - 1);
-  return weighted(
-    [3, condition],
-    [3, joined(inner, pick(' and ', ' or ', '\nOR '), inner)],
-    [2, joined(pick('(', 'not (', 'NOT('), inner, pick(')'))],
-  );
-}
-
-/** The text of a valid filter. */
-export const filter = filterOf(3);
+  object,
+  objects,
+  scalar,
+  uuid,
+} from './arbitrary-data.js';
+export { expression, path } from './arbitrary-expressions.js';
+export { analysisCondition, condition, filter } from './arbitrary-filters.js';
 
 const paths = (item, most) => listOf(item, most, 1).map((items) => items.join(', '));
 export const mask = weighted([9, paths(path, 3)], [1, pick('*', 'uuid', 'spec.a,*', 'meta')]);
+/** A cursor cannot follow a sort that reads the clock. */
+const timeless = expression.filter((text) => !text.includes('now('));
+const direction = pick('', '', ' asc', ' desc');
 export const sort = merged(
-  some(9, { path: paths(joined(path, pick('', '', ' asc', ' desc')), 3) }),
+  some(9, { path: paths(joined(weighted([5, path], [1, timeless]), direction), 3) }),
   some(6, {
     order: pick(
       'SORT_ENTRY_ORDER_ASC',
@@ -340,8 +64,7 @@ const paging = merged(
   some(2, { page_token: fc.nat(4), page_id: uuid, disable_pagination: fc.boolean() }),
 );
 
-/** Valid list parameters. */
-export const listParameters = merged(
+const plainParameters = merged(
   some(6, { filter, traverse: pick(true, true, true, false) }),
   weighted([15, pick({})], [1, fc.record({ ci_run_uuid: pick('1', 'a') })]),
   paging,
@@ -356,27 +79,138 @@ export const listParameters = merged(
   ),
 );
 
-function specOf(depth) {
-  const plain = merged(
-    fc.record({ kind: pick('Finding', ...KINDS), list_parameters: listParameters }),
+const subject = weighted([1, path], [1, expression]);
+
+/** Columns named by a letter and their place. */
+const columns = (letter, item, most) =>
+  listOf(item, most, 1).map((items) =>
+    items.map((text, i) => `${text} as ${letter}${i}`).join(', '),
   );
-  if (depth === 0) return plain;
-  const side = weighted(
-    [3, pick('uuid', 'spec.ref', 'meta.parent_uuid', 'spec.finding_tags', 'spec.n')],
-    [1, path],
-  );
-  const reference = merged(
-    fc.record({ query_spec: specOf(depth - 1) }),
-    some(6, { connect_from: side, connect_to: side }),
-    some(3, { keep: pick('matched', 'unmatched') }),
-  );
-  const named = (one, i) =>
-    i === 0 ? one : { ...one, query_spec: { ...one.query_spec, return_as: '__proto__' } };
+
+const amount = weighted([2, mostlyAt('spec.n')], [1, giving.number]);
+const simpleMeasure = weighted(
+  [1, pick('count()')],
+  ...['count', 'distinct', 'values', 'min', 'max'].map((name) => [2, call(name, subject)]),
+  ...['sum', 'avg', 'median'].map((name) => [1, call(name, amount)]),
+  [1, call('percentile', amount, pick(', 0', ', 90', ', 33.3', ', 100'))],
+  [1, pick('min(spec.level)', 'max(spec.level)', 'values(spec.level)')],
+);
+const measure = weighted(
+  [6, simpleMeasure],
+  [1, joined(simpleMeasure, pick(' - ', ' / '), weighted([2, simpleMeasure], [1, pick('2')]))],
+  [1, pick('max(spec.t) - min(spec.t)', 'coalesce(sum(spec.n), 0)', 'size(values(spec.a))')],
+);
+
+function summaryOf(given, ...names) {
+  const name = pick(...names);
+  const test = pick(' > 1', ' <= 1.5', ' != 1', ' in [0, 2]', ' exists', ' not exists');
   return merged(
-    plain,
-    some(4, { references: listOf(reference, 2, 1).map((all) => all.map(named)) }),
+    fc.record(given),
+    some(3, {
+      having: joined(name, test),
+      sort: paths(joined(name, direction), 2),
+      limit: fc.nat(3),
+    }),
   );
 }
 
+const wholeSummary = summaryOf({ measures: columns('m', measure, 3) }, 'm0');
+export const summary = weighted(
+  [2, wholeSummary],
+  [5, summaryOf({ by: columns('k', subject, 2), measures: columns('m', measure, 3) }, 'k0', 'm0')],
+  [
+    1,
+    summaryOf(
+      { by: pick('spec.level', 'bin(spec.n, 2)', 'bucket(spec.t, week), meta.tags') },
+      'count',
+    ),
+  ],
+  [
+    1,
+    summaryOf(
+      {
+        by: columns('k', path, 1),
+        measures: pick('max(spec.t) - min(spec.t) as m0'),
+        having: pick('m0 >= 1d', 'm0 < 1h'),
+      },
+      'm0',
+    ),
+  ],
+);
+
+/** Valid list parameters that use an expression, a summary, `select`, `total` or a list of filters. */
+const analysisParameters = merged(
+  some(7, { traverse: pick(true) }),
+  some(4, {
+    filter: weighted([2, analysisCondition], [1, listOf(weighted([4, filter], [1, pick('')]), 2)]),
+  }),
+  some(3, { total: pick(true) }),
+  weighted(
+    [5, merged(fc.record({ summary }), some(1, { count: pick(true), sort }))],
+    [1, merged(paging, fc.record({ filter: analysisCondition }))],
+    [
+      3,
+      merged(
+        fc.record({ select: columns('c', subject, 3) }),
+        some(5, {
+          sort: weighted([1, sort], [1, fc.record({ path: joined(pick('c0'), direction) })]),
+          page_size: fc.nat(4),
+        }),
+      ),
+    ],
+  ),
+);
+
+/** Valid list parameters. */
+export const listParameters = weighted([2, plainParameters], [1, analysisParameters]);
+
+const kind = pick('Finding', ...KINDS);
+const side = weighted(
+  [3, pick('uuid', 'spec.ref', 'meta.parent_uuid', 'spec.finding_tags', 'spec.n')],
+  [1, path],
+);
+const referenceTo = (query_spec) =>
+  merged(
+    fc.record({ query_spec }),
+    some(6, { connect_from: side, connect_to: side }),
+    some(3, { keep: pick('matched', 'unmatched') }),
+  );
+
+/** A query spec that sorts parents by their children. */
+export const rankingSpec = fc
+  .tuple(
+    pick(
+      [{ count: true }, '.count_response.count'],
+      [{ count: true }, ''],
+      [{ total: true, page_size: 1 }, ''],
+    ),
+    fc.option(wholeSummary, { freq: 2 }),
+  )
+  .chain(([[counting, rest], summary]) => {
+    const given = merged(pick(summary ? { summary } : counting), some(3, { filter }));
+    const child = merged(fc.record({ kind, return_as: pick('r'), list_parameters: given }));
+    const term = joined(pick(`meta.references.r${summary ? '' : rest}`), direction);
+    const order = fc.record({ path: weighted([3, term], [1, joined(path, pick(', '), term)]) });
+    const list_parameters = merged(
+      paging,
+      fc.record({ sort: order, traverse: pick(true) }),
+      some(3, { filter, total: pick(true) }),
+    );
+    return merged(fc.record({ kind, list_parameters, references: fc.tuple(referenceTo(child)) }));
+  });
+
+function specOf(depth, list_parameters) {
+  const plain = merged(fc.record({ kind, list_parameters }));
+  if (depth === 0) return plain;
+  const reference = referenceTo(specOf(depth - 1, list_parameters));
+  const named = (one, i) =>
+    i === 0 ? one : { ...one, query_spec: { ...one.query_spec, return_as: '__proto__' } };
+  const references = listOf(reference, 2, 1).map((all) => all.map(named));
+  return weighted([12, merged(plain, some(4, { references }))], [1, rankingSpec]);
+}
+
 /** A valid query spec, with references up to two deep. */
-export const querySpec = specOf(2);
+export const querySpec = specOf(2, listParameters);
+
+/** One in which each list uses something of `analysisParameters`, or sorts by its children. */
+export const analysisSpec = specOf(1, analysisParameters);

@@ -6,13 +6,14 @@ import { expectNaiveAnswer } from './expect-naive.js';
 import { runs as runsOf } from './runs.js';
 
 const kind = fc.constantFrom('Finding', ...any.KINDS);
-const step = fc.oneof(
-  { weight: 12, arbitrary: fc.record({ query: any.querySpec, namespace: any.namespace }) },
-  { weight: 1, arbitrary: fc.record({ kind, load: any.objects }) },
-  { weight: 2, arbitrary: fc.record({ kind, load: fc.tuple(any.object) }) },
-  { weight: 2, arbitrary: fc.record({ kind, remove: any.uuid }) },
-  { weight: 1, arbitrary: fc.constant({ reopen: true }) },
-);
+const stepWith = (query) =>
+  fc.oneof(
+    { weight: 12, arbitrary: fc.record({ query, namespace: any.namespace }) },
+    { weight: 1, arbitrary: fc.record({ kind, load: any.objects }) },
+    { weight: 2, arbitrary: fc.record({ kind, load: fc.tuple(any.object) }) },
+    { weight: 2, arbitrary: fc.record({ kind, remove: any.uuid }) },
+    { weight: 1, arbitrary: fc.constant({ reopen: true }) },
+  );
 
 /** Copies of the first Findings under new uuids. Most get a text and a time of their own. */
 function filler(findings, count) {
@@ -71,11 +72,17 @@ async function play(data, steps, { storage, reopen, limits, extraRows = 0 }) {
  *
  * - `storage()` gives a new, empty store for each run; without it the store is in memory.
  * - `reopen()`, if given, opens the latest of them again, and is called at random.
+ * - `specs` gives the queries.
  * - `limits` go to the engine; `extraRows` adds that many Findings, up to 100,000.
  * - A run has up to 40 steps. `shrink: false` reports a failure as found, for a slow store.
  */
-export function compareWithNaive({ runs = 20, shrink = true, ...options } = {}) {
-  const steps = fc.array(step, { maxLength: 40, size: 'max' });
+export function compareWithNaive({
+  runs = 20,
+  shrink = true,
+  specs = any.querySpec,
+  ...options
+} = {}) {
+  const steps = fc.array(stepWith(specs), { maxLength: 40, size: 'max' });
   const property = fc.asyncProperty(any.data, steps, (data, actions) =>
     play(data, actions, options),
   );

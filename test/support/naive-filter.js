@@ -1,41 +1,21 @@
 import { RE2JS } from 're2js';
+import { takeExpression, takeInstant } from './naive-expression.js';
+import { QUOTED, Text, WORD_END } from './naive-text.js';
+import { DURATION, durationOf, secondsOf } from './naive-times.js';
 import {
   byCodePoint,
   byNumber,
-  fractionOf,
+  byVersion,
   isEmptyMap,
   isIntegerText,
-  KEY,
-  keysOf,
-  reached,
+  isMap,
+  isNumeric,
   sign,
   timeOf,
   unquote,
   unquoted,
+  versionOf,
 } from './naive-values.js';
-
-const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
-const WORD_END = String.raw`(?![\p{L}\p{N}_@$-])`;
-const SECOND = 10n ** 9n;
-const UNITS = {
-  ns: 1n,
-  us: 1000n,
-  ms: 10n ** 6n,
-  s: SECOND,
-  m: 60n * SECOND,
-  h: 3600n * SECOND,
-  d: 86_400n * SECOND,
-  w: 604_800n * SECOND,
-};
-
-function durationOf(text) {
-  let total = 0n;
-  for (const [, number, unit] of text.matchAll(/([\d.]+)([a-z]+)/g)) {
-    const [over, under] = fractionOf(`0${number}`);
-    total += (over * UNITS[unit]) / under;
-  }
-  return text.startsWith('-') ? -total : total;
-}
 
 function bare(text) {
   const isNumber =
@@ -59,77 +39,106 @@ function compare(stored, { text, time, isNumber, boolean }) {
   return text === undefined ? undefined : byCodePoint(stored, text);
 }
 
+/** As `compare`, for two stored values. */
+function compareStored(a, b, isRange) {
+  if (isMap(a) || isMap(b)) return undefined;
+  if (typeof a === 'boolean' || typeof b === 'boolean') return a === b ? 'equal' : undefined;
+  const isNumber = (value) =>
+    isRange ? isNumeric(value) : typeof value === 'number' || isIntegerText(value);
+  if (isNumber(a) && isNumber(b)) return byNumber(unquoted(a), unquoted(b));
+  if (timeOf(a) !== undefined && timeOf(b) !== undefined) return sign(timeOf(a), timeOf(b));
+  if (typeof a === typeof b) return byCodePoint(a, b);
+  return String(a) === String(b) ? 'equal' : undefined;
+}
+
+const compareVersions = (a, b) => (versionOf(a) && versionOf(b) ? byVersion(a, b) : undefined);
+
 const OUTCOMES = { '==': [0, 'equal'], '<': [-1], '<=': [-1, 0], '>': [1], '>=': [1, 0] };
 
-/** A valid filter as a function of an object. `now` is in nanoseconds. */
-export function naiveFilter(source, now) {
-  let rest = source.trim();
-  const take = (pattern) => {
-    const [token] = new RegExp(`^(?:${pattern})`, 'isu').exec(rest) ?? [];
-    if (token !== undefined) rest = rest.slice(token.length).trimStart();
-    return token;
-  };
-  const word = (text) => take(`(?:${text})${WORD_END}`);
-  const list = (item, separator) => {
-    const items = [item()];
-    while (take(separator)) items.push(item());
-    return items;
-  };
+/**
+ * A valid filter, or a list of them, as a function of an object. `now` is in nanoseconds. For the
+ * `having` of a summary, `columns` are its columns.
+ */
+export function naiveFilter(source, now, columns) {
+  if (Array.isArray(source)) {
+    const tests = source.map((one) => naiveFilter(one, now));
+    return (object) => tests.every((test) => test(object));
+  }
+  const text = new Text(source);
+  const expression = () => takeExpression(text, { now, columns });
 
-  function value() {
-    const call = take(String.raw`(?:date|now)\s*\(`);
-    if (call) {
-      const argument = unquote(take('[^)]*').trim());
-      take('\\)');
-      return { time: /^d/i.test(call) ? timeOf(argument) : now + durationOf(argument) };
-    }
-    const quoted = take(QUOTED);
-    if (quoted === undefined) return bare(take(String.raw`[^\s,()[\]]+`));
-    return { text: unquote(quoted), time: timeOf(unquote(quoted)) };
+  function value(subject) {
+    const time = takeInstant(text, now);
+    if (time !== undefined) return { time };
+    const quoted = text.take(QUOTED);
+    if (quoted !== undefined) return { text: unquote(quoted), time: timeOf(unquote(quoted)) };
+    const duration = subject.arithmetic && text.word(DURATION);
+    return bare(duration ? String(secondsOf(durationOf(duration))) : text.literal());
   }
 
-  function values() {
-    if (!take('\\[')) return [value()];
-    const items = rest.startsWith(']') ? [] : list(value, ',');
-    take('\\]');
+  function values(subject) {
+    if (!text.take('\\[')) return [value(subject)];
+    const items = text.rest.startsWith(']') ? [] : text.list(() => value(subject));
+    text.take('\\]');
     return items;
+  }
+
+  function closed(inner) {
+    text.take('\\)');
+    return inner;
+  }
+
+  /** Tests one value that the subject reaches in an object. */
+  function comparison(subject, operator) {
+    const outcomes = OUTCOMES[operator] ?? OUTCOMES['=='];
+    const isRange = outcomes !== OUTCOMES['=='];
+    if (operator && text.take(String.raw`field\s*\(`)) {
+      const other = closed(expression());
+      const order = subject.versions || other.versions ? compareVersions : compareStored;
+      return (stored, object) =>
+        other.values(object).some((one) => outcomes.includes(order(stored, one, isRange)));
+    }
+    const literals = operator || !text.word('in|contains') ? [value(subject)] : values(subject);
+    const order = (stored, literal) =>
+      subject.versions
+        ? compareVersions(stored, literal.text)
+        : compare(isRange && literal.isNumber ? unquoted(stored) : stored, literal);
+    return (stored) => literals.some((literal) => outcomes.includes(order(stored, literal)));
   }
 
   function condition() {
-    const keys = keysOf(take(`${KEY}(?:\\.${KEY})*`));
-    const operator = take('[=!]=|[<>]=?');
-    const negated = operator === '!=' || word('not') !== undefined;
+    const subject = expression();
+    const operator = text.take('[=!]=|[<>]=?');
+    const negated = operator ? operator === '!=' : text.word('not') !== undefined;
     let holds;
-    if (!operator && word('exists')) holds = (stored) => !isEmptyMap(stored);
-    else if (!operator && word('matches')) {
-      const regex = RE2JS.compile(value().text);
+    if (!operator && text.word('exists')) holds = (stored) => !isEmptyMap(stored);
+    else if (!operator && text.take(String.raw`any\s*\(`)) holds = closed(filter());
+    else if (!operator && text.word('matches')) {
+      const regex = RE2JS.compile(text.literal());
       holds = (stored) => typeof stored === 'string' && regex.test(stored);
-    } else {
-      const literals = operator || !word('in|contains') ? [value()] : values();
-      const outcomes = OUTCOMES[operator] ?? OUTCOMES['=='];
-      const isRange = outcomes !== OUTCOMES['=='];
-      const seen = (stored, { isNumber }) => (isRange && isNumber ? unquoted(stored) : stored);
-      holds = (stored) =>
-        literals.some((literal) => outcomes.includes(compare(seen(stored, literal), literal)));
-    }
-    return (object) => reached(object, keys).some(holds) !== negated;
+    } else holds = comparison(subject, operator);
+    return (object) => subject.values(object).some((stored) => holds(stored, object)) !== negated;
   }
 
   function factor() {
-    const opening = take(String.raw`(?:not\s*)?\(`);
-    if (!opening) return condition();
-    const inner = filter();
-    take('\\)');
-    return opening === '(' ? inner : (object) => !inner(object);
+    if (text.take(String.raw`not\s*\(`)) {
+      const inner = closed(filter());
+      return (object) => !inner(object);
+    }
+    const { rest } = text;
+    try {
+      return condition();
+    } catch (error) {
+      text.rest = rest;
+      if (!text.take('\\(')) throw error;
+      return closed(filter());
+    }
   }
 
   function filter() {
-    const terms = list(() => list(factor, `and${WORD_END}`), `or${WORD_END}`);
+    const terms = text.list(() => text.list(factor, `and${WORD_END}`), `or${WORD_END}`);
     return (object) => terms.some((factors) => factors.every((test) => test(object)));
   }
 
-  if (rest === '') return () => true;
-  const test = filter();
-  if (rest !== '') throw new Error(`Not a filter: ${source}`);
-  return test;
+  return text.rest === '' ? () => true : text.end(filter());
 }

@@ -1,23 +1,19 @@
+import { bucketStart, FIRST, textOf } from './naive-times.js';
 import {
   byCodePoint,
-  bySortOrder,
-  declaredOrder,
   declaresList,
   exactSum,
-  isEmptyMap,
   isMap,
   isNumeric,
   itemsOf,
   jsonOf,
   keysOf,
-  midnight,
-  NS_PER_MS,
+  orderOf,
   reached,
   sign,
   timeOf,
+  uniqueValues,
 } from './naive-values.js';
-
-const distinct = (values) => [...new Map(values.map((value) => [jsonOf(value), value])).values()];
 
 function valueAt(value, keys) {
   if (keys.length === 0) return value;
@@ -27,9 +23,9 @@ function valueAt(value, keys) {
     : null;
 }
 
-function groupValues(kind, object, keys, unwind) {
+export function groupValues(kind, object, keys, unwind) {
   if (unwind) {
-    const values = distinct(reached(object, keys).filter((value) => !isEmptyMap(value)));
+    const values = uniqueValues(reached(object, keys), []);
     return values.length > 0 ? values : [null];
   }
   const value = valueAt(object, keys);
@@ -59,12 +55,7 @@ function aggregate(members, { aggregation_value_field: field, aggregation_operat
 function groupOf(kind, members, counted, options, uniques) {
   const uniqueAt = (path) => {
     const keys = keysOf(path);
-    const values = distinct(members.flatMap((object) => reached(object, keys))).filter(
-      (value) => !isEmptyMap(value),
-    );
-    return values.sort(
-      (a, b) => bySortOrder(a, b, declaredOrder(kind, keys)) || byCodePoint(jsonOf(a), jsonOf(b)),
-    );
+    return uniqueValues(reached(members, keys), orderOf(kind, { keys }));
   };
   const each = (name, paths, result) =>
     itemsOf(paths).length > 0 && {
@@ -81,7 +72,7 @@ function groupOf(kind, members, counted, options, uniques) {
   };
 }
 
-function gather(objects, keysFor) {
+export function gather(objects, keysFor) {
   const groups = new Map();
   for (const object of objects) {
     for (const key of new Set(keysFor(object)))
@@ -112,45 +103,24 @@ export function naiveGroups(kind, objects, group) {
   );
 }
 
-const MONTHS = { YEAR: 12, QUARTER: 3, MONTH: 1 };
-const SECONDS = {
-  WEEK: 604_800,
-  DAY: 86_400,
-  UNSPECIFIED: 86_400,
-  HOUR: 3600,
-  MINUTE: 60,
-  SECOND: 1,
-};
-
-const roundDown = (value, step) => value - (((value % step) + step) % step);
-const dateOf = (time) => new Date(Number(roundDown(time, NS_PER_MS) / NS_PER_MS));
-
-function bucketStart(time, unit, size) {
-  if (unit in MONTHS) {
-    const date = dateOf(time);
-    const months = (date.getUTCFullYear() - 2000) * 12 + date.getUTCMonth();
-    return midnight(2000, roundDown(months, MONTHS[unit] * size), 1);
-  }
-  const origin = midnight(2000, 0, unit === 'WEEK' ? 2 : 1);
-  return origin + roundDown(time - origin, BigInt(SECONDS[unit] * size) * 10n ** 9n);
-}
-
 export function naiveBuckets(kind, objects, options, uniques, now) {
-  const first = midnight(1, 0, 1);
-  const [start, end] = [timeOf(options.start_time) ?? first, timeOf(options.end_time) ?? now];
-  const unit = (options.interval || 'DAY').split('_').at(-1);
+  const [start, end] = [timeOf(options.start_time) ?? FIRST, timeOf(options.end_time) ?? now];
+  const unit = (options.interval || 'DAY')
+    .split('_')
+    .at(-1)
+    .toLowerCase()
+    .replace('unspecified', 'day');
   const startsFor = (object) =>
     itemsOf(options.aggregation_paths)
       .flatMap((path) => reached(object, keysOf(path)).map(timeOf))
       .filter((time) => time !== undefined && start <= time && time <= end)
-      .map((time) => bucketStart(time, unit, options.group_size || 1))
-      .map((time) => (time < first ? first : time));
+      .map((time) => bucketStart(time, unit, options.group_size || 1));
   const buckets = gather(objects, startsFor).sort(([a], [b]) => sign(a, b));
   return Object.fromEntries(
     buckets.map(([time, members], i) => {
       const counted =
         options.mode === 'sum' ? buckets.slice(0, i + 1).flatMap(([, all]) => all) : members;
-      const key = `"${dateOf(time).toISOString().replace('.000', '')}"`;
+      const key = `"${textOf(time)}"`;
       return [key, groupOf(kind, members, counted, options, uniques)];
     }),
   );

@@ -113,10 +113,31 @@ export function exactSum(numbers) {
   return Number(`${scaled * 5n ** 1074n}e-1074`);
 }
 
-/** The ascending order of scalars, where `undefined` is no value. */
-export function bySortOrder(a, b, declared) {
+/** A version's numeric parts and pre-release identifiers, if the value is one. */
+export function versionOf(value) {
+  const match = !isMap(value) && /^v?(\d+(?:\.\d+)*)(?:-([\w.-]+))?(?:\+[\w.-]+)?$/i.exec(value);
+  return match ? { parts: match[1].split('.'), early: match[2]?.split('.') } : undefined;
+}
+
+export function byVersion(a, b) {
+  const [x, y] = [a, b].map(versionOf);
+  const first = (p, q, compare) =>
+    (p.length > q.length ? p : q).map((_, i) => compare(p[i], q[i])).find(Boolean) ?? 0;
+  const byInteger = (p = 0, q = 0) => sign(BigInt(p), BigInt(q));
+  const rank = (word) => (word === undefined ? 0 : /^\d+$/.test(word) ? 1 : 2);
+  const byIdentifier = (p, q) => sign(rank(p), rank(q)) || (rank(p) === 1 ? byInteger : sign)(p, q);
+  return (
+    first(x.parts, y.parts, byInteger) ||
+    (x.early && y.early ? first(x.early, y.early, byIdentifier) : sign(!x.early, !y.early))
+  );
+}
+
+/** The ascending order of scalars, where `undefined` is no value. `order` is from `orderOf`. */
+export function bySortOrder(a, b, order) {
+  const declared = order === 'versions' ? [] : order;
   const classes = [
     [(value) => value === undefined, () => 0],
+    [() => order === 'versions', byVersion],
     [(value) => typeof value === 'boolean', sign],
     [isNumeric, (x, y) => byNumber(unquoted(x), unquoted(y))],
     [(value) => timeOf(value) !== undefined, (x, y) => sign(timeOf(x), timeOf(y))],
@@ -128,12 +149,36 @@ export function bySortOrder(a, b, declared) {
   return x - y || classes[x][1](a, b);
 }
 
+/** Sort order, in which no two distinct values tie. */
+export const byRank = (a, b, order) =>
+  bySortOrder(a, b, order) || byCodePoint(jsonOf(a ?? null), jsonOf(b ?? null));
+
+/** The distinct values other than `{}`, in order. */
+export const uniqueValues = (values, order) =>
+  [...new Map(values.map((value) => [jsonOf(value), value])).values()]
+    .filter((value) => !isEmptyMap(value))
+    .sort((a, b) => byRank(a, b, order));
+
+/** Compares rows by the least scalar of their values, or when descending by the greatest. */
+export function byKey(valuesOf, descending, order) {
+  const compare = (a, b) => (descending ? -1 : 1) * bySortOrder(a, b, order);
+  const keys = new Map();
+  const keyOf = (row) => {
+    if (!keys.has(row)) keys.set(row, scalarsAt(valuesOf(row), []).sort(compare)[0]);
+    return keys.get(row);
+  };
+  return (a, b) => compare(keyOf(a), keyOf(b));
+}
+
 export const LEVELS = ['UNSPECIFIED', 'CRITICAL', 'HIGH', 'MEDIUM', 'LOW'].map(
   (name) => `FINDING_LEVEL_${name}`,
 );
 
-export const declaredOrder = (kind, keys) =>
-  kind === 'Finding' && jsonOf(keys) === '["spec","level"]' ? LEVELS : [];
+/** How the values of a path or an expression sort: as versions, or with some texts in a declared order. */
+export function orderOf(kind, { keys, versions }) {
+  if (versions) return 'versions';
+  return kind === 'Finding' && jsonOf(keys) === '["spec","level"]' ? LEVELS : [];
+}
 
 export function declaresList(kind, keys) {
   const own = kind === 'Finding' ? ['spec.finding_categories', 'spec.finding_tags'] : [];

@@ -1,12 +1,14 @@
+import { cellOf, expressionsIn } from './naive-expression.js';
 import { naiveFilter } from './naive-filter.js';
-import { naiveBuckets, naiveGroups } from './naive-groups.js';
+import { groupValues, naiveBuckets, naiveGroups } from './naive-groups.js';
+import { measuresOf, naiveSummary } from './naive-summary.js';
 import {
   byCodePoint,
-  bySortOrder,
-  declaredOrder,
+  byKey,
   isMap,
   itemsOf,
   keysOf,
+  orderOf,
   scalarsAt,
   timeOf,
 } from './naive-values.js';
@@ -31,18 +33,26 @@ function inScope(object, kind, namespace, traverse) {
   );
 }
 
-function comparatorOf(kind, sort) {
-  const terms = itemsOf(sort?.path).map((item) => {
-    const [, path, word] = /^(.*?)(?:\s+(asc|desc))?$/is.exec(item);
-    const direction = /desc$/i.test(word ?? sort.order ?? '') ? -1 : 1;
-    const declared = declaredOrder(kind, keysOf(path));
-    const compare = (a, b) => direction * bySortOrder(a, b, declared);
-    const keys = new Map();
-    const keyOf = (object) => {
-      if (!keys.has(object)) keys.set(object, scalarsAt(object, keysOf(path)).sort(compare)[0]);
-      return keys.get(object);
-    };
-    return (a, b) => compare(keyOf(a), keyOf(b));
+/** What sorting by a reference reads of each parent: its count, or else its first measure. */
+function childrenKey({ spec, list, childrenOf }, now) {
+  const { count, total, summary } = spec.list_parameters;
+  if (count || total) return { values: (parent) => childrenOf(parent).length, order: [] };
+  const [first] = measuresOf(spec.kind, summary, now);
+  return {
+    values: (parent) =>
+      list.respond(childrenOf(parent)).summary_response.rows[0]?.[first.as] ?? null,
+    order: orderOf(spec.kind, first),
+  };
+}
+
+function comparatorOf(kind, sort, selected, references, now) {
+  const terms = expressionsIn(sort?.path, { now }).map((given) => {
+    const term = selected.find(({ as }) => as === given.as) ?? given;
+    const reference = references.find(({ key }) =>
+      [`meta.references.${key}`, `meta.references.${key}.count_response.count`].includes(given.as),
+    );
+    const { values, order = orderOf(kind, term) } = reference ? childrenKey(reference, now) : term;
+    return byKey(values, /desc$/i.test(given.direction ?? sort.order ?? ''), order);
   });
   return (a, b) =>
     terms.reduce((order, term) => order || term(a, b), 0) || byCodePoint(a.uuid, b.uuid);
@@ -75,6 +85,14 @@ function masked(object, mask) {
     : project(object, ['uuid', ...items].map(keysOf)).kept;
 }
 
+const rowOf = (kind, object, selected) =>
+  Object.fromEntries(
+    selected.map(({ as, keys, values }) => [
+      as,
+      keys ? groupValues(kind, object, keys)[0] : cellOf(values(object)),
+    ]),
+  );
+
 /** One list of a query, as functions of the objects that it is to consider. */
 function listOf(spec, world, inheritedTraverse) {
   const { kind } = spec;
@@ -97,7 +115,7 @@ function listOf(spec, world, inheritedTraverse) {
         .map(({ child }) => child);
     };
     const key = reference.query_spec.return_as || reference.query_spec.kind;
-    return { key, list, childrenOf, keep: reference.keep };
+    return { key, spec: reference.query_spec, list, childrenOf, keep: reference.keep };
   });
   const { ci_run_uuid: run } = parameters;
   const matches = scope
@@ -108,10 +126,12 @@ function listOf(spec, world, inheritedTraverse) {
         ({ keep, childrenOf }) => !keep || childrenOf(object).length > 0 === (keep === 'matched'),
       ),
     );
-  const compare = comparatorOf(kind, parameters.sort);
+  const selected = expressionsIn(parameters.select, world);
+  const compare = comparatorOf(kind, parameters.sort, selected, references, world.now);
 
   function present(object) {
-    const shown = masked(object, parameters.mask);
+    const shown =
+      selected.length > 0 ? rowOf(kind, object, selected) : masked(object, parameters.mask);
     if (references.length === 0) return shown;
     const results = references.map(({ key, list, childrenOf }) => [
       key,
@@ -142,16 +162,19 @@ function listOf(spec, world, inheritedTraverse) {
   }
 
   function respond(objects) {
-    const { count, group, group_by_time: byTime } = parameters;
+    const { count, total, summary, group, group_by_time: byTime } = parameters;
     let groups;
     if (itemsOf(group?.aggregation_paths).length > 0) groups = naiveGroups(kind, objects, group);
     if (itemsOf(byTime?.aggregation_paths).length > 0)
       groups = naiveBuckets(kind, objects, byTime, group ?? {}, world.now);
     return {
       '@type': `type.googleapis.com/trommel.v1.${KINDS[kind].list}`,
-      ...(count && { count_response: { count: objects.length } }),
+      ...((count || total) && { count_response: { count: objects.length } }),
       ...(groups && { group_response: { groups } }),
-      ...(!count && !groups && { list: page(objects) }),
+      ...(summary && {
+        summary_response: { rows: naiveSummary(kind, objects, summary, world.now) },
+      }),
+      ...(!count && !groups && !summary && { list: page(objects) }),
     };
   }
 

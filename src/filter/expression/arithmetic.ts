@@ -36,7 +36,10 @@ function shifted(instant: Instant, seconds: number): Value | undefined {
 
 function secondsBetween(later: Instant, earlier: Instant): number {
   const [ms, ns] = [later.ms - earlier.ms, later.ns - earlier.ns];
-  return ns === 0 ? ms / 1000 : (ms * 1e6 + ns) / 1e9;
+  const nanoseconds = ms * 1e6 + ns;
+  if (Number.isSafeInteger(nanoseconds)) return nanoseconds / 1e9;
+  // Past 104 days a double rounds the nanoseconds, so whole seconds are kept apart from them.
+  return Math.trunc(ms / 1000) + ((ms % 1000) * 1e6 + ns) / 1e9;
 }
 
 /** The result of one operation, or nothing where it has none. */

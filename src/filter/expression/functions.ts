@@ -44,7 +44,12 @@ function version(value: Value): Value | undefined {
 
 const split: ValueFunction['prepare'] = (options) => {
   const separator = options.next('a separator such as ","', (text) => text || undefined);
-  return ofText((text) => text.split(separator).flatMap((piece) => piece.trim() || []));
+  return ofText((text) =>
+    text
+      .split(separator)
+      .map((piece) => piece.trim())
+      .filter(Boolean),
+  );
 };
 
 const extract: ValueFunction['prepare'] = (options) => {
@@ -54,14 +59,19 @@ const extract: ValueFunction['prepare'] = (options) => {
 
 const bin: ValueFunction['prepare'] = (options) => {
   const width = options.number('a width above 0', (number) => number > 0);
-  // Rounding to 15 digits makes three tenths 0.3, and not 0.30000000000000004.
-  const multiple = Number.isInteger(width)
-    ? (count: number) => count * width
-    : (count: number) => Number((count * width).toPrecision(15));
+  // Rounding to the width's own decimals makes three tenths 0.3, and not 0.30000000000000004.
+  const [digits, exponent] = width.toExponential().split('e');
+  const decimals = digits!.replace('.', '').length - 1 - Number(exponent);
+  const multiple =
+    decimals <= 0 || decimals > 100
+      ? (count: number) => count * width
+      : (count: number) => Number((count * width).toFixed(decimals));
   return (value) => {
     const number = asNumber(value);
     if (number === undefined) return undefined;
     const nearest = Math.round(number / width);
+    // Multiples that lie closer together than doubles do leave a number as it is.
+    if (!Number.isSafeInteger(nearest)) return number;
     const start = multiple(multiple(nearest) > number ? nearest - 1 : nearest) + 0;
     return Number.isFinite(start) ? start : undefined;
   };

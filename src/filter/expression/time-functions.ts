@@ -6,7 +6,7 @@ import {
   type Buckets,
 } from '../../value/buckets.js';
 import { addDuration, parseDuration } from '../../value/duration.js';
-import { DAY_MS, type Instant } from '../../value/time.js';
+import { DAY_MS, FIRST_MS, type Instant } from '../../value/time.js';
 import { DATE_ORDERS, readTime } from '../../value/written.js';
 import type { Options } from './options.js';
 import { asInstant, asNumber, asReached, timeValue, type Value } from './value.js';
@@ -69,7 +69,9 @@ export function bucket(options: Options): Mapper {
     const start = buckets.startOf(buckets.indexOf(ms + offset));
     // An hour that the clocks repeat is two buckets, but the day that holds it is one.
     const sameOffset = short && zone.offsetAt(start - offset) === offset;
-    return timeValue({ ms: sameOffset ? start - offset : zone.utcOf(start), ns: 0 });
+    const utc = sameOffset ? start - offset : zone.utcOf(start);
+    // No bucket starts before the year 1, whatever a zone's clocks showed then.
+    return timeValue({ ms: utc < FIRST_MS || utc > ms ? FIRST_MS : utc, ns: 0 });
   };
 }
 
