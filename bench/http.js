@@ -5,8 +5,9 @@ import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { createEngine } from 'trommel';
 import { createHandler, createKey, createServer } from 'trommel/http';
+import { findings } from 'trommel/testing';
 import { agree, median, progress, table, targets, timed } from './harness.js';
-import { LITERALS, loadWorkload, NAMESPACE, parsedFindings, QUERIES } from './workload.js';
+import { LITERALS, loadWorkload, NAMESPACE, QUERIES } from './workload.js';
 
 const BASE = `/v1/namespaces/${NAMESPACE}`;
 const MiB = 2 ** 20;
@@ -16,9 +17,14 @@ async function urlOf(server) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** As an import gives them. */
+function* textsOf(rows) {
+  for (const finding of findings(rows)) yield JSON.stringify(finding);
+}
+
 async function startApi(rows, limits) {
   const engine = await createEngine({ limits });
-  const acme = await loadWorkload(engine, parsedFindings(rows));
+  const acme = await loadWorkload(engine, textsOf(rows));
   const server = createServer(await createHandler(engine)).listen(0, '127.0.0.1');
   const url = await urlOf(server);
   const body = JSON.stringify(await createKey(engine, { namespace: NAMESPACE }));
@@ -75,7 +81,7 @@ async function pages(generator, { acme, target }, seconds) {
       ['Trommel, token checked', ours],
     ],
   );
-  return { name: 'A filtered page, to bare Hono', value: ours / theirs, atLeast: 0.5 };
+  return { name: 'A filtered page, to bare Hono', value: ours / theirs, atLeast: 1 };
 }
 
 /** Heavier than any of the ten: a regex that no index helps, and a response of many megabytes. */

@@ -11,6 +11,7 @@ const SUITES = [
   'writes',
   'rules',
   'stores',
+  'first-answer',
   'http',
   'files',
   'event-files',

@@ -1,25 +1,16 @@
 // SQLite and LMDB: warm queries, bulk loads, a new process, and five times the rows in a small heap.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import Database from 'better-sqlite3';
 import { open as openLmdb } from 'lmdb';
 import { createEngine } from 'trommel';
+import { openFiles } from 'trommel/files';
 import { lmdb } from 'trommel/lmdb';
 import { sqlite } from 'trommel/sqlite';
-import {
-  agree,
-  geomean,
-  measure,
-  median,
-  progress,
-  settle,
-  table,
-  targets,
-  timed,
-} from './harness.js';
+import { agree, geomean, measure, progress, race, settle, table, targets } from './harness.js';
 import { jsonbPeer } from './jsonb-peer.js';
 import { mingoPeer } from './peers.js';
 import { run } from './warm.js';
@@ -72,26 +63,28 @@ const PLAIN_LOADS = {
   },
 };
 
-/** The seconds that a plain load and the engine's take. The engine's store stays at `path`. */
-async function bulkLoad(type, path, findings, rounds) {
+/** The seconds of a plain load, an import of `file` and a load of objects. The last store stays at `path`. */
+async function bulkLoad(type, path, findings, file, budgetMs) {
   progress(`loading ${type}`);
+  const withEngine = (load) => async (at) => {
+    const engine = await createEngine({ storage: STORES[type](at) });
+    await load(engine);
+    await engine.close();
+  };
   const loads = [
-    PLAIN_LOADS[type],
-    async () => {
-      const engine = await createEngine({ storage: STORES[type](path) });
-      await loadWorkload(engine, findings);
-      await engine.close();
-    },
+    (at) => PLAIN_LOADS[type](at, findings),
+    withEngine(async (engine) => (await openFiles(file, { kind: 'Finding' })).load(engine)),
+    withEngine((engine) => loadWorkload(engine, findings)),
   ];
-  const seconds = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    for (const [i, load] of loads.entries()) {
-      rmSync(path, { recursive: true, force: true });
-      await settle();
-      seconds[i].push((await timed(() => load(path, findings))).ms / 1000);
-    }
-  }
-  return seconds.map(median);
+  const folder = mkdtempSync(`${path}-`);
+  let runs = 0;
+  const last = [];
+  const sides = loads.map((load, i) => () => load((last[i] = join(folder, `${runs++}`))));
+  await settle();
+  const records = await race([undefined], sides, budgetMs);
+  renameSync(last.at(-1), path);
+  rmSync(folder, { recursive: true });
+  return records.map(({ ms }) => ms / 1000);
 }
 
 const briefly = (literals, work) => measure(literals, work, 300);
@@ -148,23 +141,20 @@ async function compare(folder, rows, quick) {
   sql.close();
   const few = LITERALS.slice(0, quick ? 1 : 2);
   const mingo = await run('mingo', mingoPeer(findings), few, expected, briefly);
+  const file = writeExport(folder, rows);
   const loads = [];
   for (const type of TYPES)
-    loads.push(await bulkLoad(type, join(folder, type), findings, quick ? 1 : 2));
+    loads.push(await bulkLoad(type, join(folder, type), findings, file, quick ? 0 : 15_000));
   // A heap full of the peers' objects would slow the stores' collections of garbage.
   findings.length = 0;
-  const parsing = await newProcess(
-    'parsing',
-    countByParsing(writeExport(folder, rows)),
-    few,
-    expected,
-  );
+  const parsing = await newProcess('parsing', countByParsing(file), few, expected);
   const stores = [];
   for (const [i, type] of TYPES.entries()) {
     const path = join(folder, type);
     const ms = await warm(type, path, expected);
     const start = await newProcess(type, countByCommand(type, path), LITERALS, expected);
-    stores.push({ type, ms, start, plainLoad: loads[i][0], load: loads[i][1] });
+    const [plainLoad, imported, load] = loads[i];
+    stores.push({ type, ms, start, plainLoad, imported, load });
   }
   return { jsonb, mingo, parsing, stores };
 }
@@ -183,6 +173,7 @@ export default async function ({ rows, quick }) {
     ['', ...TYPES],
     [
       ['Load', ...each('load')],
+      ['Import', ...each('imported')],
       ['Plain inserts', ...each('plainLoad')],
       ['A count in a new process', ...each('start')],
       ['The same by parsing the export', ...TYPES.map(() => parsing)],
@@ -191,10 +182,15 @@ export default async function ({ rows, quick }) {
   const megabytes = quick ? [] : await inSmallHeap(mkdtempSync(join(folder, 'large-')), rows * 5);
   const large = `heap and buffers at ${(rows * 5).toLocaleString('en')} rows`;
   targets([
-    ...stores.flatMap(({ type, ms, load, plainLoad, start }) => [
+    ...stores.flatMap(({ type, ms, load, imported, plainLoad, start }) => [
       { name: `${type}: warm, against JSONB`, value: geomean(jsonb) / geomean(ms), atLeast: 10 },
       { name: `${type}: warm, against mingo`, value: geomean(mingo) / geomean(ms), atLeast: 100 },
       { name: `${type}: load, against plain inserts`, value: plainLoad / load, atLeast: 0.6 },
+      {
+        name: `${type}: import, against plain inserts`,
+        value: plainLoad / imported,
+        atLeast: 0.85,
+      },
       { name: `${type}: new process, against parsing`, value: parsing / start, atLeast: 5 },
     ]),
     ...megabytes.map((value, i) => ({

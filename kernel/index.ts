@@ -69,8 +69,8 @@ export function findLines(): void {
   }
 }
 
-export function walk(): void {
-  walkRows(text.start, extents.start, extents.length / 8, unsure);
+export function walk(regularOnly: bool): void {
+  walkRows(text.start, extents.start, extents.length / 8, unsure, regularOnly);
 }
 
 export function intern(table: Table, remembers: bool): void {

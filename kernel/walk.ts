@@ -25,6 +25,8 @@ const DEEPEST = 64;
 /** A record for each row of the block. */
 export const records = new Buffer();
 let record: usize = 0;
+/** Whether the row has a line break or a tab, or a number that a store may not keep as it is written. */
+let isIrregular = false;
 
 // @inline
 export function byteAt(at: usize): i32 {
@@ -43,6 +45,7 @@ function isHex(byte: i32): bool {
 function pastSomeSpace(at: usize): usize {
   for (let byte = byteAt(at); byte <= 0x20; byte = byteAt(++at)) {
     if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) break;
+    if (byte !== 0x20) isIrregular = true;
   }
   return at;
 }
@@ -108,10 +111,19 @@ function pastDigits(at: usize): usize {
 }
 
 function pastNumber(at: usize): usize {
-  if (byteAt(at) === Byte.MINUS) at++;
-  at = byteAt(at) === Byte.ZERO ? at + 1 : pastDigits(at);
+  const isNegative = byteAt(at) === Byte.MINUS;
+  if (isNegative) at++;
+  const start = at;
+  const first = byteAt(at);
+  at = first === Byte.ZERO ? at + 1 : pastDigits(at);
+  // An integer from 9e15 on may not survive a double, and -0 becomes 0.
+  if (at - start >= (first === 0x39 ? 16 : 17)) isIrregular = true;
+  if (isNegative && first === Byte.ZERO) {
+    if (byteAt(at) !== Byte.POINT || byteAt(at + 1) === Byte.ZERO) isIrregular = true;
+  }
   if (byteAt(at) === Byte.POINT) at = pastDigits(at + 1);
   if ((byteAt(at) | 0x20) !== 0x65) return at;
+  isIrregular = true;
   const sign = byteAt(at + 1);
   return pastDigits(sign === Byte.PLUS || sign === Byte.MINUS ? at + 2 : at + 1);
 }
@@ -196,12 +208,20 @@ function isPlainRow(start: usize, end: usize): bool {
 }
 
 /** Walks the rows whose starts and ends in `text` are at `extents`, and lists the unsure in `unsure`. */
-export function walkRows(text: usize, extents: usize, count: u32, unsure: Buffer): void {
+export function walkRows(
+  text: usize,
+  extents: usize,
+  count: u32,
+  unsure: Buffer,
+  regularOnly: bool,
+): void {
   record = records.reset(count * recordBytes);
   memory.fill(record, 0, records.length);
   unsure.reset(0);
   for (let row: u32 = 0; row < count; row++, extents += 8, record += recordBytes) {
-    if (isPlainRow(text + load<u32>(extents), text + load<u32>(extents, 4))) store<u32>(record, 1);
+    isIrregular = false;
+    const isPlain = isPlainRow(text + load<u32>(extents), text + load<u32>(extents, 4));
+    if (isPlain && !(regularOnly && isIrregular)) store<u32>(record, 1);
     else store<u32>(unsure.extend(4), row);
   }
 }

@@ -101,13 +101,25 @@ export class DiskSnapshot implements Snapshot {
     });
   }
 
-  read(_collection: string, versions: ArrayLike<number>, bytes = Infinity): JsonObject[] {
+  read(collection: string, versions: ArrayLike<number>, bytes = Infinity): JsonObject[] {
+    return withStoreErrors(() =>
+      this.readJson(collection, versions, bytes).map((json) => JSON.parse(json) as JsonObject),
+    );
+  }
+
+  readJson(_collection: string, versions: ArrayLike<number>, bytes = Infinity): string[] {
     return withStoreErrors(() =>
       this.#view.texts(versions, bytes).map((json, index) => {
         if (json === undefined) throw lost(versions[index]!);
-        return JSON.parse(json) as JsonObject;
+        // What is passed on is not parsed, so text that is cut short is caught here.
+        if (!json.startsWith('{') || !json.endsWith('}')) JSON.parse(json);
+        return json;
       }),
     );
+  }
+
+  keys(_collection: string, versions: ArrayLike<number>): string[] {
+    return withStoreErrors(() => Array.from(versions, (version) => this.#stored(version)[0]));
   }
 
   lines(_collection: string, versions: ArrayLike<number>): Uint8Array | undefined {
@@ -143,9 +155,14 @@ export class DiskSnapshot implements Snapshot {
     return number;
   }
 
-  #record(version: number): StoredRecord {
+  #stored(version: number): [key: string, json: string] {
     const record = this.#view.record(version);
     if (!record) throw lost(version);
-    return { key: unescaped(record[0]), version, value: JSON.parse(record[1]) as JsonObject };
+    return [unescaped(record[0]), record[1]];
+  }
+
+  #record(version: number): StoredRecord {
+    const [key, json] = this.#stored(version);
+    return { key, version, value: JSON.parse(json) as JsonObject };
   }
 }

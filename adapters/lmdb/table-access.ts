@@ -92,7 +92,7 @@ export class TableAccess implements TableView, TableWriter {
       if (!record) return undefined;
       let start = 0;
       while (start < record.length && record[start++] !== Byte.NEWLINE);
-      lines.add(record, start, record.length);
+      lines.write(record, start, record.length).endLine();
     }
     return lines.take();
   }

@@ -52,8 +52,10 @@ export function withFieldRules(
   const reason = 'It reads a path that is hidden from the caller, or one that leads to it.';
 
   return {
-    async open(plan, run) {
-      if (!hidesAny(plan)) return inner.open(plan, run);
+    async open(plan, given) {
+      if (!hidesAny(plan)) return inner.open(plan, given);
+      // Nothing can be stripped from text.
+      const run = { ...given, asText: false };
       if (readsHidden(plan)) return stream.open(plan, run);
       const reader = await inner.open(plan, run);
       return {

@@ -1,62 +1,49 @@
 import { Code, invalid, textOfError, TrommelError } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { Pace } from '../pace.js';
-import { BATCH_BYTES, commitInParts } from '../storage/batches.js';
-import { isObject, type JsonObject } from '../value/json.js';
-import { namespaceOf } from '../value/namespace.js';
+import { IN_BATCHES, TextRows, type BatchedRows } from '../json/text-rows.js';
+import { LineWriter } from '../storage/line-writer.js';
+import { commitInParts } from '../storage/batches.js';
+import type { JsonObject } from '../value/json.js';
 import { shown } from '../wording.js';
-import { Admission } from './admit.js';
+import { BatchMaker, type LoadBatch, type LoadRow } from './load-batch.js';
 import type { LoadOptions } from './api.js';
 import { abortable } from './call-options.js';
 import type { Context } from './context.js';
 import { changesOf, updateClaims } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
-import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
+import { checkNamespace } from './names.js';
 import { adoptNamespaceRecord, isNamespaceKind, markNamespaceUsed } from './namespaces.js';
 import type { RunTransaction } from './transactor.js';
 import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
 
-/** Few enough that a batch is garbage before it leaves the young generation of the heap. */
-const BATCH_ROWS = 2048;
 /** How many rows are processed between checks of the clock. */
 const STRIDE = 64;
+const GATHERED_ROWS = 256;
+/** It has no UTF-8, so only a parse keeps it. */
+const LONE_SURROGATE = /\p{Cs}/u;
 
-const isAbsent = (value: unknown): boolean => value === undefined || value === null || value === '';
+/** Rows that were given as strings, gathered to be checked together. */
+class Gathered {
+  readonly #lines = new LineWriter();
+  #extents: number[] = [];
 
-/** A whole object or, for a store that keeps text, its uuid and its JSON. */
-type LoadRow = JsonObject | [uuid: string, json: string];
-
-/** The rows of one commit. */
-class LoadBatch {
-  readonly rows: LoadRow[] = [];
-  readonly namespaces = new Set<string>();
-  bytes = 0;
-
-  get full(): boolean {
-    return this.rows.length >= BATCH_ROWS || this.bytes >= BATCH_BYTES;
+  /** Gives whether they are now enough. */
+  add(text: string): boolean {
+    this.#extents.push(this.#lines.length, this.#lines.writeText(text).length);
+    this.#lines.endLine();
+    return this.#extents.length >= 2 * GATHERED_ROWS || this.#lines.full;
   }
-}
 
-/** Where a row goes that names no namespace. A Tenant's record lives in its own. */
-function homeOf(context: Context, kind: Kind, row: JsonObject, usual: string): string {
-  const tenant = kind.kind === 'Tenant' && isNamespaceKind(context, kind.kind);
-  const name = tenant && isObject(row.meta) ? row.meta.name : undefined;
-  return isUsableNamespace(name) && !name.includes('.') ? name : usual;
-}
+  get isEmpty(): boolean {
+    return this.#extents.length === 0;
+  }
 
-/** Gives a row the uuid and the namespace that it lacks. */
-function complete(context: Context, kind: Kind, row: JsonObject, usual: string): JsonObject {
-  const tenant = row.tenant_meta ?? {};
-  if (!isObject(tenant)) {
-    const message = `tenant_meta must be an object, not ${shown(tenant)}.`;
-    throw invalid('INVALID_OBJECT', message, { field: 'tenant_meta' });
+  take(): TextRows {
+    const rows = new TextRows(this.#lines.take());
+    rows.extents.push(...this.#extents.splice(0));
+    return rows;
   }
-  if (isAbsent(row.uuid)) row.uuid = context.newUuid(context.now());
-  else checkKey(row.uuid);
-  if (isAbsent(tenant.namespace)) {
-    row.tenant_meta = { ...tenant, namespace: homeOf(context, kind, row, usual) };
-  }
-  return row;
 }
 
 async function write(
@@ -70,7 +57,7 @@ async function write(
   const changes = kind.unique ? await changesOf(writeSet, kind, rows as JsonObject[]) : [];
   for (const row of rows) {
     if (Array.isArray(row)) {
-      writeSet.putJson(kind.kind, ...row);
+      writeSet.putText(kind.kind, ...row);
       continue;
     }
     if (named) await adoptNamespaceRecord(context, writeSet, kind.kind, row);
@@ -123,26 +110,57 @@ export async function load(
   const usual = checkNamespace(given.raw('namespace') ?? 'default');
   checkIterable(rows);
   const pace = new Pace(options?.signal);
-  const admission = new Admission(context.limits);
-  // Serialising a row at once isolates it from the caller, and costs less than a copy.
-  const plain = !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0 && !kind.unique;
-  const asJson = plain && context.database.takesJson;
-  let batch = new LoadBatch();
+  const maker = new BatchMaker(context, kind, usual);
+  const gathered = new Gathered();
   let stored = 0;
   let taken = 0;
   let committing: Promise<void> | undefined;
 
-  /** Adds a row. Returns whether it is time to commit or to yield. */
-  function add(next: unknown): boolean {
-    const row = complete(context, kind, admission.row(next, asJson), usual);
-    const namespace = namespaceOf(row);
-    if (namespace === undefined || !batch.namespaces.has(namespace)) {
-      const named = (row.tenant_meta as JsonObject).namespace;
-      batch.namespaces.add(checkNamespace(named, 'tenant_meta.namespace'));
+  /** Counts a row. Returns whether it is time to commit or to yield. */
+  const counted = (): boolean => ++taken % STRIDE === 0 || maker.batch.full;
+
+  /** Adds a row. Gives a promise if there is more to do before the next. */
+  function add(row: unknown): Promise<void> | undefined {
+    if (typeof row === 'string' && maker.passesText && !LONE_SURROGATE.test(row)) {
+      return gathered.add(row) ? addGathered() : undefined;
     }
-    batch.bytes += admission.units;
-    batch.rows.push(asJson ? [row.uuid as string, JSON.stringify(row)] : row);
-    return ++taken % STRIDE === 0 || batch.full;
+    if (!gathered.isEmpty) return addGathered().then(() => add(row));
+    maker.add(row);
+    return counted() ? pause() : undefined;
+  }
+
+  async function addGathered(): Promise<void> {
+    if (!gathered.isEmpty) await addTexts(gathered.take());
+  }
+
+  async function addTexts(texts: TextRows): Promise<void> {
+    const heads = maker.check(texts);
+    for (let row = 0; row < texts.length; row++) {
+      maker.addText(texts, row, heads[row]);
+      if (counted()) await pause();
+    }
+  }
+
+  async function addAll(some: Iterable<unknown>): Promise<void> {
+    // `for await` would spend a promise on every row of an array or a generator.
+    for (const row of some) {
+      const more = add(row);
+      if (more) await more;
+    }
+  }
+
+  async function addEvery(): Promise<void> {
+    if (IN_BATCHES in rows) {
+      for await (const some of (rows as BatchedRows)[IN_BATCHES]()) {
+        await (some instanceof TextRows ? addTexts(some) : addAll(some));
+        await pace.rest();
+      }
+    } else if (Symbol.asyncIterator in rows) {
+      for await (const row of rows) {
+        const more = pace.signal?.aborted ? pace.rest() : add(row);
+        if (more) await more;
+      }
+    } else await addAll(rows);
   }
 
   const commit = (sent: LoadBatch): Promise<void> =>
@@ -159,24 +177,21 @@ export async function load(
   /** One commit is under way while the next batch fills, since some stores write on another thread. */
   async function send(): Promise<void> {
     await committing;
-    committing = commit(batch);
+    committing = commit(maker.take());
     // Its failure is reported where it is next awaited.
     committing.catch(() => undefined);
-    batch = new LoadBatch();
   }
 
   async function pause(): Promise<void> {
     await pace.rest();
-    if (batch.full) await send();
+    if (maker.batch.full) await send();
   }
 
   try {
-    // `for await` would spend a promise on every row of an array or a generator.
-    if (Symbol.asyncIterator in rows) {
-      for await (const row of rows) if (add(row) || pace.signal?.aborted) await pause();
-    } else for (const row of rows) if (add(row)) await pause();
+    // If the iterable fails, the rows that it gave before are checked and counted first.
+    await addEvery().finally(addGathered);
     await pace.rest();
-    if (batch.rows.length > 0) await send();
+    if (maker.batch.rows.length > 0) await send();
   } catch (error) {
     // A failed commit happened earlier, so it is reported first.
     await committing;

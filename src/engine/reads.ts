@@ -1,6 +1,7 @@
 import { invalid } from '../errors.js';
 import { withFallback } from '../executors/stream/fallback.js';
 import type { Explanation } from '../explain/explanation.js';
+import { AS_TEXT } from '../json/json-text.js';
 import { Pace } from '../pace.js';
 import type { PlanContext } from '../plan/context.js';
 import type { Executor } from '../plan/executor.js';
@@ -47,8 +48,18 @@ export function reads(context: Context, access: Access, namespace: string | unde
 
   const executor = executorFor(context, access);
 
-  const answer = (plan: Plan, options: ReadOptions | undefined): Promise<ListResponse> =>
-    respond(plan, executor, { limits, signal: options?.signal, borrow: options?.borrow });
+  function answer(
+    plan: Plan,
+    options: (ReadOptions & { [AS_TEXT]?: unknown }) | undefined,
+  ): Promise<ListResponse> {
+    const asText = options?.[AS_TEXT] === untyped.list;
+    return respond(plan, executor, {
+      limits,
+      signal: options?.signal,
+      borrow: options?.borrow,
+      asText,
+    });
+  }
 
   async function explained(plan: Plan, options: ReadOptions | undefined): Promise<Explanation> {
     const { explain } = await import('../explain/explain.js');

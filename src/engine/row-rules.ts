@@ -7,6 +7,9 @@ import { cursorGone, type Executor } from '../plan/executor.js';
 import { everyMatchOf, type Plan, type ReferencePlan } from '../plan/plan.js';
 import type { Access } from './access.js';
 
+/** Whether a rule reaches the same objects at any time, so that they can have columns of their own. */
+const isSteady = (rule: Filter): boolean => !JSON.stringify(rule).includes('"kind":"now"');
+
 /**
  * An executor that leaves out the objects which a caller's rules do not reach. A filter in the plan
  * would not apply to the extra queries that `explain` runs for its hints.
@@ -26,7 +29,9 @@ export function withRowRules(inner: Executor, access: Access, kinds: Catalogue):
       const references = plan.references.map(ruledReference);
       const same = !rule && references.every((each, i) => each === plan.references[i]);
       const filter = rule ? allOf([rule, plan.filter]) : plan.filter;
-      ruled.set(plan, same ? plan : { ...plan, filter, references });
+      const scope =
+        rule && plan.scope && isSteady(rule) ? { ...plan.scope, only: rule } : plan.scope;
+      ruled.set(plan, same ? plan : { ...plan, scope, filter, references });
     }
     return ruled.get(plan)!;
   }

@@ -1,6 +1,7 @@
 import type { Database } from '../executors/columns/database.js';
 import { Pace } from '../pace.js';
 import type { Write } from '../storage/store.js';
+import { objectOf, type TextRow } from '../storage/text-row.js';
 import type { JsonObject } from '../value/json.js';
 import type { KeyLocks } from './key-locks.js';
 
@@ -23,6 +24,21 @@ class JsonRecord implements PendingRecord {
 
   get value(): JsonObject {
     return JSON.parse(this.json) as JsonObject;
+  }
+}
+
+/** The same, for a store that holds text in memory. */
+class TextRecord implements PendingRecord {
+  readonly written = true;
+
+  constructor(
+    readonly collection: string,
+    readonly key: string,
+    readonly text: TextRow,
+  ) {}
+
+  get value(): JsonObject {
+    return objectOf(this.text);
   }
 }
 
@@ -90,9 +106,13 @@ export class WriteSet {
     entries.set(key, { collection, key, value, expect: earlier?.expect, written: true });
   }
 
-  /** For a load into a store that `takesJson`: writes a record that this write set does not read. */
-  putJson(collection: string, key: string, json: string): void {
-    this.#of(collection).set(key, new JsonRecord(collection, key, json));
+  /** For a load into a store that keeps text: writes a record that this write set does not read. */
+  putText(collection: string, key: string, text: string | TextRow): void {
+    const record =
+      typeof text === 'string'
+        ? new JsonRecord(collection, key, text)
+        : new TextRecord(collection, key, text);
+    this.#of(collection).set(key, record);
   }
 
   /**

@@ -143,7 +143,9 @@ export class OpenFiles implements Files {
     // File names and CSV cells are read by the kinds of the engine that will hold the rows.
     const planner = new Planner({ kinds: engine.kinds, kind: this.#options.kind });
     const source = this.#source(planner.kind, true, planner);
-    return loadRows(this.#stream(source.batches(undefined, new Pace(signal))), engine, {
+    const pace = new Pace(signal);
+    const rows = source.rowsToLoad?.(pace) ?? source.batches(undefined, pace);
+    return loadRows(this.#stream(rows), engine, {
       ...options,
       namespace,
       signal,

@@ -1,7 +1,8 @@
 import type { Engine } from '../engine/api.js';
 import { invalid, TrommelError } from '../errors.js';
+import { IN_BATCHES, TextRows, type BatchedRows } from '../json/text-rows.js';
 import type { JsonObject } from '../value/json.js';
-import type { FileRows } from './scan/file-source.js';
+import type { LoadRows } from './scan/file-source.js';
 
 export interface LoadFilesOptions {
   /** For rows that name none. The default is the files' `namespace`, else the engine's. */
@@ -19,21 +20,23 @@ export interface LoadedFiles {
   readonly leftOut: Record<string, number>;
 }
 
+type Rows = LoadRows['rows'];
+
 /** One `engine.load` that is fed batch by batch, so that one pass can load interleaved kinds. */
-class Feed {
+class Feed implements BatchedRows {
   readonly stored: Promise<number>;
-  #give!: (rows: readonly JsonObject[] | undefined) => void;
+  #give!: (rows: Rows | undefined) => void;
   #fail!: (error: unknown) => void;
   #taken!: (failure?: Promise<unknown>) => void;
   #next = this.#expect();
 
   constructor(load: (rows: AsyncIterable<JsonObject>) => Promise<number>) {
-    this.stored = load(this.#rows());
+    this.stored = load(this);
     this.stored.catch(() => this.#taken(this.stored));
   }
 
   /** Settles when the engine has taken the rows, or has failed. */
-  push(rows: readonly JsonObject[]): Promise<unknown> {
+  push(rows: Rows): Promise<unknown> {
     this.#give(rows);
     return new Promise((resolve) => (this.#taken = resolve));
   }
@@ -49,13 +52,18 @@ class Feed {
     return this.stored.catch(() => {});
   }
 
-  #expect(): Promise<readonly JsonObject[] | undefined> {
+  #expect(): Promise<Rows | undefined> {
     return new Promise((resolve, reject) => ([this.#give, this.#fail] = [resolve, reject]));
   }
 
-  async *#rows(): AsyncGenerator<JsonObject> {
+  async *[Symbol.asyncIterator](): AsyncGenerator<JsonObject> {
+    for await (const rows of this[IN_BATCHES]())
+      yield* rows instanceof TextRows ? rows.objects() : rows;
+  }
+
+  async *[IN_BATCHES](): AsyncGenerator<Rows> {
     for (let rows; (rows = await this.#next);) {
-      yield* rows;
+      yield rows;
       this.#next = this.#expect();
       this.#taken();
     }
@@ -63,7 +71,7 @@ class Feed {
 }
 
 export async function loadRows(
-  batches: AsyncIterable<FileRows>,
+  batches: AsyncIterable<LoadRows>,
   engine: Engine,
   { namespace, except = [], signal, onProgress }: LoadFilesOptions,
 ): Promise<LoadedFiles> {

@@ -41,7 +41,7 @@ interface Exports {
   tableBytes(table: number): number;
   /** Fills `EXTENTS` with the lines of `TEXT`. */
   findLines(): void;
-  walk(): void;
+  walk(regularOnly: boolean): void;
   intern(table: number, remembers: boolean): void;
   /** Fills `TEXTS` with the parts of the rows in `IDS`. */
   findParts(): void;

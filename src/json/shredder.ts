@@ -9,6 +9,11 @@ import { VectorBuilder, type ShreddedVector, type ShredInput } from './vector-bu
 
 export type { ShreddedVector, ShredInput };
 
+/** It is unsure of rows that nest deeper than this. */
+export const DEEPEST_SHREDDED = 64;
+/** Fewer rows than this are parsed sooner than a shredder starts. */
+export const FEWEST_SHREDDED = 16;
+
 const MiB = 1024 * 1024;
 /** The kernel follows this many keys of a path. The value there is decoded whole. */
 const LONGEST_PATH = 32;
@@ -61,6 +66,11 @@ export class Shredder {
    * or have an escaped or repeated key among wanted ones. Without WebAssembly, that is all of them.
    */
   unsure: Int32Array = new Int32Array(0);
+  /**
+   * Makes it unsure too of rows whose text may not be stored as it is: those with a line break or a tab,
+   * an exponent, an integer that a double may round, or -0.
+   */
+  regularOnly = false;
   readonly #kernel: Kernel | undefined;
   readonly #inputs: InputState[];
   readonly #parsed = new Map<number, JsonObject | null>();
@@ -109,7 +119,7 @@ export class Shredder {
     this.extents = extents ?? kernel?.read(Area.EXTENTS, Uint32Array).slice() ?? linesOf(bytes);
     this.#isWalked = !!kernel && this.rowCount * this.#rowBytes < MOST_BLOCK_BYTES;
     if (this.#isWalked) {
-      kernel!.call.walk();
+      kernel!.call.walk(this.regularOnly);
       this.unsure = kernel!.read(Area.UNSURE, Int32Array).slice();
     } else this.unsure = countUp(this.rowCount);
     shredderStats.rowsShredded += this.rowCount;

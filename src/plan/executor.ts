@@ -24,6 +24,8 @@ export interface Answer {
 
 /** What all the work of one request shares. */
 export interface Run {
+  /** Whether a page may hold `JsonText` in place of any object but its last. */
+  readonly asText?: boolean | undefined;
   /** Holds the request's signal. */
   readonly pace: Pace;
   /** Spend it on page objects before reading them; the aggregate responses spend it on groups. */

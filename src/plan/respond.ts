@@ -16,6 +16,8 @@ export interface RespondOptions {
   readonly signal?: AbortSignal | undefined;
   /** Skips copying: the objects may share structure with stored ones, and must not be changed. */
   readonly borrow?: boolean | undefined;
+  /** Beside `borrow`: a page that shows objects as they are stored may hold `JsonText`. */
+  readonly asText?: boolean | undefined;
 }
 
 type References = Record<string, QueryResponse>;
@@ -114,10 +116,15 @@ async function responsesTo(
 export async function respond(
   plan: Plan,
   executor: Executor,
-  { limits, signal, borrow = false }: RespondOptions,
+  { limits, signal, borrow = false, asText }: RespondOptions,
 ): Promise<ListResponse> {
   const pace = new Pace(signal);
-  const run = { pace, allowance: new Allowance(limits, pace.meter) };
+  const isWhole = !plan.mask && !plan.select && !plan.ranking && plan.references.length === 0;
+  const run = {
+    pace,
+    asText: asText && borrow && isWhole,
+    allowance: new Allowance(limits, pace.meter),
+  };
   const reader = await executor.open(plan, run);
   try {
     const answers = await answersTo(plan, async () => [await reader.select(plan)], reader, run);

@@ -38,6 +38,7 @@ function guardedSnapshot(snapshot: Snapshot): Snapshot {
     versions: (collection) => attempt(() => snapshot.versions(collection)),
     read: (collection, versions, bytes) =>
       attempt(() => snapshot.read(collection, versions, bytes)),
+    readJson: snapshot.readJson && ((...given) => attempt(() => snapshot.readJson!(...given))),
     lines:
       snapshot.lines &&
       ((collection, versions) => attempt(() => snapshot.lines!(collection, versions))),
@@ -53,6 +54,7 @@ export function guarded(store: Store): Store {
     commit: (writes) => attempt(() => store.commit(writes)),
     snapshot:
       store.snapshot && (() => attempt(async () => guardedSnapshot(await store.snapshot!()))),
+    scanHeld: store.scanHeld?.bind(store),
     chunks: store.chunks,
   };
 }

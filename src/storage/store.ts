@@ -3,6 +3,7 @@
 import type { Executor } from '../plan/executor.js';
 import type { JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
+import type { HeldObject, TextRow } from './text-row.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -22,8 +23,16 @@ export interface Write {
   readonly value: JsonObject | null;
   /** Only for a store that `takesJson`, in a load or a copy: the object's text. `value` may then cost a parse. */
   readonly json?: string;
+  /** The same, for a store that has `scanHeld`. */
+  readonly text?: TextRow;
   /** The condition, if any: the key is absent, or is still at this version. */
   readonly expect?: 'absent' | number;
+}
+
+/** Some objects, and the key of each at the same index. */
+export interface HeldBatch {
+  readonly keys: readonly string[];
+  readonly objects: readonly HeldObject[];
 }
 
 /** The reads that a store and its snapshots share. An unknown collection is empty. */
@@ -56,6 +65,11 @@ export interface Store extends Records {
 
   /** Says that `commit` uses a write's `json` where it has one, which saves copying the object. */
   readonly takesJson?: boolean;
+  /**
+   * For the memory store, which keeps a write's `text` as it is: `scan`, with the objects as it holds
+   * them, so that the engine shares them.
+   */
+  scanHeld?(collection: string): Iterable<HeldBatch>;
   /** Leaves objects on disk, and lets several processes share the store. */
   snapshot?(): Awaitable<Snapshot>;
   /** Beside `snapshot`: keeps built columns, so that a new process starts fast. */
@@ -88,6 +102,10 @@ export interface Snapshot extends Records {
    * early, after the object that brings their JSON past about `bytes`.
    */
   read(collection: string, versions: ArrayLike<number>, bytes?: number): Awaitable<JsonObject[]>;
+  /** Like `read`, but gives the objects' JSON, each on one line, for pages and exports to pass on. */
+  readJson?(collection: string, versions: ArrayLike<number>, bytes?: number): Awaitable<string[]>;
+  /** Beside `readJson`, for an export: the keys of the records that have these versions. */
+  keys?(collection: string, versions: ArrayLike<number>): Awaitable<string[]>;
   /**
    * The objects that have some ascending versions, as JSON Lines in UTF-8, from which columns are built
    * without parsing. It may stop after any line to keep the block small, or give nothing, to have

@@ -108,6 +108,20 @@ test('no condition meets the record of a namespace out of reach', async () => {
   expect(tested).not.toContain('secret');
 });
 
+test("a caller's rule meets only their namespaces, and their filter only what the rule reaches", async () => {
+  const engine = await engineOn(memory());
+  const reach = [{ namespace: 'acme', filter: 'spec.name matches "1$"' }];
+  const mine = engine.everywhere({ caller: { name: 'a', source: 'b', reach } });
+  for (const round of [1, 2, 3]) {
+    await engine.load('Finding', [...rowsOf('other', 20), ...rowsOf('acme', 400, { round })]);
+    tested.clear();
+    expect(await count(mine, `spec.n > 100 and spec.round == ${round}`)).toBe(60);
+    expect([tested.has('acme 2'), tested.has(101)]).toEqual([true, true]);
+    expect([tested.has('other 1'), tested.has(102)]).toEqual([false, false]);
+  }
+  expect(engine.stats().compactions).toBeGreaterThan(0);
+});
+
 test('the tables of scopes stay within the budget of the columns', async () => {
   const engine = await createEngine({ limits: { columnBytes: 20_000 } });
   onTestFinished(() => engine.close());

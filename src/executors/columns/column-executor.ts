@@ -1,5 +1,6 @@
 import { Allowance } from '../../aggregate/allowance.js';
 import { predicateOf } from '../../filter/predicate.js';
+import { JsonText } from '../../json/json-text.js';
 import { resolveLimits } from '../../limits.js';
 import { masker } from '../../mask/read-mask.js';
 import type { Pace } from '../../pace.js';
@@ -14,7 +15,7 @@ import { Evaluation, type RowAnswer } from './query/evaluation.js';
 import { Program } from './query/program.js';
 import { ColumnCache } from './tables/column-cache.js';
 import { READ_BYTES, TableSnapshot } from './tables/table-snapshot.js';
-import { residentRows } from './tables/resident-source.js';
+import { heldRows } from './tables/held-rows.js';
 import type { TableSource, QueryState } from './tables/source.js';
 import { Table } from './tables/table.js';
 
@@ -37,7 +38,7 @@ async function lookupTable(
   const tableSnapshot = new TableSnapshot(
     table,
     program.lookupColumns.values(),
-    residentRows(table.rows),
+    heldRows(table.rows, false),
     pace,
   );
   await tableSnapshot.ready;
@@ -55,6 +56,8 @@ class ColumnReader implements Reader {
     readonly evaluation: Evaluation,
     readonly state: QueryState,
     readonly pace: Pace,
+    /** Whether the outermost page may hold stored text in place of objects. */
+    readonly asText: boolean,
   ) {}
 
   async select(plan: Plan): Promise<Answer> {
@@ -74,6 +77,16 @@ class ColumnReader implements Reader {
     this.state.release();
   }
 
+  /** The objects of some rows from `at` on. The last is never text, since cursors are made from it. */
+  async #read(table: TableSnapshot, rows: readonly number[], at: number): Promise<JsonObject[]> {
+    const some = rows.slice(at, at + READ_BATCH);
+    if (!this.asText || !table.store.readText) return table.read(some);
+    const read = await table.store.readText(some);
+    const last = read[rows.length - 1 - at];
+    if (last instanceof JsonText) read.splice(-1, 1, ...(await table.read(rows.slice(-1))));
+    return read as JsonObject[];
+  }
+
   /** Reads the objects that the pages show, and no others. */
   async #withObjects(plan: Plan, answers: readonly RowAnswer[]): Promise<Answer[]> {
     // Parents may share children, and a store on disk would parse each again.
@@ -83,7 +96,7 @@ class ColumnReader implements Reader {
     const table = this.evaluation.tableOf(plan);
     let trim: ((object: JsonObject) => JsonObject) | undefined;
     for (let at = 0; at < rows.length;) {
-      const read = await table.read(rows.slice(at, at + READ_BATCH));
+      const read = await this.#read(table, rows, at);
       // What comes in one read is small enough to hold as it is.
       if (table.store.parses && read.length < rows.length)
         trim ??= trimmer(plan, this.evaluation.allowance);
@@ -123,7 +136,12 @@ export class ColumnExecutor implements Executor {
       const named = program.lookup && (await lookupTable(program, state, pace));
       const tableOf = (plan: Plan): TableSnapshot =>
         (plan === root && named) || state.tables.get(program.tableOf(plan))!;
-      return new ColumnReader(new Evaluation(program, tableOf, allowance), state, pace);
+      return new ColumnReader(
+        new Evaluation(program, tableOf, allowance),
+        state,
+        pace,
+        run.asText ?? false,
+      );
     } catch (error) {
       state.release();
       throw error;

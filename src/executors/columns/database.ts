@@ -14,6 +14,7 @@ export type { Stats };
 export interface Database {
   readonly executor: Executor;
   readonly takesJson: boolean;
+  readonly holdsText: boolean;
   get(collection: string, keys: readonly string[]): Promise<(StoredRecord | undefined)[]>;
   scan(collection: string): AsyncIterable<StoredRecord[]> | Iterable<StoredRecord[]>;
   commit(writes: readonly Write[]): Promise<boolean>;
@@ -33,6 +34,7 @@ function assemble(given: Store, limits: Limits): Parts {
   return {
     executor: given.executor ?? new ColumnExecutor(source, store),
     takesJson: given.takesJson === true,
+    holdsText: given.scanHeld !== undefined,
     get: async (collection, keys) => store.get(collection, keys),
     scan: store.scan,
     commit: async (writes) => (given.executor ? store : source).commit(writes),

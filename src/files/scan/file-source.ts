@@ -2,11 +2,14 @@ import type { Pace } from '../../pace.js';
 import { ResultCollector, rowOf } from '../../executors/stream/result-collector.js';
 import type { Pass, Selection } from '../../executors/stream/pass.js';
 import type { RowSource } from '../../executors/stream/source.js';
+import { EVERYTHING } from '../../filter/tree.js';
+import { TextRows } from '../../json/text-rows.js';
+import { NO_CLOCK } from '../../plan/scope.js';
 import type { JsonObject } from '../../value/json.js';
 import { blocksOf, totalSize, type ReadSettings } from './blocks.js';
 import { hasGivenUp, lineJobOf, scanRanges, type LineJob } from './line-ranges.js';
 import { PassLog, type LogOptions } from './pass-log.js';
-import { Scanner, type ScanReport } from './scanner.js';
+import { Scanner, type RowCallback, type ScanReport, type TextCallback } from './scanner.js';
 import { WorkerPool, type PoolOptions } from './worker-pool.js';
 
 /** Rows that follow one another in a file and have one kind. */
@@ -17,12 +20,25 @@ export interface FileRows {
   readonly rows: JsonObject[];
 }
 
+/** The same for a load, to which ordinary rows of JSON go as text. */
+export type LoadRows = Omit<FileRows, 'rows'> & { readonly rows: JsonObject[] | TextRows };
+
 export interface SourceOptions extends ReadSettings, PoolOptions, LogOptions {}
 
 /** A worker takes about as long to start as this many bytes take to scan. */
 const BYTES_PER_WORKER = 48 * 1024 * 1024;
 /** A main thread that reads and splits for its workers cannot keep more busy. */
 const MOST_FED_WORKERS = 6;
+
+/** For a source that takes rows of any kind. */
+const EVERY_ROW: Selection = {
+  kind: '',
+  scope: undefined,
+  filter: EVERYTHING,
+  now: NO_CLOCK,
+  joins: [],
+  shown: undefined,
+};
 
 /** The rows of files, for the stream executor. */
 export class FileSource implements RowSource {
@@ -38,24 +54,56 @@ export class FileSource implements RowSource {
     selection: Selection | undefined,
     pace: Pace,
   ): AsyncGenerator<FileRows & { positions: number[] }> {
-    const log = new PassLog(this.options);
-    let runs: (FileRows & { positions: number[] })[] = [];
-    let file = '';
+    const runs: (FileRows & { positions: number[] })[] = [];
+    const at = { file: '' };
     const scanner = new Scanner(this.options, selection, (row, position, whole, kind) => {
       if (runs.length === 0 || runs.at(-1)!.kind !== kind)
-        runs.push({ file, kind, rows: [], positions: [] });
+        runs.push({ file: at.file, kind, rows: [], positions: [] });
       const run = runs.at(-1)!;
       run.rows.push(whole ? rowOf(whole()) : row);
       run.positions.push(position);
     });
+    yield* this.#scanInto(runs, at, scanner, selection?.kind, pace);
+  }
+
+  /** Every row, for a load. Text is valid until the next rows are asked for. */
+  rowsToLoad(pace: Pace): AsyncGenerator<LoadRows> {
+    const runs: LoadRows[] = [];
+    const at = { file: '' };
+    const lastOf = (kind: string | undefined): LoadRows['rows'] | undefined =>
+      runs.at(-1)?.kind === kind ? runs.at(-1)?.rows : undefined;
+    const take: RowCallback = (row, _position, _whole, kind) => {
+      const last = lastOf(kind);
+      if (Array.isArray(last)) last.push(row);
+      else runs.push({ file: at.file, kind, rows: [row] });
+    };
+    const takeText: TextCallback = (bytes, start, end, kind) => {
+      let rows = lastOf(kind);
+      if (!(rows instanceof TextRows && rows.bytes === bytes)) {
+        runs.push({ file: at.file, kind, rows: (rows = new TextRows(bytes)) });
+      }
+      rows.extents.push(start, end);
+    };
+    const scanner = new Scanner(this.options, EVERY_ROW, take, undefined, takeText);
+    return this.#scanInto(runs, at, scanner, undefined, pace);
+  }
+
+  /** Gives the runs that a scanner makes of each block, and keeps `at` on the block's file. */
+  async *#scanInto<Run>(
+    runs: Run[],
+    at: { file: string },
+    scanner: Scanner,
+    kind: string | undefined,
+    pace: Pace,
+  ): AsyncGenerator<Run> {
+    const log = new PassLog(this.options);
     for await (const block of blocksOf(this.options, scanner.paths, pace)) {
-      file = block.file;
+      at.file = block.file;
       log.add(scanner.scan(block));
       log.settle();
-      yield* runs;
-      runs = [];
+      yield* runs.splice(0);
     }
-    log.end(selection?.kind);
+    log.end(kind);
   }
 
   async gather(pass: Pass, pace: Pace): Promise<ResultCollector> {

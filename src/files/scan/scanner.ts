@@ -55,6 +55,14 @@ export type RowCallback = (
   kind: string | undefined,
 ) => void;
 
+/** Gets where the JSON of an ordinary row is, in place of the row. */
+export type TextCallback = (
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  kind: string | undefined,
+) => void;
+
 export const FAULTS_SHOWN = 10;
 /** A value this long is checked for being a response before it is parsed. */
 const LONG = 16 * 1024;
@@ -97,6 +105,7 @@ export class Scanner {
     selection: Selection | undefined,
     take: RowCallback,
     collector?: ResultCollector,
+    readonly takeText?: TextCallback,
   ) {
     this.#settings = settings;
     this.#take = take;
@@ -105,7 +114,7 @@ export class Scanner {
     this.#showsAll = !selection?.shown;
     if (!selection || settings.strict) return;
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
-    if (this.#showsAll && paths.length === 0) return;
+    if (this.#showsAll && paths.length === 0 && !takeText) return;
     this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
     if (this.#showsAll) return;
     const wanted = [...paths, ['meta', 'kind']];
@@ -211,6 +220,10 @@ export class Scanner {
       parseUpTo(row);
       if (!this.#goesOn) return;
       const start = extents[2 * row]!;
+      if (this.takeText) {
+        this.takeText(bytes, start, extents[2 * row + 1]!, kindOfRow(part) ?? usual);
+        continue;
+      }
       const text = (): string => bytes.toString('utf8', start, extents[2 * row + 1]);
       const position = this.#block.offset + from + start;
       this.#take(part, position, this.#showsAll ? text : undefined, kindOfRow(part) ?? usual);

@@ -5,7 +5,12 @@ import { readInput } from '../formats/read-input.js';
 import type { Input } from '../inputs/input.js';
 import { parseCarry, parseRowPath, printRowPath } from '../nested/row-path.js';
 import type { FilesOptions } from '../options.js';
-import { FileSource, type FileRows, type SourceOptions } from '../scan/file-source.js';
+import {
+  FileSource,
+  type FileRows,
+  type LoadRows,
+  type SourceOptions,
+} from '../scan/file-source.js';
 import type { Warnings } from '../warnings.js';
 
 export type FileBatch = FileRows & { readonly positions: readonly number[] };
@@ -13,6 +18,8 @@ export type FileBatch = FileRows & { readonly positions: readonly number[] };
 /** Rows that say which file they are from. Without a selection it gives every row, whole. */
 export interface FileRowSource extends RowSource {
   batches(selection: Selection | undefined, pace: Pace): AsyncIterable<FileBatch>;
+  /** Only where rows are as the files have them: every row, for a load, as text where it can be. */
+  rowsToLoad?(pace: Pace): AsyncIterable<LoadRows>;
 }
 
 /** How one call tells the kinds of rows. */
@@ -58,6 +65,7 @@ export function fileRows(
       byUuid: false,
       readsAll: strict,
       batches: (selection, pace) => source(selection).batches(selection, pace),
+      rowsToLoad: (pace) => source(undefined).rowsToLoad(pace),
       gather: (pass, pace) => source(pass).gather(pass, pace),
     };
   };

@@ -4,6 +4,7 @@ import { createAs, createNotificationsAs, deleteAs, updateAs } from '../auth/wri
 import { Code, invalid, TrommelError } from '../../errors.js';
 import type { Reads } from '../../engine/api.js';
 import type { Kind, Operation } from '../../kinds/kind.js';
+import { AS_TEXT } from '../../json/json-text.js';
 import { Fields } from '../../plan/fields.js';
 import { isObject, type JsonObject } from '../../value/json.js';
 import { namespaceOf } from '../../value/namespace.js';
@@ -57,8 +58,15 @@ function shownWithTag({ parameters, replyHeaders }: Call, object: JsonObject): R
 const update = async (call: Call, kind: string): Promise<ResponseBody> =>
   shownWithTag(call, await updateAs(call, kind, ...updateOf(call)));
 
+/** Nothing here reads the objects of the page, so they may stay the text that the store holds. */
+async function list(call: Call, kind: string): Promise<ResponseBody> {
+  const reads = handleOf(call);
+  const read = { ...call.read, [AS_TEXT]: reads.list };
+  return listBody(await reads.list(kind, call.parameters, read));
+}
+
 const usualRuns = (kind: string): Runs => ({
-  list: async (call) => listBody(await handleOf(call).list(kind, call.parameters, call.read)),
+  list: (call) => list(call, kind),
   get: async (call) => shownWithTag(call, await handleOf(call).get(kind, call.uuid, call.read)),
   create: async (call) => objectBody(await createAs(call, kind, call.body)),
   update: (call) => update(call, kind),

@@ -1,6 +1,7 @@
 // Responses as JSON text in pieces, so that a large one neither blocks the thread nor needs one
 // string.
 import type { Group } from '../../aggregate/group-response.js';
+import { JsonText } from '../../json/json-text.js';
 import type { QuerySpec } from '../../plan/request.js';
 import type { ListResponse, QueryResponse } from '../../plan/response.js';
 import { isEmptyObject, isObject, own, put, type Json, type JsonObject } from '../../value/json.js';
@@ -34,8 +35,11 @@ function compactObject(object: object): JsonObject {
   return result;
 }
 
-const objectText = (object: object, compact: boolean): string =>
-  JSON.stringify(compact ? compactObject(object) : object);
+function objectText(object: object, compact: boolean): string {
+  if (!(object instanceof JsonText))
+    return JSON.stringify(compact ? compactObject(object) : object);
+  return compact ? objectText(JSON.parse(object.json) as JsonObject, true) : object.json;
+}
 
 /** One object. */
 export const objectBody =
@@ -69,8 +73,10 @@ export const objectsBody = (objects: readonly JsonObject[]): ResponseBody =>
     yield '[';
     for (let start = 0, size = 1; start < objects.length;) {
       const batch = objects.slice(start, start + size);
-      const text = JSON.stringify(compact ? batch.map(compactObject) : batch);
-      yield (start > 0 ? ',' : '') + text.slice(1, -1);
+      const text = batch.some((object) => object instanceof JsonText)
+        ? batch.map((object) => objectText(object, compact)).join()
+        : JSON.stringify(compact ? batch.map(compactObject) : batch).slice(1, -1);
+      yield (start > 0 ? ',' : '') + text;
       start += size;
       size = Math.min(MAX_BATCH, Math.ceil((size * CHUNK_BYTES) / text.length));
     }

@@ -5,7 +5,7 @@ import type { Condition, Filter } from '../../../filter/tree.js';
 import { computedTest, valueTest, type ValueTest } from '../../../filter/value-test.js';
 import { conditionInputs } from '../../../plan/inputs.js';
 import type { ReferencePlan } from '../../../plan/plan.js';
-import { covers, NO_CLOCK, type Scope } from '../../../plan/scope.js';
+import { covers, type Scope } from '../../../plan/scope.js';
 import type { Instant } from '../../../value/time.js';
 import { columnSpec, specOf, type ColumnSpec } from '../data/column-spec.js';
 
@@ -26,10 +26,6 @@ export function oneOf(spec: ColumnSpec, candidates: readonly (string | boolean)[
 
 export function scopeStep(scope: Scope | undefined): Step {
   if (!scope) return { kind: 'and', steps: [] };
-  if (scope.only) {
-    const steps = [scopeStep({ ...scope, only: undefined }), filterStep(scope.only, NO_CLOCK)];
-    return { kind: 'and', steps };
-  }
   const test = {
     holds: (name: unknown) => covers(scope, name),
     negated: false,

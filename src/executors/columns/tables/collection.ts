@@ -1,10 +1,10 @@
 import { firstWhere } from '../../../arrays/first-where.js';
 import { grown } from '../../../arrays/grow.js';
 import { Pace, type Work } from '../../../pace.js';
-import type { Scope } from '../../../plan/scope.js';
+import { NO_CLOCK, scopeKeyOf } from '../../../plan/scope.js';
 import { addRange, batchesOf, intersect, size } from '../data/bits.js';
 import { applyFilter } from '../query/apply-filter.js';
-import { scopeStep, specsOfStep, type Step } from '../query/steps.js';
+import { filterStep, scopeStep, specsOfStep, type Step } from '../query/steps.js';
 import type { ColumnCache, Holding } from './column-cache.js';
 import type { TableNeeds } from './source.js';
 import { TableSnapshot, type RowStore } from './table-snapshot.js';
@@ -13,10 +13,23 @@ import { Table } from './table.js';
 /** How to read a table's rows. `scopeKey` is empty for the table of the whole collection. */
 export type RowStoreOf<Row> = (rows: readonly Row[], scopeKey: string) => RowStore;
 
-/** The rows of one scope, as a table of their own that follows the whole collection's. */
+/** One narrowing of a table. `key` names the rows that are left. */
+interface Level {
+  readonly key: string;
+  step(): Step;
+}
+
+/** Namespaces come first, so that a caller's rule meets no value from outside them. */
+function levelsOf({ scope, scopeKey }: TableNeeds): Level[] {
+  if (!scope) return [];
+  const { only, ...placed } = scope;
+  const first = { key: only ? scopeKeyOf(placed) : scopeKey, step: () => scopeStep(placed) };
+  return only ? [first, { key: scopeKey, step: () => filterStep(only, NO_CLOCK) }] : [first];
+}
+
+/** The rows that pass a step, as a table of their own that follows the whole one. */
 class ScopeTable<Row> implements Holding {
-  table: Table<Row>;
-  readonly step: Step;
+  readonly tables: Collection<Row>;
   /** How many of the whole table's rows it has seen. */
   seen = 0;
   /** How many of the whole table's removals it has seen. */
@@ -25,13 +38,17 @@ class ScopeTable<Row> implements Holding {
   #origins = new Int32Array(0);
 
   constructor(
-    scope: Scope,
+    key: string,
+    readonly step: Step,
     whole: Table<Row>,
     readonly forget: () => void,
   ) {
-    this.step = scopeStep(scope);
-    this.table = new Table(whole.cache, whole.sharesText);
+    this.tables = new Collection(whole.cache, whole.sharesText, key);
     this.#removals = whole.removals.length;
+  }
+
+  get table(): Table<Row> {
+    return this.tables.table;
   }
 
   get bytes(): number {
@@ -39,7 +56,7 @@ class ScopeTable<Row> implements Holding {
   }
 
   drop(): void {
-    this.table.discard();
+    this.tables.discard();
     this.forget();
   }
 
@@ -74,10 +91,9 @@ class ScopeTable<Row> implements Holding {
   }
 
   *compact(): Work<void> {
-    const moved = this.table.moves();
     const origins = this.#origins.subarray(0, this.table.rows.length);
+    const moved = yield* this.tables.compact();
     this.#origins = origins.filter((_, row) => moved[row]! < moved[row + 1]!);
-    this.table = yield* this.table.compact();
   }
 
   /** Prepares for the compaction of the whole table, whose rows move as `moved` says. */
@@ -99,26 +115,35 @@ export class Collection<Row> {
   table: Table<Row>;
   readonly #scopes = new Map<string, ScopeTable<Row>>();
 
-  constructor(cache: ColumnCache, sharesText: boolean) {
+  constructor(
+    cache: ColumnCache,
+    sharesText: boolean,
+    readonly key = '',
+  ) {
     this.table = new Table(cache, sharesText);
   }
 
   /** The present state of the rows in a scope. Its columns may still be filling. */
-  async snapshot(needs: TableNeeds, storeOf: RowStoreOf<Row>, pace: Pace): Promise<TableSnapshot> {
-    const { scope, scopeKey, columns } = needs;
+  async snapshot(
+    needs: TableNeeds,
+    storeOf: RowStoreOf<Row>,
+    pace: Pace,
+    [level, ...inner] = levelsOf(needs),
+  ): Promise<TableSnapshot> {
     const whole = this.table;
-    if (!scope) return new TableSnapshot(whole, columns.values(), storeOf(whole.rows, ''), pace);
+    if (!level)
+      return new TableSnapshot(whole, needs.columns.values(), storeOf(whole.rows, this.key), pace);
+    const { key } = level;
+    const isKept = (): boolean => this.#scopes.get(key) === scoped;
     const scoped: ScopeTable<Row> =
-      this.#scopes.get(scopeKey) ??
-      new ScopeTable(scope, whole, () => {
-        if (this.#scopes.get(scopeKey) === scoped) this.#scopes.delete(scopeKey);
-      });
+      this.#scopes.get(key) ??
+      new ScopeTable(key, level.step(), whole, () => isKept() && this.#scopes.delete(key));
     const placing = specsOfStep(scoped.step);
     if (scoped.seen < whole.rows.length) {
       const state = new TableSnapshot(
         whole,
         placing,
-        storeOf(whole.rows, ''),
+        storeOf(whole.rows, this.key),
         pace,
         'objectsPlaced',
       );
@@ -132,13 +157,16 @@ export class Collection<Row> {
     scoped.takeRemovals(whole);
     // Later queries depend on this work, so no signal ends it.
     if (scoped.table.wasteful) await new Pace().run(scoped.compact());
-    this.#scopes.set(scopeKey, scoped);
-    const { table } = scoped;
-    const state = new TableSnapshot(table, columns.values(), storeOf(table.rows, scopeKey), pace);
-    state.onRelease = () => {
-      if (this.#scopes.get(scopeKey) === scoped) table.cache.usedScope(scoped);
-    };
-    return state;
+    this.#scopes.set(key, scoped);
+    const used = (): void => void (isKept() && whole.cache.usedScope(scoped));
+    try {
+      const state = await scoped.tables.snapshot(needs, storeOf, pace, inner);
+      state.onRelease.push(used);
+      return state;
+    } catch (error) {
+      used();
+      throw error;
+    }
   }
 
   /** Drops the dead rows of every table. Gives each row's new number. */
@@ -146,7 +174,7 @@ export class Collection<Row> {
     const moved = this.table.moves();
     for (const scoped of [...this.#scopes.values()]) yield yield* scoped.follow(this.table, moved);
     this.table = yield* this.table.compact();
-    this.table.cache.stats.compactions++;
+    if (this.key === '') this.table.cache.stats.compactions++;
     return moved;
   }
 

@@ -1,25 +1,27 @@
 import { Pace, STEP, type Work } from '../../../pace.js';
-import type { Store, StoredRecord, Write } from '../../../storage/store.js';
-import type { JsonObject } from '../../../value/json.js';
+import type { HeldBatch, Store, StoredRecord, Write } from '../../../storage/store.js';
+import { TextRow, type HeldObject } from '../../../storage/text-row.js';
 import { Collection } from './collection.js';
 import type { ColumnCache } from './column-cache.js';
-import type { RowStore } from './table-snapshot.js';
+import { heldRows } from './held-rows.js';
+import type { TableSnapshot } from './table-snapshot.js';
 import { Queue } from '../../../queue.js';
-import { stateOf, type Needs, type TableSource, type QueryState } from './source.js';
+import {
+  stateOf,
+  type Needs,
+  type TableNeeds,
+  type TableSource,
+  type QueryState,
+} from './source.js';
 import type { Table } from './table.js';
 
 /** Writes that may wait for the next query; more would keep replaced objects alive. */
 const MOST_PENDING = 8192;
 
-/** Reads the rows of a table that holds its objects. */
-export function residentRows(held: readonly JsonObject[]): RowStore {
-  return { parses: false, read: (rows) => rows.map((row) => held[row]!) };
-}
-
 /** One collection's objects, and the writes that its table has yet to see. */
 class Mirror {
-  readonly tables: Collection<JsonObject>;
-  pending = new Map<string, JsonObject | null>();
+  readonly tables: Collection<HeldObject>;
+  pending = new Map<string, HeldObject | null>();
   /** Present until the first scan is over. */
   loading: Promise<void> | undefined;
   readonly #queue = new Queue();
@@ -31,7 +33,7 @@ class Mirror {
     this.tables = new Collection(cache, true);
   }
 
-  get table(): Table<JsonObject> {
+  get table(): Table<HeldObject> {
     return this.tables.table;
   }
 
@@ -47,16 +49,24 @@ class Mirror {
   }
 
   /** Takes in a batch of the first scan. */
-  take(records: readonly StoredRecord[]): void {
-    for (const { key } of records) this.#scanned.push(key);
-    this.table.change(
-      records.map(({ value }) => value),
-      [],
+  take({ keys, objects }: HeldBatch): void {
+    for (const key of keys) this.#scanned.push(key);
+    this.#change(objects, []);
+  }
+
+  snapshot(needs: TableNeeds, pace: Pace): Promise<TableSnapshot> {
+    return this.advance(() =>
+      this.tables.snapshot(needs, (rows) => heldRows(rows, !this.table.sharesText), pace),
     );
   }
 
-  *#apply(writes: ReadonlyMap<string, JsonObject | null>): Work<void> {
-    const added: JsonObject[] = [];
+  #change(added: readonly HeldObject[], removed: readonly number[]): void {
+    this.table.sharesText &&= !added.some((object) => object instanceof TextRow);
+    this.table.change(added, removed);
+  }
+
+  *#apply(writes: ReadonlyMap<string, HeldObject | null>): Work<void> {
+    const added: HeldObject[] = [];
     const removed: number[] = [];
     for (const [row, key] of this.#scanned.entries()) {
       // A record that was written during the scan may have come twice.
@@ -74,7 +84,7 @@ class Mirror {
       else this.#rowOf.delete(key);
       if (++count % STEP === 0) yield;
     }
-    this.table.change(added, removed);
+    this.#change(added, removed);
     if (this.table.wasteful) yield* this.#compact();
   }
 
@@ -111,13 +121,7 @@ export class ResidentSource implements TableSource {
     const begin = (records: (StoredRecord | undefined)[]): { state?: Promise<QueryState> } => {
       const mirrors = tables.map(({ collection }) => this.#mirror(collection));
       if (mirrors.some((mirror) => mirror.loading)) return {};
-      const coming = tables.map((needs, i) => {
-        const mirror = mirrors[i]!;
-        return [
-          needs,
-          mirror.advance(() => mirror.tables.snapshot(needs, residentRows, pace)),
-        ] as const;
-      });
+      const coming = tables.map((needs, i) => [needs, mirrors[i]!.snapshot(needs, pace)] as const);
       return { state: stateOf(new Map(coming), records) };
     };
     for (;;) {
@@ -141,8 +145,8 @@ export class ResidentSource implements TableSource {
       for (const { collection } of writes) this.#forget(collection);
       throw error;
     }
-    for (const { collection, key, value } of writes) {
-      this.#mirrors.get(collection)?.pending.set(key, value);
+    for (const write of writes) {
+      this.#mirrors.get(write.collection)?.pending.set(write.key, write.text ?? write.value);
     }
     return true;
   }
@@ -165,8 +169,12 @@ export class ResidentSource implements TableSource {
 
   async #load(collection: string, mirror: Mirror): Promise<void> {
     const pace = new Pace();
-    for await (const records of this.store.scan(collection)) {
-      mirror.take(records);
+    for await (const batch of this.store.scanHeld?.(collection) ?? this.store.scan(collection)) {
+      mirror.take(
+        Array.isArray(batch)
+          ? { keys: batch.map(({ key }) => key), objects: batch.map(({ value }) => value) }
+          : batch,
+      );
       await pace.rest();
     }
     // The scan may have seen part of a commit that is not pending yet.

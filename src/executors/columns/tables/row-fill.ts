@@ -1,5 +1,5 @@
 import { countUp } from '../../../arrays/count-up.js';
-import { Shredder } from '../../../json/shredder.js';
+import { FEWEST_SHREDDED, Shredder } from '../../../json/shredder.js';
 import { STEP, type Pace } from '../../../pace.js';
 import type { JsonObject } from '../../../value/json.js';
 import type { Column } from '../data/column.js';
@@ -7,8 +7,6 @@ import type { Slot } from './column-cache.js';
 import type { TableSnapshot } from './table-snapshot.js';
 
 const STEP_MS = 4;
-/** Fewer rows than this are parsed sooner than a shredder starts. */
-const FEWEST_SHREDDED = 16;
 
 /** One pass that fills columns from the stored rows: from their text if the store gives it. */
 export class RowFill {
@@ -59,9 +57,10 @@ export class RowFill {
         return count;
       }
     }
-    const objects = await store.read(rows);
+    const shared = store.shares?.(rows) ?? 0;
+    const objects = await store.read(shared > 0 ? rows.slice(0, shared) : rows);
     this.#appendObjects(rows, objects);
-    if (store.parses) cache.stats.objectsParsed += objects.length;
+    if (shared === 0) cache.stats.objectsParsed += objects.length;
     return objects.length;
   }
 

@@ -1,3 +1,4 @@
+import { JsonText } from '../../../json/json-text.js';
 import { Pace } from '../../../pace.js';
 import type { Awaitable, Snapshot, Store, StoredRecord, Write } from '../../../storage/store.js';
 import { roughBytes } from '../../../value/json.js';
@@ -167,6 +168,12 @@ export class SnapshotSource implements TableSource {
         parses: true,
         read: (rows) =>
           rows.length === 0 ? [] : snapshot.read(collection, versionsOf(rows), READ_BYTES),
+        readText:
+          snapshot.readJson &&
+          (async (rows) =>
+            (await snapshot.readJson!(collection, versionsOf(rows), READ_BYTES)).map(
+              (json) => new JsonText(json),
+            )),
         lines: snapshot.lines && ((rows) => snapshot.lines!(collection, versionsOf(rows))),
         fill: chunks && chunkFill({ chunks, storeId: snapshot.id, collection, scopeKey, versions }),
       };

@@ -1,3 +1,4 @@
+import type { JsonText } from '../../../json/json-text.js';
 import { STEP, type Pace } from '../../../pace.js';
 import type { Awaitable } from '../../../storage/store.js';
 import type { JsonObject } from '../../../value/json.js';
@@ -26,6 +27,11 @@ export interface RowStore {
   readonly parses: boolean;
   /** The first of some ascending rows, or more, as JSON Lines; or nothing, to have them all `read`. */
   readonly lines?: ((rows: readonly number[]) => Awaitable<Uint8Array | undefined>) | undefined;
+  /** Like `read`, but leaves text unparsed. */
+  readonly readText?:
+    ((rows: readonly number[]) => Awaitable<(JsonObject | JsonText)[]>) | undefined;
+  /** How many of the first rows are objects in memory. */
+  readonly shares?: ((rows: readonly number[]) => number) | undefined;
   readonly fill?: Fill | undefined;
 }
 
@@ -39,7 +45,7 @@ export class TableSnapshot {
   readonly cache: ColumnCache;
   /** Settles when the columns have all the rows, or when no more will be read for them. */
   readonly ready: Promise<unknown> | undefined;
-  onRelease: (() => void) | undefined;
+  readonly onRelease: (() => void)[] = [];
   readonly #slots = new Map<string, Slot>();
 
   /**
@@ -93,7 +99,7 @@ export class TableSnapshot {
 
   release(): void {
     this.cache.used(this.#slots.values());
-    this.onRelease?.();
+    for (const tell of this.onRelease) tell();
   }
 
   #inTurn(slots: Slot[], pace: Pace, fill: Fill): Promise<void> {
