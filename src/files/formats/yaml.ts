@@ -1,158 +1,172 @@
-import { LineCounter, parseDocument, visit } from 'yaml';
-import { survivesDouble } from '../../value/number.js';
+// The library's parser streams by document. A block list of rows is streamed further, by taking its
+// finished items out of the syntax tree that the parser is still building.
+import { Composer, CST, Parser } from 'yaml';
+import { firstWhere } from '../../arrays/first-where.js';
 import type { ByteStream } from '../inputs/byte-stream.js';
 import { SegmentBuilder } from './segment-builder.js';
 import type { Segment } from './segment.js';
+import { YamlValues } from './yaml-values.js';
 
-const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: 'error' } as const;
+const OPTIONS = { intAsBigInt: true, merge: true, logLevel: 'error' } as const;
+/** A syntax tree is about a hundred times the size of its text. */
+const SLICE = 32 * 1024;
+const ROWS_AT = [
+  ['list', 'objects'],
+  ['query_response', 'list', 'objects'],
+  ['spec', 'query_response', 'list', 'objects'],
+];
 
-const ITEM = /^( *)-(?:\s|$)/;
-const KEY = /^( *)(?:(\w+):\s*(?:#.*)?$)?/;
-const TOP_KEY = /^["']?[\w@]+["']?:/;
-const ROWS_AT = /^(?:(?:spec\.)?query_response\.)?list\.objects$/;
-const ROW_KIND = /^ +kind: +["']?(?!Query\b)\w/;
-const ANCHOR = /(?:^\s*|[-:?] +|[[{,] *)&[\w-]/;
-const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
+type Node = CST.Token | null | undefined;
+type MapItem = CST.BlockMap['items'][number];
 
-/** Parses one document. `lineAt` gives the file's line for a line of the text. */
-function addDocument(
-  segments: SegmentBuilder,
-  text: string,
-  lineAt: (line: number) => number,
-): void {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { ...OPTIONS, lineCounter });
-  const [error] = document.errors;
-  if (error) {
-    const { line } = lineCounter.linePos(error.pos[0]);
-    return segments.fault(lineAt(line), `The row is not valid YAML: ${error.message}.`);
-  }
-  try {
-    let hasAlias = false;
-    visit(document, {
-      Alias() {
-        hasAlias = true;
-      },
-      Scalar(_key, node) {
-        const { value, source = '' } = node;
-        // An id such as 00123 or 65e999 keeps its spelling, which a number would lose.
-        const isOdd = /^0\d/.test(source) || (typeof value === 'number' && !Number.isFinite(value));
-        if (isOdd) node.value = source;
-        else if (typeof value === 'bigint') {
-          node.value = survivesDouble(String(value)) ? Number(value) : String(value);
-        }
-      },
-    });
-    const parsed: unknown = document.toJS();
-    // An alias gives the very object of its anchor, and may form a cycle, which this copy refuses.
-    const value: unknown = hasAlias ? JSON.parse(JSON.stringify(parsed)) : parsed;
-    if (parsed !== null) segments.add(value, lineAt(Infinity));
-  } catch (cause) {
-    segments.fault(
-      lineAt(Infinity),
-      `The row is not valid YAML: ${(cause as Error).message.split('\n')[0]}.`,
-    );
-  }
+const textOf = (node: Node): string | undefined =>
+  CST.isScalar(node) ? CST.resolveAsScalar(node, false, () => {})?.value : undefined;
+
+const itemAt = (node: Node, key: string): MapItem | undefined =>
+  node?.type === 'block-map' ? node.items.find((item) => textOf(item.key) === key) : undefined;
+
+const nodeAt = (node: Node, path: readonly string[]): Node =>
+  path.reduce<Node>((parent, key) => itemAt(parent, key)?.value, node);
+
+/** The path to a block list of rows: the value itself, or the objects of a response. */
+function rowsPath(node: Node): readonly string[] | undefined {
+  const path = [[], ...ROWS_AT].find((keys) => nodeAt(node, keys)?.type === 'block-seq');
+  const kind = textOf(nodeAt(node, ['meta', 'kind'])) ?? 'Query';
+  const isResource = itemAt(node, 'uuid') && (path?.[0] === 'list' || kind !== 'Query');
+  return isResource ? undefined : path;
 }
 
-/**
- * Cuts YAML into documents by its lines, and a block list of rows into one document a row: each row
- * is parsed with the lines above the list, so that it still stands in its response.
- */
-class YamlSplitter {
+/** A copy of a tree whose list at `path` has one item, and that ends there unless it `isLast`. */
+function withOnly(node: Node, path: readonly string[], index: number, isLast: boolean): CST.Token {
+  const { items } = node as CST.BlockMap;
+  const [key, ...rest] = path;
+  if (key === undefined) return { ...node, items: [items[index]] } as CST.Token;
+  const at = items.indexOf(itemAt(node, key)!);
+  const item = { ...items[at], value: withOnly(items[at]!.value, rest, index, isLast) };
+  return { ...node, items: [...items.slice(0, at), item, ...(isLast ? items.slice(at + 1) : [])] } as CST.Token;
+}
+
+/** A paging loop writes one response after another, with no `---` between. */
+function pagesOf(node: Node): Node[] {
+  if (node?.type !== 'block-map') return [node];
+  const pages: CST.BlockMap[] = [];
+  for (const item of node.items) {
+    const page = pages.at(-1);
+    const key = textOf(item.key);
+    const repeats = key !== undefined && itemAt(page, key);
+    if (page && !(repeats && ROWS_AT.some((path) => nodeAt(page, path.slice(0, -1))))) page.items.push(item);
+    else pages.push({ ...node, offset: page ? (item.key?.offset ?? node.offset) : node.offset, items: [item] });
+  }
+  return pages;
+}
+
+/** The block collections that are open on a parser's stack, joined into one tree. */
+function openTree([node, ...inner]: readonly CST.Token[]): Node {
+  if (node?.type !== 'block-map') return node;
+  const last = node.items.at(-1)!;
+  const item = { ...last, value: last.value ?? openTree(inner) } as MapItem;
+  return { ...node, items: node.items.with(-1, item) };
+}
+
+class YamlReader {
   readonly segments = new SegmentBuilder();
-  #line = 0;
-  /** The lines above the list of rows, once that has started. */
-  #head: string[] = [];
-  #lines: string[] = [];
-  /** The file's line for the first of `lines`. */
-  #first = 1;
-  /** The keys that the last line above the rows is under, its own included. */
-  #keys: { indent: number; key: string }[] = [];
-  /** Whether the document has had a `---`, a line with content, the key `list` or `uuid`, a row's kind. */
-  #seen = new Set<string>();
-  #firstKey: string | undefined;
-  /** The indent of the rows' dashes, while inside their list. */
-  #dash: number | undefined;
-  /** An alias may refer to an anchor in any earlier row, so from then on nothing is cut. */
-  #anchored = false;
+  /** Where each line starts, after the `passedLines` that nothing refers to any more. */
+  readonly #lineStarts: number[] = [0];
+  #passedLines = 0;
+  readonly #parser = new Parser((offset) => offset > 0 && this.#lineStarts.push(offset));
+  #directives: CST.Token[] = [];
+  #values = new YamlValues();
 
-  add(line: string): void {
-    this.#line++;
-    const seen = this.#seen;
-    const mark = /^(?:---(?=\s|$)|%|list(?=:)|uuid(?=:))/.exec(line)?.[0];
-    const startsDocument =
-      (mark === '---' || mark === '%') && (seen.has('content') || seen.has('---'));
-    // A paging loop writes one response after another, with no `---` between.
-    const key = TOP_KEY.exec(line)?.[0];
-    const hasRows = seen.has('list') || this.#dash !== undefined;
-    const repeats = hasRows && key !== undefined && key === this.#firstKey;
-    if (startsDocument || repeats || (mark === 'list' && seen.has(mark))) this.end();
-    this.#firstKey ??= key;
-    if (!isBlank(line) && !/^(?:---\s*(?:#|$)|%)/.test(line)) this.#follow(line);
-    if (mark) seen.add(mark);
-    if (this.#lines.push(line) === 1) this.#first = this.#line;
+  read(text: string, isLast: boolean): void {
+    for (const token of this.#parser.parse(text, !isLast)) {
+      if (token.type === 'directive') this.#directives.push(token);
+      else if (token.type === 'error') this.#fault(token.offset, token.message);
+      else if (token.type === 'document') {
+        for (const page of pagesOf(token.value)) this.#addPage(token, page);
+        this.#directives = [];
+        this.#values = new YamlValues();
+      }
+    }
+    const [document, ...open] = this.#parser.stack;
+    if (document?.type === 'document') this.#addFinished(document, open);
   }
 
-  end(): void {
-    this.#flush();
-    this.#head = [];
-    this.#keys = [];
-    this.#seen.clear();
-    this.#firstKey = undefined;
-    this.#dash = undefined;
-    this.#anchored = false;
+  /** Takes the finished pages and rows of the open document out of the parser's hands. */
+  #addFinished(document: CST.Document, open: readonly CST.Token[]): void {
+    const pages = pagesOf(openTree(open));
+    const last = pages.pop();
+    for (const page of pages) {
+      this.#addPage(document, page);
+      (open[0] as CST.BlockMap).items.splice(0, (page as CST.BlockMap).items.length);
+    }
+    const path = rowsPath(last);
+    const list = path && (nodeAt(last, path) as CST.BlockSequence);
+    // The parser still moves comments between the last two items.
+    const count = list ? list.items.length - 2 : 0;
+    for (let i = 0; i < count; i++) this.#addRow(document, last, path!, i, false);
+    if (count > 0) list!.items.splice(0, count);
+    const earliest = (count > 0 && list!.items[0]!.start[0]?.offset) || document.offset;
+    const passed = Math.max(0, this.#lineOf(earliest) - this.#passedLines - 1);
+    this.#passedLines += this.#lineStarts.splice(0, passed).length;
   }
 
-  #follow(line: string): void {
-    const dash = ITEM.exec(line)?.[1]!.length;
-    const [, { length: indent } = '', key = ''] = KEY.exec(line)!;
-    if (this.#dash !== undefined) {
-      if (dash !== this.#dash && indent <= this.#dash) this.#dash = -1;
-      else if (dash === this.#dash && !this.#anchored) this.#flush();
-    } else if (dash !== undefined && this.#isAtRows()) {
-      this.#head = this.#lines.splice(0);
-      this.#dash = dash;
-    } else this.#keys = [...this.#keys.filter((outer) => outer.indent < indent), { indent, key }];
-    if (this.#keys[0]?.key === 'meta' && this.#keys.length === 2 && ROW_KIND.test(line))
-      this.#seen.add('kind');
-    this.#anchored ||= ANCHOR.test(line);
-    this.#seen.add('content');
+  #addPage(document: CST.Document, page: Node): void {
+    const path = rowsPath(page);
+    if (!path) return this.#add(document, page, page?.offset ?? document.offset);
+    const { items } = nodeAt(page, path) as CST.BlockSequence;
+    const last = items.findLastIndex(({ value }) => value);
+    for (let i = 0; i <= last; i++) this.#addRow(document, page, path, i, i === last);
   }
 
-  #isAtRows(): boolean {
-    const path = this.#keys.map(({ key }) => key).join('.');
-    const isResource =
-      this.#seen.has('uuid') && (path.startsWith('list') || this.#seen.has('kind'));
-    return !this.#seen.has('content') || (ROWS_AT.test(path) && !isResource);
+  /** Each row is read with what stands above its list, so that it is still inside its response. */
+  #addRow(document: CST.Document, page: Node, path: readonly string[], index: number, isLast: boolean): void {
+    const { start, value } = (nodeAt(page, path) as CST.BlockSequence).items[index]!;
+    const offset = (start.find(({ type }) => type === 'seq-item-ind') ?? value)?.offset;
+    if (offset !== undefined) this.#add(document, withOnly(page, path, index, isLast), offset);
   }
 
-  #flush(): void {
-    const lines = this.#lines.splice(0);
-    const above = this.#head.length;
-    const lineAt = (line: number): number =>
-      this.#first + (line === Infinity ? 0 : Math.min(Math.max(line - above, 1), lines.length) - 1);
-    if (lines.length > 0)
-      addDocument(this.segments, `${[...this.#head, ...lines].join('\n')}\n`, lineAt);
+  #add(document: CST.Document, value: Node, offset: number): void {
+    const tokens = [...this.#directives, { ...document, value: value ?? undefined }];
+    const [{ errors, contents } = { errors: [], contents: null }] = new Composer(OPTIONS).compose(tokens);
+    if (errors[0]) {
+      // What is left open is reported where the next row starts.
+      const at = Math.min(errors[0].pos[0], (contents?.range[2] ?? Infinity) - 1);
+      return this.#fault(Math.max(at, offset), errors[0].message);
+    }
+    try {
+      const json = this.#values.convert(contents);
+      if (json !== null) this.segments.add(json, this.#lineOf(offset));
+    } catch (error) {
+      this.#fault(offset, (error as Error).message);
+    }
+  }
+
+  #fault(offset: number, problem: string): void {
+    this.segments.fault(this.#lineOf(offset), `The row is not valid YAML: ${problem}.`);
+  }
+
+  #lineOf(offset: number): number {
+    const starts = this.#lineStarts;
+    return this.#passedLines + firstWhere(0, starts.length, (i) => starts[i]! > offset);
   }
 }
 
 /** The values of YAML text with any number of documents. */
 export async function* readYaml(chunks: ByteStream): AsyncGenerator<Segment> {
-  const splitter = new YamlSplitter();
+  const reader = new YamlReader();
+  // The parser knows no lone carriage return, and no byte-order mark where files were joined.
+  const tidy = (lines: string): string => lines.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
   let rest = '';
-  let count = 0;
   for await (const chunk of chunks) {
-    const lines = chunk.toString().split(/\n|\r(?=[^\n])/);
-    lines[0] = rest + lines[0];
-    rest = lines.pop()!;
-    for (const line of lines) {
-      splitter.add(line.replace(/^\ufeff|\r$/g, ''));
-      if (++count % 500 > 0) continue;
-      yield* splitter.segments.take();
+    const text = chunk.toString();
+    for (let at = 0; at < text.length; at += SLICE) {
+      const slice = text.slice(at, at + SLICE);
+      const end = Math.max(slice.lastIndexOf('\n'), slice.slice(0, -1).lastIndexOf('\r')) + 1;
+      if (end > 0) reader.read(tidy(rest + slice.slice(0, end)), false);
+      rest = end > 0 ? slice.slice(end) : rest + slice;
+      yield* reader.segments.take();
     }
   }
-  if (rest !== '') splitter.add(rest);
-  splitter.end();
-  yield* splitter.segments.take();
+  reader.read(tidy(rest), true);
+  yield* reader.segments.take();
 }
