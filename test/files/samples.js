@@ -40,14 +40,18 @@ export async function collect(iterable) {
   return items;
 }
 
-/** The matches of some content, with the warnings and the number of skipped rows. */
-export async function read(content, { name, sizes, parameters, ...options } = {}) {
+/** The matches in some files, with the warnings and the number of skipped rows. */
+export async function listed(inputs, { parameters, ...options } = {}) {
   const warnings = [];
   const onWarning = (message) => warnings.push(message);
-  const files = await openFiles(piped(content, name, sizes), { ...options, onWarning });
+  const files = await openFiles(inputs, { ...options, onWarning });
   try {
     return { rows: await collect(files.iterate(parameters)), warnings, skipped: files.skipped };
   } finally {
     await files.close();
   }
 }
+
+/** The same for some content. */
+export const read = (content, { name, sizes, ...options } = {}) =>
+  listed(piped(content, name, sizes), options);
