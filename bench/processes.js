@@ -13,15 +13,17 @@ export function output(command, args) {
   return stdout;
 }
 
-/** `trommel list` under a 128 MB heap. It gives rows as lists. */
-export function trommelList(file, flags) {
-  const command = [here('../dist/cli.cjs'), 'list', file, '-o', 'jsonl', ...flags];
-  const lines = output(process.execPath, ['--max-old-space-size=128', ...command]);
+/** A `trommel` command under a heap of some megabytes. It gives rows as lists. */
+export function trommelRows(args, heap) {
+  const command = [here('../dist/cli.cjs'), ...args, '-o', 'jsonl'];
+  const lines = output(process.execPath, [`--max-old-space-size=${heap}`, ...command]);
   return lines
     .trimEnd()
     .split('\n')
     .map((line) => Object.values(JSON.parse(line)));
 }
+
+export const trommelList = (file, flags) => trommelRows(['list', file, ...flags], 128);
 
 export const peerQuery = (peer, sql) =>
   JSON.parse(output(process.execPath, [here('peer-process.js'), peer, sql]));

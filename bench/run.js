@@ -15,6 +15,7 @@ const SUITES = [
   'http',
   'files',
   'event-files',
+  'formats',
   'package',
   'mongodb',
 ];
