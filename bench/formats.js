@@ -57,11 +57,14 @@ async function grouping(name, file, from, column, quick) {
 
 /** The older export lacks one row in a hundred, the newer another, and a third has changed. */
 async function diff(folder, exports, rows) {
-  const without = (n, change = '') => `(SELECT * ${change} FROM findings WHERE rowid % 100 != ${n})`;
+  const without = (n, change = '') =>
+    `(SELECT * ${change} FROM findings WHERE rowid % 100 != ${n})`;
   const change = `REPLACE (if(rowid % 100 = 2, struct_update(meta, name := 'changed'), meta) AS meta)`;
   const old = await exports.write(join(folder, 'old.csv'), without(0));
   const fresh = await exports.write(join(folder, 'new.csv'), without(1, change));
-  const { ms, result } = await timed(() => trommelRows(['diff', old, fresh, '--by', 'change'], 256));
+  const { ms, result } = await timed(() =>
+    trommelRows(['diff', old, fresh, '--by', 'change'], 256),
+  );
   const share = (n) => Math.ceil((rows - n) / 100);
   agree('The diff', counts(result), { added: share(0), removed: share(1), changed: share(2) });
   return ms;

@@ -9,7 +9,17 @@ import { parseFilter } from '../../src/filter/parse.ts';
 import { collect, folderWith, listed, read } from './samples.js';
 
 const zipOf = (files, level = 6) =>
-  Buffer.from(zipSync(Object.fromEntries(Object.entries(files).map(([name, content]) => [name, typeof content === 'string' ? strToU8(content) : content])), { level }));
+  Buffer.from(
+    zipSync(
+      Object.fromEntries(
+        Object.entries(files).map(([name, content]) => [
+          name,
+          typeof content === 'string' ? strToU8(content) : content,
+        ]),
+      ),
+      { level },
+    ),
+  );
 
 /** A file that DuckDB writes. */
 async function exported(name, query, options = '') {
@@ -25,7 +35,9 @@ describe('Parquet', () => {
     const query = `SELECT 1::BIGINT n, 9007199254740993 big, 7.1::FLOAT f, 1.25::DECIMAL(5,2) d, 'nan'::DOUBLE x,
       DATE '2024-01-31' "day", TIMESTAMP '2024-01-31 12:00:00.00025' t, TIMESTAMP_NS '1969-12-31 23:59:59.5' early,
       {a: ['é', NULL], b: MAP {'k': 2::BIGINT}} s, '\\xFF'::BLOB bytes, '{"a":[1]}'::JSON j, NULL::TEXT "none"`;
-    const { rows, warnings } = await read(await exported('a.parquet', query, `(COMPRESSION ${codec})`));
+    const { rows, warnings } = await read(
+      await exported('a.parquet', query, `(COMPRESSION ${codec})`),
+    );
     expect(rows).toEqual([
       {
         ...{ n: 1, big: '9007199254740993', f: 7.1, d: 1.25, x: null, day: '2024-01-31' },
@@ -49,7 +61,9 @@ describe('Parquet', () => {
       ['not (s.n < 6143)', 3, 1],
     ]) {
       const selection = { filter: parseFilter(filter), now: { ms: 0, ns: 0 } };
-      const segments = await collect(readParquet(source, { paths: [['s', 'n'], ['s', 't'], ['day']], selection }));
+      const segments = await collect(
+        readParquet(source, { paths: [['s', 'n'], ['s', 't'], ['day']], selection }),
+      );
       const rows = segments.flatMap((segment) => segment.rows);
       expect(rows, filter).toHaveLength(2048 * groups);
       if (groups > 0) expect(Object.keys(rows[0].row.s)).toEqual(['n', 't']);
@@ -62,8 +76,13 @@ describe('Parquet', () => {
 describe('compression', () => {
   test.each([[Infinity], [7]])('a gzip member after zero padding is read: %#', async (size) => {
     const parts = ['{"n":1}\n', '{"n":2}\n'].flatMap((text) => [gzipSync(text), Buffer.alloc(20)]);
-    expect((await read(Buffer.concat(parts), { sizes: [size] })).rows).toEqual([{ n: 1 }, { n: 2 }]);
-    await expect(read(Buffer.concat([...parts, Buffer.from('other')]))).rejects.toThrow('gzip data');
+    expect((await read(Buffer.concat(parts), { sizes: [size] })).rows).toEqual([
+      { n: 1 },
+      { n: 2 },
+    ]);
+    await expect(read(Buffer.concat([...parts, Buffer.from('other')]))).rejects.toThrow(
+      'gzip data',
+    );
   });
 
   test('zstd is read frame after frame, and refused if it is cut off', async () => {
@@ -81,14 +100,17 @@ const WORKBOOK = (() => {
     const type = typeof value === 'boolean' ? 't="b"' : value.serial ? 's="1"' : '';
     return `<c r="${at}" ${type}><v>${value.serial ?? Number(value)}</v></c>`;
   };
-  const row = (cells, i) => `<row r="${i + 1}">${cells.map((value, c) => cell(value, 'ABCDEFG'[c] + (i + 1))).join('')}</row>`;
+  const row = (cells, i) =>
+    `<row r="${i + 1}">${cells.map((value, c) => cell(value, 'ABCDEFG'[c] + (i + 1))).join('')}</row>`;
   const sheet = (rows) => `<worksheet><sheetData>${rows.map(row).join('')}</sheetData></worksheet>`;
   const type = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
-  const link = (id, kind, target) => `<Relationship Id="${id}" Type="${type}/${kind}" Target="${target}"/>`;
+  const link = (id, kind, target) =>
+    `<Relationship Id="${id}" Type="${type}/${kind}" Target="${target}"/>`;
   return zipOf({
     'xl/workbook.xml': `<workbook xmlns:r="${type}"><sheets><sheet name="First" sheetId="1" r:id="a"/><sheet name="Q 2" sheetId="2" r:id="b"/></sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships>${link('a', 'worksheet', 'worksheets/sheet1.xml')}${link('b', 'worksheet', 'worksheets/sheet2.xml')}${link('c', 'styles', 'styles.xml')}</Relationships>`,
-    'xl/styles.xml': '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
+    'xl/styles.xml':
+      '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
     'xl/worksheets/sheet1.xml': sheet([
       ['Findings'],
       [],
@@ -109,7 +131,10 @@ describe('a workbook', () => {
       { cve: 'a', spec: { score: 0.3 }, zip: '94110', open: true, ...times, tags: ['x'] },
       { cve: 'b', spec: { score: 2 }, open: false },
     ]);
-    expect(warnings).toEqual([expect.stringMatching(/^data:1: Text above/), expect.stringMatching(/^data:6: .*"Total"/)]);
+    expect(warnings).toEqual([
+      expect.stringMatching(/^data:1: Text above/),
+      expect.stringMatching(/^data:6: .*"Total"/),
+    ]);
   });
 
   test('gives a sheet by name', async () => {
@@ -120,7 +145,8 @@ describe('a workbook', () => {
 });
 
 describe('a ZIP archive', () => {
-  const open = (bytes, selector = '') => listed(join(folderWith({ 'a.zip': bytes }), `a.zip${selector}`));
+  const open = (bytes, selector = '') =>
+    listed(join(folderWith({ 'a.zip': bytes }), `a.zip${selector}`));
 
   test('is read as a folder, whatever the names in it', async () => {
     const { rows, warnings } = await open(

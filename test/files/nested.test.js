@@ -19,25 +19,38 @@ const REPORT = {
   Image: { tags: [{ name: 'v1' }, { name: 'v2' }] },
 };
 
-test.each([JSON.stringify, pretty, stringify])('rows carry what is around them: %#', async (spell) => {
-  const carry = 'Results.Target, Image.tags.name as tags, $file, Results.Vulns.id as copy';
-  const around = { tags: ['v1', 'v2'], file: 'data' };
-  expect(await read(spell(REPORT), { rowPath: 'Results.Vulns', carry })).toMatchObject({ warnings: [] });
-  expect((await read(spell(REPORT), { rowPath: 'Results.Vulns', carry })).rows).toEqual([
-    { id: 'a', Target: 'os', copy: 'a', ...around },
-    { Target: 'os', ...around },
-    { id: 'b', Target: 'npm', copy: 'b', ...around },
-    { id: 'c', copy: 'c', ...around },
-  ]);
-});
+test.each([JSON.stringify, pretty, stringify])(
+  'rows carry what is around them: %#',
+  async (spell) => {
+    const carry = 'Results.Target, Image.tags.name as tags, $file, Results.Vulns.id as copy';
+    const around = { tags: ['v1', 'v2'], file: 'data' };
+    expect(await read(spell(REPORT), { rowPath: 'Results.Vulns', carry })).toMatchObject({
+      warnings: [],
+    });
+    expect((await read(spell(REPORT), { rowPath: 'Results.Vulns', carry })).rows).toEqual([
+      { id: 'a', Target: 'os', copy: 'a', ...around },
+      { Target: 'os', ...around },
+      { id: 'b', Target: 'npm', copy: 'b', ...around },
+      { id: 'c', copy: 'c', ...around },
+    ]);
+  },
+);
 
 test.each([
-  [{ rowPath: 'a.*.*', carry: '$key' }, { a: { x: { y: [{}], z: {} } } }, [{ key: 'y' }, { key: 'z' }]],
+  [
+    { rowPath: 'a.*.*', carry: '$key' },
+    { a: { x: { y: [{}], z: {} } } },
+    [{ key: 'y' }, { key: 'z' }],
+  ],
   [{ rowPath: '"*"' }, { '*': [{ n: 1 }], b: [{ n: 2 }] }, [{ n: 1 }]],
   [{ rowPath: 'row' }, page([{ row: { n: 1 } }]), [{ n: 1 }]],
   [{ rowPath: 'list.objects' }, page([{ n: 1 }]), [{ n: 1 }]],
   [{ carry: '$file' }, [page([{ n: 1 }]), { list: {} }], [{ n: 1, file: 'data' }]],
-  [{ rowPath: 'a' }, { a: { code: 1, message: '', details: [] } }, [{ code: 1, message: '', details: [] }]],
+  [
+    { rowPath: 'a' },
+    { a: { code: 1, message: '', details: [] } },
+    [{ code: 1, message: '', details: [] }],
+  ],
 ])('%j finds the rows of %j', async (options, document, rows) => {
   expect(await read(pretty(document), options)).toEqual({ rows, warnings: [], skipped: 0 });
 });
@@ -45,18 +58,34 @@ test.each([
 test.each([
   [{ rowPath: 'a', carry: 'typo' }, '{"a":[{}]}', /found nothing at typo/],
   [{ rowPath: 'a', carry: 'n' }, '{"a":[{"n":1}],"n":2}', /replaced the field "n"/],
-  [{ rowPath: 'a' }, '{"a":[]}\n{"a":null}\n{}', /^2 of 3 documents had nothing at the row path a.$/],
+  [
+    { rowPath: 'a' },
+    '{"a":[]}\n{"a":null}\n{}',
+    /^2 of 3 documents had nothing at the row path a.$/,
+  ],
   [{ rowPath: 'a' }, '{"runs":[{"results":[{"n":1}]}]}', /Likely paths: runs.results/],
   [{ rowPath: 'a' }, '{"b":NaN,"a":[{"n":-Infinity,"t":"NaN"}]}', /NaN and Infinity/],
-  [{}, '{"runs":[{"tool":{"rules":[{"id":"a long rule"}]},"results":[{}]}]}', /--row-path runs.results$/],
-  [{}, '{"Results":[{"Target":"os","Vulnerabilities":[{"a":1}]}]}', /--row-path Results.Vulnerabilities$/],
+  [
+    {},
+    '{"runs":[{"tool":{"rules":[{"id":"a long rule"}]},"results":[{}]}]}',
+    /--row-path runs.results$/,
+  ],
+  [
+    {},
+    '{"Results":[{"Target":"os","Vulnerabilities":[{"a":1}]}]}',
+    /--row-path Results.Vulnerabilities$/,
+  ],
   [{}, '{"v":2,"hosts":{"a":{"up":true},"b":{"up":false}}}', /--row-path 'hosts\.\*'$/],
 ])('%j on %s warns once', async (options, text, warning) => {
   expect((await read(text, options)).warnings).toEqual([expect.stringMatching(warning)]);
 });
 
 test.each([
-  [{ rowPath: 'a' }, '{"a":[]}\n{"code":4,"message":"slow","details":[]}', /data:2: .*error response/],
+  [
+    { rowPath: 'a' },
+    '{"a":[]}\n{"code":4,"message":"slow","details":[]}',
+    /data:2: .*error response/,
+  ],
   [{ rowPath: 'a' }, '{"a":[\n{},\n7]}', /data:3: A row must be an object, not 7/],
   [{ rowPath: 'a' }, '{"a":[{} {}]}', /data:1: /],
   [{ rowPath: 'a', carry: '$key' }, '{}', /needs a \*/],
@@ -68,18 +97,30 @@ test.each([
 
 test('a long document gives the same rows as a short one, wherever the chunks break', async () => {
   const value = fc.jsonValue({ maxDepth: 2 });
-  const group = fc.record({ x: value, rows: fc.array(fc.record({ n: value })), tag: value }, { requiredKeys: [] });
+  const group = fc.record(
+    { x: value, rows: fc.array(fc.record({ n: value })), tag: value },
+    { requiredKeys: [] },
+  );
   const document = fc.record({ other: value, groups: fc.array(group, { maxLength: 3 }) });
   const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
-  const property = fc.asyncProperty(fc.array(document, { maxLength: 3 }), fc.boolean(), sizes, async (documents, inList, chunks) => {
-    const text = inList ? pretty(documents) : lines(documents);
-    const context = { file: '', carry: parseCarry('groups.tag'), warnings: new Warnings() };
-    const split = { response: 10, value: 1e6, careful: Infinity };
-    const segments = await collect(readNestedJson(piped(text, '', chunks).bytes, parseRowPath('groups.rows'), context, split));
-    const expected = documents.flatMap(({ groups }) => groups.flatMap(({ rows = [], tag }) => rows.map((row) => ({ ...row, tag }))));
-    const { rows } = await read(`[]${segments.map(({ bytes }) => bytes).join('')}`);
- expect(lines(rows)).toBe(lines(expected));
-  });
+  const property = fc.asyncProperty(
+    fc.array(document, { maxLength: 3 }),
+    fc.boolean(),
+    sizes,
+    async (documents, inList, chunks) => {
+      const text = inList ? pretty(documents) : lines(documents);
+      const context = { file: '', carry: parseCarry('groups.tag'), warnings: new Warnings() };
+      const split = { response: 10, value: 1e6, careful: Infinity };
+      const segments = await collect(
+        readNestedJson(piped(text, '', chunks).bytes, parseRowPath('groups.rows'), context, split),
+      );
+      const expected = documents.flatMap(({ groups }) =>
+        groups.flatMap(({ rows = [], tag }) => rows.map((row) => ({ ...row, tag }))),
+      );
+      const { rows } = await read(`[]${segments.map(({ bytes }) => bytes).join('')}`);
+      expect(lines(rows)).toBe(lines(expected));
+    },
+  );
   await fc.assert(property, runs(60));
 });
 
@@ -94,13 +135,21 @@ test('rows come before the end of their document', async () => {
 });
 
 test('FILE#PATH sets the row path of one file or folder, unless a file has that name', async () => {
-  const folder = folderWith({ 'd/a.json': '{"x":[{"n":1}]}', 'b.json': '{"y":{"n":2}}', 'b.json#x': '{"y":{"n":3}}' });
+  const folder = folderWith({
+    'd/a.json': '{"x":[{"n":1}]}',
+    'b.json': '{"y":{"n":2}}',
+    'b.json#x': '{"y":{"n":3}}',
+  });
   const paths = ['d#x', 'b.json', 'b.json#x', 'b.json#x#y'].map((name) => join(folder, name));
   expect((await listed(paths, { rowPath: 'y' })).rows.map(({ n }) => n)).toEqual([1, 2, 3, 3]);
 });
 
 test('the same warning from many files is given once, with their number', async () => {
-  const folder = folderWith({ 'a.csv': 'n,at\n1,1/2/2024', 'b.csv': '\nn,at\n2,3/4/2024', 'c.csv': 'n\n3' });
+  const folder = folderWith({
+    'a.csv': 'n,at\n1,1/2/2024',
+    'b.csv': '\nn,at\n2,3/4/2024',
+    'c.csv': 'n\n3',
+  });
   const { rows, warnings } = await listed(folder, { carry: '$file' });
   expect(rows[2]).toEqual({ n: 3, file: join(folder, 'c.csv') });
   expect(warnings).toEqual([expect.stringMatching(/a\.csv:2: .* not a time.*\(in 2 files\)$/)]);
@@ -111,5 +160,7 @@ test('the names of files and folders give a query its kinds', async () => {
   const orders = { kind: 'Order', list_parameters: { count: true } };
   const references = [{ connect_from: 'id', connect_to: 'by', query_spec: orders }];
   const { list } = await (await openFiles(folder)).query({ kind: 'Customer', references });
-  expect(list.objects).toMatchObject([{ meta: { references: { Order: { count_response: { count: 1 } } } } }]);
+  expect(list.objects).toMatchObject([
+    { meta: { references: { Order: { count_response: { count: 1 } } } } },
+  ]);
 });

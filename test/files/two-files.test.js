@@ -15,7 +15,10 @@ describe('a join', () => {
   });
 
   test('comes before the filter, the sort and the mask', async () => {
-    const others = [{ k: 1, score: 5 }, { k: 2, score: 9 }];
+    const others = [
+      { k: 1, score: 5 },
+      { k: 2, score: 9 },
+    ];
     const parameters = { filter: 'j exists', sort: { path: 'j.score desc' }, mask: 'n' };
     const rows = [1, 2, 3].map((k) => ({ k, n: -k }));
     expect((await joined(rows, others, 'k', parameters)).rows).toEqual([{ n: -2 }, { n: -1 }]);
@@ -36,16 +39,23 @@ describe('a join', () => {
     [{ k: '001' }, 'k', /the text "001" and the other the number 1/],
     [{ k: 1, j: 0 }, 'k', /replaced the field "j"/],
   ])('of %j on %s warns', async (row, on, warning) => {
-    expect((await joined([row], [{ k: 1 }], on)).warnings).toEqual([expect.stringMatching(warning)]);
+    expect((await joined([row], [{ k: 1 }], on)).warnings).toEqual([
+      expect.stringMatching(warning),
+    ]);
   });
 });
 
 describe('a diff', () => {
-  const open = (old, fresh, options) => diffFiles(piped(lines(old), 'old'), piped(lines(fresh), 'new'), options);
+  const open = (old, fresh, options) =>
+    diffFiles(piped(lines(old), 'old'), piped(lines(fresh), 'new'), options);
   const differing = async (...given) => collect((await open(...given)).iterate());
 
   test('lists the added and changed rows, then the removed', async () => {
-    const old = [{ uuid: 'a' }, { uuid: 'b', s: { n: 1, l: [1] }, x: 1 }, { uuid: 'c', p: 1, q: null }];
+    const old = [
+      { uuid: 'a' },
+      { uuid: 'b', s: { n: 1, l: [1] }, x: 1 },
+      { uuid: 'c', p: 1, q: null },
+    ];
     const fresh = [{ p: 1, uuid: 'c' }, { uuid: 'b', s: { n: 2, l: [1, 2] } }, { uuid: 'd' }];
     expect(await differing(old, fresh)).toEqual([
       { ...fresh[1], change: 'changed', changed_paths: ['s.n', 's.l', 'x'], old: old[1] },
@@ -55,10 +65,18 @@ describe('a diff', () => {
   });
 
   test('matches by several paths, ignores others through lists, and takes any request', async () => {
-    const old = [{ a: 1, b: 1, l: [{ t: 1 }] }, { a: 1, b: 2, n: 1 }];
-    const fresh = [{ a: 1, b: 1, l: [{ t: 2 }], m: { t: 1 } }, { a: 1, b: 2, n: 2 }];
+    const old = [
+      { a: 1, b: 1, l: [{ t: 1 }] },
+      { a: 1, b: 2, n: 1 },
+    ];
+    const fresh = [
+      { a: 1, b: 1, l: [{ t: 2 }], m: { t: 1 } },
+      { a: 1, b: 2, n: 2 },
+    ];
     const files = await open(old, fresh, { key: 'a, b', ignore: 'l.t, m.t' });
-    const { summary_response: summary } = await files.list({ summary: { by: 'change, old.n as n' } });
+    const { summary_response: summary } = await files.list({
+      summary: { by: 'change, old.n as n' },
+    });
     expect(summary.rows).toEqual([{ change: 'changed', n: 1, count: 1 }]);
   });
 

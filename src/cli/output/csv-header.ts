@@ -40,7 +40,9 @@ export function headerCells(
       const isSame =
         printPath(path) === printPath(paths[i]!) || (path[0] === names[i] && isBesidePrefix);
       // A computed column, such as `avg(spec.score)`, is a heading and no path.
-      return (name !== '' && isSame) || !spelledPath(names[i]!) ? cell : guarded(inQuotes(paths[i]!));
+      return (name !== '' && isSame) || !spelledPath(names[i]!)
+        ? cell
+        : guarded(inQuotes(paths[i]!));
     });
   }
   return isRecognised(startOf(cells)) ? cells : paths.map((path) => path.map(quote).join('.'));

@@ -87,7 +87,8 @@ async function printFlat(
   options: PrintOptions,
   header?: readonly string[],
 ): Promise<void> {
-  if (outputTypeOf(options) === 'csv') await (await import('./csv.js')).printCsv(batches, header, options.csvBom);
+  if (outputTypeOf(options) === 'csv')
+    await (await import('./csv.js')).printCsv(batches, header, options.csvBom);
   else for await (const rows of batches) await write(rows.map(cellsLine).join(''));
 }
 
@@ -107,7 +108,10 @@ export async function printRows(
   else if (type === 'jsonl' && !selected?.some((name) => /^\d+$/.test(name))) {
     for await (const batch of batches) await write(jsonLines(batch));
   } else {
-    const spread = type === 'csv' ? flattener(options.fieldMask) : (row: JsonObject) => new Map(Object.entries(row));
+    const spread =
+      type === 'csv'
+        ? flattener(options.fieldMask)
+        : (row: JsonObject) => new Map(Object.entries(row));
     await printFlat(mapBatches(batches, withSelected(selected, spread)), options, selected);
   }
   if (total) noteTotal(await total());

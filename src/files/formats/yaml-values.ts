@@ -45,10 +45,13 @@ export class YamlValues {
     if (node.anchor) this.#anchors.set(node.anchor, undefined);
     let value: Json;
     if (isScalar(node)) value = scalarOf(node);
-    else if (isMap(node) && node.tag?.endsWith(':set')) value = node.items.map(({ key }) => this.#valueOf(key));
-    else if (isMap(node) || node.tag?.endsWith(':omap')) value = this.#objectOf(node.items as Pair[]);
+    else if (isMap(node) && node.tag?.endsWith(':set'))
+      value = node.items.map(({ key }) => this.#valueOf(key));
+    else if (isMap(node) || node.tag?.endsWith(':omap'))
+      value = this.#objectOf(node.items as Pair[]);
     else value = node.items.map((item) => this.#valueOf(item));
-    if (node.anchor) this.#anchors.set(node.anchor, { value: copy(value), size: this.#size - before });
+    if (node.anchor)
+      this.#anchors.set(node.anchor, { value: copy(value), size: this.#size - before });
     return value;
   }
 

@@ -16,6 +16,9 @@ const ROWS_AT = [
   ['spec', 'query_response', 'list', 'objects'],
 ];
 
+/** Text that ends inside a scalar such as `|2`, whose indent the lexer would add again on resuming. */
+const IN_INDENTED_SCALAR = /^( *)(?! ).*[|>][+-]?[1-9][+-]?(?: .*)?\n(?:\1 .*\n| *\n)*(?![^])/m;
+
 type Node = CST.Token | null | undefined;
 type MapItem = CST.BlockMap['items'][number];
 
@@ -43,7 +46,10 @@ function withOnly(node: Node, path: readonly string[], index: number, isLast: bo
   if (key === undefined) return { ...node, items: [items[index]] } as CST.Token;
   const at = items.indexOf(itemAt(node, key)!);
   const item = { ...items[at], value: withOnly(items[at]!.value, rest, index, isLast) };
-  return { ...node, items: [...items.slice(0, at), item, ...(isLast ? items.slice(at + 1) : [])] } as CST.Token;
+  return {
+    ...node,
+    items: [...items.slice(0, at), item, ...(isLast ? items.slice(at + 1) : [])],
+  } as CST.Token;
 }
 
 /** A paging loop writes one response after another, with no `---` between. */
@@ -54,8 +60,14 @@ function pagesOf(node: Node): Node[] {
     const page = pages.at(-1);
     const key = textOf(item.key);
     const repeats = key !== undefined && itemAt(page, key);
-    if (page && !(repeats && ROWS_AT.some((path) => nodeAt(page, path.slice(0, -1))))) page.items.push(item);
-    else pages.push({ ...node, offset: page ? (item.key?.offset ?? node.offset) : node.offset, items: [item] });
+    if (page && !(repeats && ROWS_AT.some((path) => nodeAt(page, path.slice(0, -1)))))
+      page.items.push(item);
+    else
+      pages.push({
+        ...node,
+        offset: page ? (item.key?.offset ?? node.offset) : node.offset,
+        items: [item],
+      });
   }
   return pages;
 }
@@ -119,7 +131,13 @@ class YamlReader {
   }
 
   /** Each row is read with what stands above its list, so that it is still inside its response. */
-  #addRow(document: CST.Document, page: Node, path: readonly string[], index: number, isLast: boolean): void {
+  #addRow(
+    document: CST.Document,
+    page: Node,
+    path: readonly string[],
+    index: number,
+    isLast: boolean,
+  ): void {
     const { start, value } = (nodeAt(page, path) as CST.BlockSequence).items[index]!;
     const offset = (start.find(({ type }) => type === 'seq-item-ind') ?? value)?.offset;
     if (offset !== undefined) this.#add(document, withOnly(page, path, index, isLast), offset);
@@ -127,7 +145,9 @@ class YamlReader {
 
   #add(document: CST.Document, value: Node, offset: number): void {
     const tokens = [...this.#directives, { ...document, value: value ?? undefined }];
-    const [{ errors, contents } = { errors: [], contents: null }] = new Composer(OPTIONS).compose(tokens);
+    const [{ errors, contents } = { errors: [], contents: null }] = new Composer(OPTIONS).compose(
+      tokens,
+    );
     if (errors[0]) {
       // What is left open is reported where the next row starts.
       const at = Math.min(errors[0].pos[0], (contents?.range[2] ?? Infinity) - 1);
@@ -162,8 +182,10 @@ export async function* readYaml(chunks: ByteStream): AsyncGenerator<Segment> {
     for (let at = 0; at < text.length; at += SLICE) {
       const slice = text.slice(at, at + SLICE);
       const end = Math.max(slice.lastIndexOf('\n'), slice.slice(0, -1).lastIndexOf('\r')) + 1;
-      if (end > 0) reader.read(tidy(rest + slice.slice(0, end)), false);
-      rest = end > 0 ? slice.slice(end) : rest + slice;
+      const lines = end > 0 ? tidy(rest + slice.slice(0, end)) : '';
+      const waits = lines === '' || IN_INDENTED_SCALAR.test(lines);
+      if (!waits) reader.read(lines, false);
+      rest = waits ? rest + slice : slice.slice(end);
       yield* reader.segments.take();
     }
   }
