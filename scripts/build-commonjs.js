@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import { build, transform } from 'esbuild';
 
 /** These load faster as part of a chunk. */
-export const INLINED = ['chevrotain', 'commander'];
+export const INLINED = ['chevrotain', 'commander', 'hyparquet', 'hyparquet-compressors'];
 
 const SHARED = { platform: 'node', target: 'node20', logLevel: 'warning' };
 

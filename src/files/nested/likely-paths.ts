@@ -117,6 +117,8 @@ function firstValue(segment: Segment, isWanted: boolean): { count: number; value
   if (!isWanted || end < 0 || envelope) return { count };
   const { buffer, byteOffset } = segment.bytes;
   const text = Buffer.from(buffer, byteOffset + start, end - start).toString();
+  // A resource gets no advice, so it need not be parsed.
+  if (/^\{\s*"uuid"/.test(text)) return { count };
   return { count, value: tryParseJson(text) ?? parseNonFinite(text) };
 }
 

@@ -5,13 +5,7 @@ import { parseJson } from '../../value/parse-json.js';
 import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
 import type { ParsedRow, SpanList } from '../formats/segment.js';
-import {
-  findRows,
-  isEmptyPage,
-  mayBeResponse,
-  RESPONSE_PATHS,
-  whyNoRows,
-} from '../formats/envelope.js';
+import { findRows, isEmptyPage, mayBeResponse, whyNoRows } from '../formats/envelope.js';
 import type { BrokenRow } from '../failures.js';
 import { Brackets, Byte, isSpace } from '../../json/bytes.js';
 import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
@@ -118,7 +112,9 @@ export class Scanner {
     this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
     if (this.#showsAll) return;
     const wanted = [...paths, ['meta', 'kind']];
-    this.paths = [...wanted, ['meta', 'references'], ...RESPONSE_PATHS];
+    // A collector of every row has no use for kinds, and each column that a reader skips is time saved.
+    const needsKind = !collector || (this.#kind ?? settings.usualKind) !== undefined;
+    this.paths = needsKind ? [...wanted, ['meta', 'references']] : paths;
     this.#trim = pathPicker(wanted);
   }
 
@@ -187,7 +183,9 @@ export class Scanner {
         else this.#parse(start, end, line, kind, level);
       };
       const count = marks.length / 3;
-      if (!this.#shredder) for (let i = 0; i < count && this.#goesOn; i++) parse(i);
+      // A file's first value is parsed anyway, and in a folder it is often the only one.
+      if (!this.#shredder || (this.#isFirst && count === 1))
+        for (let i = 0; i < count && this.#goesOn; i++) parse(i);
       else if (count > 0 && this.#goesOn) {
         const { from, to, extents } = extentsOf(marks);
         this.#shred(from, to, extents, kind, (_start, _end, i) => parse(i));
