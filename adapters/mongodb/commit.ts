@@ -29,7 +29,7 @@ const BULK_SIZE = 512;
 /** Random, since a counter would make every write in the cluster wait for one document. */
 const newVersion = (): number => randomInt(1, 2 ** 48) * 32 + randomInt(32);
 
-/** A write of one document is atomic as it is. The driver's retry never applies it twice. */
+/** A write of one document is atomic as it is. A retry never applies it twice. */
 async function applyOne(
   session: Session,
   { collection, key, value, expect }: Write,

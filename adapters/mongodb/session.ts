@@ -67,9 +67,18 @@ export class Session {
     }
   }
 
-  /** A write that is given up while it waits for a server is not sent when one returns. */
+  /**
+   * Sends one write until a primary answers. The driver alone would try twice, or only once if its monitor
+   * is first to notice a lost server. A write that is given up is not sent when a server returns.
+   */
   write<T>(operation: (options: DriverOptions) => Promise<T>): Promise<T> {
-    return this.run((session) => operation({ session, signal: this.#abandon.signal }));
+    const { serverSession } = this.#session;
+    const { txnNumber } = serverSession;
+    return this.connection.failover().retry(() => {
+      // Every attempt gets the same number, by which MongoDB knows a write that it has applied.
+      serverSession.txnNumber = txnNumber;
+      return this.run((session) => operation({ session, signal: this.#abandon.signal }));
+    });
   }
 
   read<T>(operation: (options: DriverReadOptions) => Promise<T>): Promise<T> {

@@ -142,10 +142,10 @@ describeOn('three members with access control', startThreeMembers, (servers) => 
   test('a write whose answer is lost is stored once, and succeeds', async () => {
     const store = await openStore(`${await asUser()}&retryWrites=false&appName=lossy`);
     await store.commit([put('a')]);
-    const lose = async (command, times) =>
+    const lose = async (command) =>
       (await servers.primary()).command({
         configureFailPoint: 'failCommand',
-        mode: { times },
+        mode: { times: 3 },
         data: {
           appName: 'lossy',
           failCommands: [command],
@@ -155,9 +155,18 @@ describeOn('three members with access control', startThreeMembers, (servers) => 
       });
     const create = (...keys) =>
       store.commit(keys.map((key) => ({ ...put(key), expect: 'absent' })));
-    await lose('insert', 1);
+    // Three answers are lost, which is more than the driver's own retry makes up for.
+    await lose('insert');
     expect(await create('b')).toBe(true);
-    await lose('commitTransaction', 3);
+    for (const [command, value] of [
+      ['update', { n: 1 }],
+      ['delete', null],
+    ]) {
+      const [{ version }] = await store.get('Thing', ['b']);
+      await lose(command);
+      expect(await store.commit([{ ...put('b', value), expect: version }])).toBe(true);
+    }
+    await lose('commitTransaction');
     expect(await create('c', 'd')).toBe(true);
   });
 
