@@ -210,6 +210,15 @@ describe('bodies', () => {
     expect(body.message).toContain('maxQueryValues');
   });
 
+  test('the members of a very wide object count for more', async () => {
+    const admin = await (await startApi({ maxBodyValues: 1104 })).as('acme');
+    const wide = (length) => {
+      const spec = Object.fromEntries(Array.from({ length }, (_, i) => [`k${i}`, ':']));
+      return admin.post(PAGE, { meta: { name: 'n' }, spec });
+    };
+    expect([(await wide(1010)).status, (await wide(1011)).status]).toEqual([200, 400]);
+  });
+
   test('a batch has at most maxBatchSize objects', async () => {
     const api = await startApi({ maxBatchSize: 2 });
     const admin = await api.as('acme');

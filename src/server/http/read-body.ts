@@ -82,11 +82,17 @@ export interface BodyShape {
   readonly limit: string;
 }
 
+/** V8 is about ten times slower over an object with very many members, so those count for more. */
+const NARROW_MEMBERS = 1000;
+const WIDE_WEIGHT = 10;
+
 /** Counted on the text: `JSON.parse` cannot pause, and takes seconds over megabytes of brackets. */
 function* checkShape(text: string, most: BodyShape): Work<void> {
   const past = (what: string): Error => invalid('LIMIT_EXCEEDED', `The request body ${what}.`);
   let depth = 0;
   let values = 0;
+  /** At each depth, the members of the open container so far. */
+  const members = new Int32Array(Math.min(most.depth, text.length) + 2);
   let inString = false;
   // Whether the next thing, unless it closes a container, starts a value or its key.
   let starting = true;
@@ -101,8 +107,10 @@ function* checkShape(text: string, most: BodyShape): Work<void> {
         starting = false;
       } else if (code > 0x20) {
         if (starting) values++;
+        if (code === Byte.COLON && ++members[depth]! > NARROW_MEMBERS) values += WIDE_WEIGHT - 1;
         const opens = code === Byte.OPEN_LIST || code === Byte.OPEN_OBJECT;
         if (opens && ++depth > most.depth) throw past(`nests more than ${most.depth} deep`);
+        if (opens) members[depth] = 0;
         inString = code === Byte.QUOTE;
         starting = opens || code === Byte.COMMA;
       }
