@@ -10,6 +10,7 @@ export type LmdbDatabase = RootDatabase<string | Uint8Array, LmdbKey>;
 /** lmdb's types leave out the options that its getters take. */
 type BinaryGetter = (key: LmdbKey, options: object) => Buffer | undefined;
 
+const KIB = 1024;
 const ID: LmdbKey = [Table.HEAD, 'id'];
 const HEAD: LmdbKey = [Table.HEAD, 'head'];
 const APPEND = { append: true };
@@ -81,7 +82,7 @@ export class TableAccess implements TableView, TableWriter {
 
   lines(versions: ArrayLike<number>): Uint8Array | undefined {
     const getBinaryFast: BinaryGetter = this.#database.getBinaryFast;
-    const lines = new LineWriter();
+    const lines = new LineWriter(KIB * versions.length);
     for (let i = 0; i < versions.length && !lines.full; i++) {
       // The buffer is lmdb's own, and only its `length` says where this record ends.
       const record = getBinaryFast.call(

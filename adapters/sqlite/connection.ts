@@ -96,15 +96,16 @@ export class SqliteConnection implements TableWriter {
 
   /** One blob for all the rows, since a call into SQLite costs more than shredding a row does. */
   lines(versions: ArrayLike<number>): Uint8Array | undefined {
+    const listed = Array.from(versions).join();
     const [which, values] = isRun(versions)
       ? ['BETWEEN ? AND ?', [versions[0], versions[versions.length - 1]]]
-      : ['IN (SELECT value FROM json_each(?))', [JSON.stringify(Array.from(versions))]];
-    // SQLite keeps the order of a subquery for `group_concat`, where its own ORDER BY would sort.
-    const sql = `SELECT count(*), CAST(group_concat(json, char(10)) AS BLOB) FROM (
-      SELECT json FROM records WHERE version ${which} AND octet_length(json) <= ? ORDER BY version)`;
+      : ['IN (SELECT value FROM json_each(?))', [`[${listed}]`]];
+    // SQLite does not promise the order, but checking it costs half of what an ORDER BY does.
+    const sql = `SELECT group_concat(version), CAST(group_concat(json, char(10)) AS BLOB)
+      FROM records WHERE version ${which} AND octet_length(json) <= ?`;
     const longest = Math.floor(MOST_BLOCK_BYTES / versions.length);
-    const [count, lines] = this.one<[number, Uint8Array]>(sql, ...values, longest)!;
-    if (count === versions.length) return lines;
+    const [found, lines] = this.one<[string, Uint8Array]>(sql, ...values, longest)!;
+    if (found === listed) return lines;
     // Some row is too long for a block of so many.
     const fewer = Array.from(versions).slice(0, versions.length >> 2);
     return fewer.length > 0 ? this.lines(fewer) : undefined;

@@ -8,7 +8,11 @@ const encoder = new TextEncoder();
 /** Gathers texts into a block of JSON Lines. */
 export class LineWriter {
   length = 0;
-  #bytes = new Uint8Array(64 * 1024);
+  #bytes: Uint8Array;
+
+  constructor(expectedBytes = 0) {
+    this.#bytes = new Uint8Array(Math.min(expectedBytes, FULL_BYTES));
+  }
 
   /** Whether the block is as large as a shredder likes. */
   get full(): boolean {

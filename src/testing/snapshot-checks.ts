@@ -87,6 +87,19 @@ export const snapshotChecks: Checks = {
       const expected = wanted.map((version) => values.get(version));
       same(await snapshot.read('Thing', wanted), expected);
       same(await snapshot.read('Thing', Float64Array.from(wanted)), expected);
+      const parsed = (texts: string[]): unknown[] => texts.map((text): unknown => JSON.parse(text));
+      if (snapshot.readJson) same(parsed(await snapshot.readJson('Thing', wanted)), expected);
+      if (snapshot.keys) {
+        const records = await snapshot.get('Thing', await snapshot.keys('Thing', wanted));
+        const found = records.map((record) => record?.version);
+        same(found, wanted);
+      }
+      const inOrder = ascending([...wanted]);
+      const lines = wanted.length > 0 && (await snapshot.lines?.('Thing', inOrder));
+      if (!lines) continue;
+      const given = parsed(new TextDecoder().decode(lines).trimEnd().split('\n'));
+      const first = inOrder.slice(0, given.length).map((version) => values.get(version));
+      same(given, first);
     }
   }),
 

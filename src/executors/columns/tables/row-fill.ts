@@ -7,6 +7,8 @@ import type { Slot } from './column-cache.js';
 import type { TableSnapshot } from './table-snapshot.js';
 
 const STEP_MS = 4;
+/** Stores bound a block of text by its bytes, and on a busy machine smaller steps would only add calls. */
+const LEAST_TEXT_STEP = 128;
 
 /** One pass that fills columns from the stored rows: from their text if the store gives it. */
 export class RowFill {
@@ -36,7 +38,8 @@ export class RowFill {
       }
       table.cache.stats[table.counter] += count;
       const quick = performance.now() - began < STEP_MS;
-      this.#step = quick ? Math.min(this.#step * 2, STEP) : Math.ceil(this.#step / 2);
+      const least = this.#shredding ? LEAST_TEXT_STEP : 1;
+      this.#step = Math.max(least, quick ? Math.min(this.#step * 2, STEP) : this.#step >> 1);
       await this.pace.rest();
     }
   }
