@@ -19,6 +19,8 @@ const LAYERS = [
   'explain',
   'kinds',
   'engine',
+  'rows',
+  'client',
   'server/auth',
   'server/signin',
   'server/http',
@@ -29,7 +31,7 @@ const LAYERS = [
 ];
 
 /** These run in a browser too. */
-const PORTABLE = LAYERS.slice(0, LAYERS.indexOf('engine') + 1);
+const PORTABLE = LAYERS.slice(0, LAYERS.indexOf('client') + 1);
 
 const folders = (names, message) => ({ regex: `(^|/)(${names.join('|')})/`, message });
 const relative = (layers, message) => ({

@@ -12,7 +12,7 @@ const node = (...args) => execFileSync(process.execPath, args, { cwd: root, enco
 async function bundleSizes(name, from) {
   const stdin = { contents: `export { ${name} } from '${from}'`, resolveDir: root };
   const options = { bundle: true, minify: true, format: 'esm', write: false, tsconfigRaw: {} };
-  const [{ contents }] = (await build({ ...options, stdin })).outputFiles;
+  const [{ contents }] = (await build({ ...options, stdin, logLevel: 'error' })).outputFiles;
   return [`${name} from ${from}`, contents.length / 1000, gzipSync(contents).length / 1000];
 }
 

@@ -10,6 +10,7 @@ const SUITES = [
   'events',
   'writes',
   'rules',
+  'embedding',
   'stores',
   'first-answer',
   'http',

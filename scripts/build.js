@@ -9,6 +9,7 @@ import { writeNotices } from './notices.js';
 const library = {
   index: 'src/index.ts',
   filter: 'src/filter/index.ts',
+  client: 'src/client/index.ts',
   files: 'src/files/index.ts',
   http: 'src/server/http/index.ts',
   adapter: 'src/adapter/index.ts',
@@ -40,7 +41,12 @@ if (!quick) rmSync('dist', { recursive: true, force: true });
 await build({
   ...shared,
   format: 'esm',
-  entry: { ...library, 'scan-worker': 'src/files/scan/scan-worker.ts' },
+  // An entry of its own keeps the template out of the parser's chunk, so that bundlers can take it alone.
+  entry: {
+    ...library,
+    template: 'src/filter/template.ts',
+    'scan-worker': 'src/files/scan/scan-worker.ts',
+  },
 });
 await buildCommonJs(library, define);
 writeNotices(INLINED, 'dist/THIRD-PARTY-NOTICES.txt');

@@ -17,6 +17,7 @@ export * from './filter/index.js';
 export { defineKind } from './kinds/kind.js';
 export { schema, type Infer, type Schema } from './kinds/schema.js';
 export { DEFAULT_LIMITS } from './limits.js';
+export { fromRows, type Rows, type RowsOptions } from './rows/from-rows.js';
 
 export type { Group } from './aggregate/group-response.js';
 export type { Stats } from './executors/columns/database.js';

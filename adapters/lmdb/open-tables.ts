@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as Library from 'lmdb';
 import {
@@ -8,6 +7,7 @@ import {
   missingPackage,
   storeNotFound,
 } from '../../src/storage/store-errors.js';
+import { ownRequire } from '../disk/driver.js';
 import { mayWrite, type DiskSettings } from '../disk/store-options.js';
 import type { Tables } from '../disk/tables.js';
 import { TableAccess, type LmdbDatabase } from './table-access.js';
@@ -33,7 +33,7 @@ const environments = ((globalThis as Record<symbol, unknown>)[Symbol.for('tromme
 /** Its CommonJS build is one file, and loads in half the time of its ES modules. */
 function loadLibrary(): typeof Library {
   try {
-    return createRequire(import.meta.url)('lmdb') as typeof Library;
+    return ownRequire()('lmdb') as typeof Library;
   } catch (error) {
     throw missingPackage('lmdb', error);
   }
@@ -90,8 +90,7 @@ async function idOf(
   return writes.run((writer) => writer.id() ?? writer.initialise(), true);
 }
 
-export async function openTables(settings: DiskSettings): Promise<Tables> {
-  const library = loadLibrary();
+export async function openTables(settings: DiskSettings, library = loadLibrary()): Promise<Tables> {
   const isNew = checkFolder(settings);
   const data = join(settings.path, 'data.mdb');
   const known = dataFileOf(settings.path);

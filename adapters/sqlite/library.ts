@@ -1,12 +1,12 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Library from 'better-sqlite3';
 import { missingPackage } from '../../src/storage/store-errors.js';
+import { ownRequire } from '../disk/driver.js';
 
 const NAME = 'better-sqlite3';
 
 export function loadLibrary(): typeof Library {
-  const load = createRequire(import.meta.url);
+  const load = ownRequire();
   // From version 13 it needs Node-API 10, and without that it crashes the process as it loads.
   const needs12 = Number(process.versions.napi) < 10;
   try {

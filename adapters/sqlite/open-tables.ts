@@ -104,8 +104,11 @@ function initialise(writer: SqliteConnection, path: string): string {
   });
 }
 
-export async function openTables(settings: DiskSettings, walBytes = WAL_BYTES): Promise<Tables> {
-  const Database = loadLibrary();
+export async function openTables(
+  settings: DiskSettings,
+  walBytes = WAL_BYTES,
+  Database = loadLibrary(),
+): Promise<Tables> {
   const path = locate(settings);
   const readOnly = settings.readOnly || !mayWriteBeside(path);
   const synchronous = settings.flush ? 'FULL' : 'NORMAL';

@@ -19,6 +19,20 @@ export interface EngineOptions<Definition extends KindDefinition = KindDefinitio
   readonly now?: () => Date;
   /** The package in a query response's `@type`. The default is `trommel.v1`. */
   readonly typePackage?: string;
+  /** Called as each list, query, iteration or explanation ends. */
+  readonly onQuery?: (report: QueryReport) => void;
+}
+
+/** One read, for logs and metrics. */
+export interface QueryReport {
+  readonly kind: string;
+  /** Absent for a read through `everywhere`. */
+  readonly namespace: string | undefined;
+  /** As `printFilter` gives it. */
+  readonly filter: string;
+  readonly ms: number;
+  /** The columns that were begun while it ran, by it or by a read beside it. */
+  readonly columnsBuilt: number;
 }
 
 /** A namespace that a caller may access, and with what rights. */

@@ -2,6 +2,7 @@ import type { Database } from '../executors/columns/database.js';
 import { Code, TrommelError } from '../errors.js';
 import type { Catalogue, Kind, Operation } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';
+import type { EngineOptions } from './api.js';
 
 /** What all parts of one engine share. */
 export interface Context {
@@ -9,6 +10,7 @@ export interface Context {
   readonly kinds: Catalogue;
   readonly limits: Limits;
   readonly typePackage: string | undefined;
+  readonly onQuery: EngineOptions['onQuery'];
   /** Set once `close` is called. Nothing new may start then. */
   closed: boolean;
   now(): Date;

@@ -34,6 +34,7 @@ const OPTIONS: OptionRules<EngineOptions> = {
   limits: OBJECT,
   now: FUNCTION,
   typePackage: TEXT,
+  onQuery: FUNCTION,
 };
 
 async function contextOf(options: EngineOptions, usual: () => Store): Promise<Context> {
@@ -46,6 +47,7 @@ async function contextOf(options: EngineOptions, usual: () => Store): Promise<Co
     limits,
     kinds,
     typePackage: options.typePackage || undefined,
+    onQuery: options.onQuery,
     now: () => readClock(now),
     newUuid: uuidMaker(),
     closed: false,

@@ -1,24 +1,22 @@
-import { invalid } from '../errors.js';
 import { withFallback } from '../executors/stream/fallback.js';
 import type { Explanation } from '../explain/explanation.js';
 import { AS_TEXT } from '../json/json-text.js';
-import { Pace } from '../pace.js';
 import type { PlanContext } from '../plan/context.js';
 import type { Executor } from '../plan/executor.js';
+import { iterateOver } from '../plan/iterate.js';
 import { planList, planQuery } from '../plan/plan-query.js';
 import type { Plan } from '../plan/plan.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
 import type { Scope } from '../plan/scope.js';
-import { shaperOf } from '../plan/select.js';
-import { copy } from '../value/json.js';
 import { instantOf } from '../value/time.js';
 import type { Access } from './access.js';
 import type { ReadOptions, Reads } from './api.js';
 import { readOptions } from './call-options.js';
 import { checkOpen, kindFor, type Context } from './context.js';
 import { withFieldRules } from './field-rules.js';
+import { startReport } from './query-report.js';
 import { withRowRules } from './row-rules.js';
 
 /** The executor that gives what a caller may see. */
@@ -53,18 +51,21 @@ export function reads(context: Context, access: Access, namespace: string | unde
     options: (ReadOptions & { [AS_TEXT]?: unknown }) | undefined,
   ): Promise<ListResponse> {
     const asText = options?.[AS_TEXT] === untyped.list;
-    return respond(plan, executor, {
+    const report = startReport(context, plan, namespace);
+    const response = respond(plan, executor, {
       limits,
       signal: options?.signal,
       borrow: options?.borrow,
       asText,
     });
+    return report ? response.finally(report) : response;
   }
 
   async function explained(plan: Plan, options: ReadOptions | undefined): Promise<Explanation> {
     const { explain } = await import('../explain/explain.js');
     const traversed = (name: string): Scope | undefined => scope(name, true);
-    return explain(plan, executor, { limits, signal: options?.signal, traversed });
+    const report = startReport(context, plan, namespace);
+    return explain(plan, executor, { limits, signal: options?.signal, traversed }).finally(report);
   }
 
   const untyped = {
@@ -87,19 +88,11 @@ export function reads(context: Context, access: Access, namespace: string | unde
 
     async *iterate(name: string, parameters?: ListParameters, options?: ReadOptions) {
       const plan = planList(name, parameters, planning(name, options));
-      if (!plan.page || plan.count) {
-        const message = 'iterate gives objects. Use list for a count or a grouping.';
-        throw invalid('INVALID_PARAMETER', message, {
-          field: plan.page ? 'total' : plan.count ? 'count' : plan.summary ? 'summary' : 'group',
-        });
-      }
-      const shape = shaperOf(plan);
-      const pace = new Pace(options?.signal);
-      for await (const objects of executor.iterate(plan, pace)) {
-        for (const object of objects) {
-          if (pace.signal?.aborted || pace.due) await pace.rest();
-          yield options?.borrow ? shape(object) : copy(shape(object));
-        }
+      const report = startReport(context, plan, namespace);
+      try {
+        yield* iterateOver(plan, executor, options);
+      } finally {
+        report?.();
       }
     },
   };

@@ -1,13 +1,7 @@
-import {
-  createToken,
-  Lexer,
-  type CustomPatternMatcherReturn,
-  type IToken,
-  type TokenType,
-} from 'chevrotain';
+// It makes Chevrotain's tokens without Chevrotain's lexer, so that the `filter` template stays small.
+import type { IToken, TokenType } from 'chevrotain';
 import { pastLimit, type Limits } from '../limits.js';
 import { scanPath } from '../value/path.js';
-import { FUNCTIONS } from './expression/functions.js';
 import {
   keyword,
   matching,
@@ -18,6 +12,7 @@ import {
   type Scan,
 } from './scanners.js';
 import { pointAt, type Expected, type Source } from './syntax-error.js';
+import { VARIADIC } from './tree.js';
 
 /** The kinds of token that the grammar names. */
 export type Terminals = Record<(typeof TERMINALS)[number], TokenType>;
@@ -66,6 +61,20 @@ type Mode = Exclude<
   'unclosed' | 'afterOperand' | 'afterTerm' | 'afterColumn' | 'afterSortKey'
 >;
 
+/** Reads one kind of token, if it stands at `start`, and says in which mode the next is read. */
+type TokenRule = (text: string, start: number) => { token: IToken; next: Mode } | undefined;
+
+/** Past the numbers that Chevrotain gives to its own kinds of token. */
+const FIRST_INDEX = 100;
+
+const SPACE = /\s*/y;
+
+function pastSpace(text: string, start: number): number {
+  SPACE.lastIndex = start;
+  SPACE.test(text);
+  return SPACE.lastIndex;
+}
+
 /** What may follow a term, where that is not a condition's operator. */
 const AFTER_TERM: Partial<Record<Context['kind'], Expected>> = {
   columns: 'afterColumn',
@@ -83,10 +92,10 @@ const AFTER_TERM: Partial<Record<Context['kind'], Expected>> = {
  */
 export class FilterLexer {
   readonly terminals = Object.fromEntries(
-    TERMINALS.map((name) => [name, createToken({ name, pattern: Lexer.NA })]),
+    TERMINALS.map((name, at) => [name, { name, tokenTypeIdx: FIRST_INDEX + at }]),
   ) as Terminals;
   readonly vocabulary: TokenType[] = Object.values(this.terminals);
-  readonly #lexer: Lexer;
+  readonly #rules = this.#modes();
   #seen!: Record<Counted, number>;
   #contexts!: Context[];
   /** The offsets of the undecided parentheses that have proved to be part of an expression. */
@@ -94,20 +103,6 @@ export class FilterLexer {
   #source!: Source;
   #limits!: Limits;
   #hasHoles = false;
-
-  constructor() {
-    const space = createToken({ name: 'Space', pattern: /\s+/, group: Lexer.SKIPPED });
-    const modes = Object.entries(this.#modes()).map(([mode, tokens]) => [mode, [space, ...tokens]]);
-    this.#lexer = new Lexer(
-      { modes: Object.fromEntries(modes), defaultMode: 'factor' },
-      {
-        positionTracking: 'onlyOffset',
-        recoveryEnabled: false,
-        safeMode: true,
-        skipValidations: true,
-      },
-    );
-  }
 
   /** With `hasHoles`, a `HOLE` may stand where a term does. */
   tokenize(source: Source, syntax: Syntax, limits: Limits, hasHoles = false): Lexed {
@@ -122,15 +117,26 @@ export class FilterLexer {
     this.#termStarts = new Set();
     this.#source = source;
     this.#hasHoles = hasHoles;
-    const first = syntax === 'filter' ? 'factor' : 'listItem';
-    const { tokens, errors } = this.#lexer.tokenize(source.text, first);
-    const expected = this.#expected((tokens.at(-1)?.tokenType.PUSH_MODE ?? first) as Mode);
+    const { text } = source;
+    const tokens: IToken[] = [];
+    let mode: Mode = syntax === 'filter' ? 'factor' : 'listItem';
+    let at = pastSpace(text, 0);
+    while (at < text.length) {
+      let found: ReturnType<TokenRule> = undefined;
+      const rules: TokenRule[] = this.#rules[mode];
+      for (const rule of rules) if ((found = rule(text, at))) break;
+      if (!found) break;
+      tokens.push(found.token);
+      mode = found.next;
+      at = pastSpace(text, at + found.token.image.length);
+    }
+    const expected = this.#expected(mode);
     const { OpenTerm } = this.terminals;
     for (const token of this.#termStarts.size > 0 ? tokens : []) {
       if (!this.#termStarts.has(token.startOffset)) continue;
       Object.assign(token, { tokenType: OpenTerm, tokenTypeIdx: OpenTerm.tokenTypeIdx });
     }
-    return { tokens, stuck: errors[0]?.offset, expected };
+    return { tokens, stuck: at < text.length ? at : undefined, expected };
   }
 
   get #context(): Context {
@@ -164,23 +170,16 @@ export class FilterLexer {
     scan: Scan<T>,
     next: Mode,
     then?: (start: number, value: T) => unknown,
-  ): TokenType {
-    const token = createToken({
-      name: `${terminal}${this.vocabulary.length}`,
-      pattern: (text, start) => {
-        const found = scan(text, start);
-        if (!found) return null;
-        then?.(start, found.value);
-        const match: CustomPatternMatcherReturn = [text.slice(start, found.end)];
-        match.payload = found.value;
-        return match;
-      },
-      categories: this.terminals[terminal],
-      line_breaks: false,
-      push_mode: next,
-    });
-    this.vocabulary.push(token);
-    return token;
+  ): TokenRule {
+    const tokenType = this.terminals[terminal];
+    const tokenTypeIdx = tokenType.tokenTypeIdx!;
+    return (text, startOffset) => {
+      const found = scan(text, startOffset);
+      if (!found) return undefined;
+      then?.(startOffset, found.value);
+      const image = text.slice(startOffset, found.end);
+      return { token: { image, startOffset, payload: found.value, tokenType, tokenTypeIdx }, next };
+    };
   }
 
   /** `scan`, but only in some contexts. */
@@ -188,7 +187,7 @@ export class FilterLexer {
     return (text, start) => (kinds.includes(this.#context.kind) ? scan(text, start) : undefined);
   }
 
-  #terms(): TokenType[] {
+  #terms(): TokenRule[] {
     const term = (start: number): void => this.#count('expressionTerms', start);
     const path: Scan<unknown> = (text, start) =>
       this.#hasHoles && text[start] === HOLE
@@ -202,10 +201,7 @@ export class FilterLexer {
         'firstOperand',
         (start, name) => {
           term(start);
-          this.#open(
-            FUNCTIONS.get(name!)?.operands?.[1] === Infinity ? 'operands' : 'options',
-            start,
-          );
+          this.#open(name === VARIADIC ? 'operands' : 'options', start);
         },
       ),
       this.#token('Path', path, 'operator', (start) => {
@@ -216,8 +212,8 @@ export class FilterLexer {
   }
 
   /** The tokens that start a condition's test. */
-  #tests(): Record<'Comparison' | 'Member' | 'Matches' | 'Exists' | 'Not' | 'AnyOpen', TokenType> {
-    const test = (terminal: keyof Terminals, scan: Scan<unknown>, next: Mode): TokenType =>
+  #tests(): Record<'Comparison' | 'Member' | 'Matches' | 'Exists' | 'Not' | 'AnyOpen', TokenRule> {
+    const test = (terminal: keyof Terminals, scan: Scan<unknown>, next: Mode): TokenRule =>
       this.#token(terminal, this.#within(['filter', 'undecided'], scan), next, (start) => {
         this.#context.kind = 'filter';
         this.#seen.expressionTerms = 0;
@@ -233,7 +229,7 @@ export class FilterLexer {
     };
   }
 
-  #modes(): Record<Mode, TokenType[]> {
+  #modes(): Record<Mode, TokenRule[]> {
     const [open, close, comma] = [matching(/\(/y), matching(/\)/y), matching(/,/y)];
     const nextExpression = (): unknown => (this.#seen.expressionTerms = 0);
     const terms = this.#terms();

@@ -1,6 +1,6 @@
 import type { Scalar } from '../value/json.js';
 import { interned, type Path } from '../value/path.js';
-import { someValueAt, type Reached } from '../value/values-at.js';
+import { someValueAt } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
 import { evaluatorOf } from './expression/evaluate.js';
 import { fieldTest } from './field-test.js';
@@ -36,9 +36,9 @@ function reaching(path: Path, holds: Holds): Predicate {
       value = (value as Keyed)[keys[depth++]!];
     }
     const found =
-      typeof value === 'object'
-        ? someValueAt(value, keys, holds, depth)
-        : depth === keys.length && value !== undefined && holds(value as Reached);
+      typeof value === 'string'
+        ? depth === keys.length && holds(value)
+        : value !== undefined && someValueAt(value, keys, holds, depth);
     return found && owns(row, keys, depth);
   };
 }

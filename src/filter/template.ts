@@ -1,4 +1,4 @@
-import { tokenMatcher, type IToken, type TokenType } from 'chevrotain';
+import type { IToken, TokenType } from 'chevrotain';
 import { invalid, type TrommelError } from '../errors.js';
 import { DEFAULT_LIMITS } from '../limits.js';
 import { isIntegerText } from '../value/number.js';
@@ -27,9 +27,9 @@ function holeAt(offset: number, tokens: readonly IToken[]): Hole | undefined {
   const index = tokens.findLastIndex(({ startOffset }) => startOffset <= offset);
   const token = tokens[index];
   if (!token) return undefined;
-  const { Value, Time, Path, Additive, Multiplicative, Comma } = lexer().terminals;
+  const { Value, Time, Path, Additive, Multiplicative, Comma, Member } = lexer().terminals;
   const is = (at: number, ...types: TokenType[]): boolean =>
-    types.some((type) => tokens[at] && tokenMatcher(tokens[at], type));
+    types.some((type) => tokens[at]?.tokenType === type);
   if (is(index, Path) && token.startOffset === offset) {
     // Anywhere else a number would be read as a path.
     const numeric =
@@ -41,7 +41,7 @@ function holeAt(offset: number, tokens: readonly IToken[]): Hole | undefined {
   if (token.image[offset - token.startOffset] !== HOLE || text !== HOLE) return undefined;
   if (/["']/.test(token.image)) return undefined;
   if (kind !== 'bare') return 'argument';
-  if (tokenMatcher(tokens[index - 1]!, lexer().terminals.Member)) return 'list';
+  if (is(index - 1, Member)) return 'list';
   return tokens[index - 1]!.image === '[' && tokens[index + 1]?.image === ']' ? 'items' : 'value';
 }
 

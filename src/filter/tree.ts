@@ -202,3 +202,6 @@ export function withSubjects(
       return { ...filter, expression: undefined, ...subjectOf(change(expressionOf(filter))) };
   }
 }
+
+/** The one function that takes any number of expressions. Another's later arguments are options. */
+export const VARIADIC = 'coalesce';

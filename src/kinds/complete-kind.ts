@@ -6,6 +6,7 @@ import { parsePath, printPath } from '../value/path.js';
 import { shown } from '../wording.js';
 import { givenSchema } from './given-schema.js';
 import { isNeverHidden, type Kind, type KindDefinition, type Operation } from './kind.js';
+import { defaultPath, plural } from './names.js';
 
 const MEMBERS = [
   'kind',
@@ -36,14 +37,6 @@ const MAX_JOIN_KEYS = 4;
 
 const isTexts = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
-
-function plural(name: string): string {
-  if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
-  return /(?:s|x|ch|sh)$/.test(name) ? `${name}es` : `${name}s`;
-}
-
-const dashed = (name: string): string =>
-  name.replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})|_/g, '$1$2-').toLowerCase();
 
 function pathsOf(given: Definition, name: 'listPaths' | 'writeOnly' | 'joinKeys'): string[] {
   const paths = given.raw(name) ?? [];
@@ -113,7 +106,7 @@ export function completeKind(definition: KindDefinition, at: string): Kind {
   const given: Definition = new Fields(definition, MEMBERS, at, false);
   const kind = given.text('kind') ?? '';
   if (!NAME.test(kind)) throw given.wrong('kind', 'a letter followed by letters, digits and _');
-  const path = given.text('path') ?? dashed(plural(kind));
+  const path = given.text('path') ?? defaultPath(kind);
   if (!SEGMENT.test(path)) throw given.wrong('path', 'one URL segment of letters, digits, - and _');
   return Object.freeze({
     kind,

@@ -253,3 +253,7 @@ export const LIST: TableFor<ListParameters> = {
   },
   action: { type: 'string', description: 'Accepted, with no effect.' },
 };
+
+/** The members of a query's spec, and of one of its references. */
+export const QUERY_SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
+export const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;

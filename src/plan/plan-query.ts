@@ -7,7 +7,7 @@ import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
 import type { PlanContext } from './context.js';
 import { Fields } from './fields.js';
-import { LIST } from './list-parameters.js';
+import { LIST, QUERY_SPEC, REFERENCE } from './list-parameters.js';
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from './page-size.js';
 import { namesOf } from './parameter.js';
 import { planSelect } from './plan-columns.js';
@@ -18,11 +18,9 @@ import { planSummary } from './plan-summary.js';
 import { EVERY_MATCH, type Plan, type ReferencePlan } from './plan.js';
 
 const PARAMETERS = namesOf(LIST);
-const SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
-const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;
 
 type ListFields = Fields<keyof typeof LIST>;
-type Spec = Fields<(typeof SPEC)[number]>;
+type Spec = Fields<(typeof QUERY_SPEC)[number]>;
 
 /** A list's position in its query. */
 interface Nesting {
@@ -110,7 +108,7 @@ function referencesOf(spec: Spec, context: PlanContext, nesting: Nesting): Refer
   const keys = new Set<string>();
   return Array.from(given, (item, index) => {
     const reference = new Fields(item, REFERENCE, `${field}[${index}]`, lenient);
-    const child = reference.object('query_spec', SPEC);
+    const child = reference.object('query_spec', QUERY_SPEC);
     const plan = specOf(child, context, nesting);
     const key = child.text('return_as') ?? plan.kind;
     if (keys.has(key)) {
@@ -151,5 +149,5 @@ export function planList(kind: string, parameters: unknown, context: PlanContext
 
 /** Checks a query spec whole, with all its references. */
 export function planQuery(spec: unknown, context: PlanContext): Plan {
-  return specOf(new Fields(spec, SPEC, '', context.lenient ?? false), context, outermost());
+  return specOf(new Fields(spec, QUERY_SPEC, '', context.lenient ?? false), context, outermost());
 }

@@ -1,3 +1,4 @@
+import { isIntegerText, survivesDouble } from './number.js';
 import { compareText } from './text.js';
 
 /** A JSON value that is neither `null` nor a container. */
@@ -59,11 +60,27 @@ function copyContainer(source: Json[] | JsonObject): Json {
   return object;
 }
 
+/**
+ * A program's own value as JSON would hold it: a `Date` is a time and a `bigint` a number. What JSON
+ * cannot hold, such as `NaN` or a function, gives nothing. It does not look inside a list or a map.
+ */
+export function asJson(value: unknown): Json | undefined {
+  if (typeof value === 'string' || typeof value === 'boolean') return value;
+  if (typeof value === 'number') return Number.isNaN(value) ? undefined : value;
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? undefined : value.toISOString();
+  if (typeof value === 'object') return value as Json;
+  if (typeof value !== 'bigint') return undefined;
+  const digits = String(value);
+  return isIntegerText(digits) && !survivesDouble(digits) ? digits : Number(value);
+}
+
 /** Compact JSON with a map's keys in code point order: equal values have equal text. */
-export function canonicalJson(value: Json): string {
+export function canonicalJson(given: Json): string {
+  const value = asJson(given) ?? null;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (Array.isArray(value)) return `[${Array.from(value, canonicalJson).join(',')}]`;
   const members = Object.keys(value)
+    .filter((key) => value[key] !== undefined)
     .sort(compareText)
     .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key]!)}`);
   return `{${members.join(',')}}`;

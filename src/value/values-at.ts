@@ -1,4 +1,5 @@
 import {
+  asJson,
   isEmptyObject,
   isObject,
   member,
@@ -24,12 +25,13 @@ export function someValueAt(
       for (const element of value) if (someValueAt(element, path, test, depth)) return true;
       return false;
     }
-    if (depth === path.length) return test(value as JsonObject);
+    if (depth === path.length) break;
     const key = path[depth]!;
     if (!Object.hasOwn(value, key)) return false;
     value = (value as JsonObject)[key];
   }
-  return depth === path.length && value !== null && value !== undefined && test(value as Scalar);
+  const reached = depth === path.length ? asJson(value) : undefined;
+  return reached !== null && reached !== undefined && test(reached as Reached);
 }
 
 /** Every value that `path` reaches, in document order. */
@@ -67,6 +69,7 @@ export function groupValue(object: Json, path: Path): Exclude<Json, null> | unde
     }
     value = isObject(value) ? own(value, key) : undefined;
   }
+  value = asJson(value);
   if (typeof value !== 'object') return value;
   const empty = value === null || (Array.isArray(value) ? !value.length : isEmptyObject(value));
   return empty ? undefined : (value as Exclude<Json, null>);

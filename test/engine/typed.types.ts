@@ -1,7 +1,16 @@
 // Checked by `tsc`; never run.
 import { expectTypeOf } from 'vitest';
 import { z } from 'zod';
-import { createEngine, defineKind, schema, typed, type Json, type ListParameters } from 'trommel';
+import {
+  createEngine,
+  defineKind,
+  fromRows,
+  schema,
+  typed,
+  type Json,
+  type ListParameters,
+} from 'trommel';
+import { createClient } from 'trommel/client';
 
 const ticket = defineKind({
   kind: 'Ticket',
@@ -127,10 +136,19 @@ await acme.create('Finding', { meta, spec: {} });
 await acme.update('Ticket', { uuid: 'id', spec: { title: 1 } });
 // @ts-expect-error A mistyped nested parameter.
 await acme.list('Ticket', { sort: { path: 'a', oder: 'SORT_ENTRY_ORDER_DESC' } });
-// @ts-expect-error A mistyped member of a reference.
 await acme.query({
   kind: 'Project',
+  // @ts-expect-error A mistyped member of a reference.
   references: [{ conect_to: 'a', query_spec: { kind: 'Bike' } }],
 });
 // @ts-expect-error Reads alone have no writes.
 await typed(engine.everywhere()).create('Shelf', { meta, spec: {} });
+
+// A client has the same types, and plain arrays keep their own.
+const remote = createClient({ url: '/api', kinds: [ticket] }).namespace('acme');
+expectTypeOf((await remote.get('Ticket', 'id')).spec.title).toEqualTypeOf<string>();
+await typed(remote).create('Ticket', { meta, spec: { title: 'a', state: 'open' } });
+// @ts-expect-error A mistyped kind.
+await typed(remote).list('Tickte');
+const orders = fromRows([{ placed: new Date() }]);
+expectTypeOf((await orders.list()).list.objects).toEqualTypeOf<{ placed: Date }[]>();

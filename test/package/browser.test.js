@@ -2,6 +2,8 @@
 import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { createEngine } from 'trommel';
+import { createHandler, createServer as createApiServer } from 'trommel/http';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { hasChromium, launchChromium } from './chromium.js';
 
@@ -14,7 +16,7 @@ describe.runIf(hasChromium('the package in a browser'))('in Chromium', () => {
 
   /** What a module prints, on a page whose scripts are under a content security policy. */
   async function outputOf(contents, scriptSources) {
-    const options = { bundle: true, format: 'esm', write: false, tsconfigRaw: {} };
+    const options = { bundle: true, format: 'esm', write: false, tsconfigRaw: {}, logLevel: 'error' };
     const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir } });
     const server = createServer(({ url }, response) => {
       response.setHeader('content-security-policy', `script-src ${scriptSources}`);
@@ -51,6 +53,31 @@ describe.runIf(hasChromium('the package in a browser'))('in Chromium', () => {
     });
   });
 
+  test('a page on another origin calls the API through createClient, if cors allows it', async () => {
+    const grants = [{ namespace: 'acme', roles: ['SYSTEM_ROLE_ADMIN'] }];
+    const authenticate = ({ headers }) =>
+      headers.has('authorization') ? { name: 'ada', source: 'test', grants } : null;
+    const urls = [];
+    for (const origins of [['*'], ['https://app.example.com']]) {
+      const api = createApiServer(
+        await createHandler(await createEngine(), { authenticate, cors: { origins } }),
+      );
+      await new Promise((resolve) => api.listen(0, '127.0.0.1', resolve));
+      onTestFinished(() => void api.close());
+      urls.push(`http://127.0.0.1:${api.address().port}`);
+    }
+    const program = `
+      import { createClient } from 'trommel/client';
+      const [acme, closed] = ${JSON.stringify(urls)}.map((url) => createClient({ url, token: 't' }).namespace('acme'));
+      const { uuid } = await acme.create('Project', { meta: { name: 'shop' }, spec: {} });
+      await acme.update('Project', { uuid, spec: { n: 2 } });
+      const { spec } = (await acme.list('Project')).list.objects[0];
+      await acme.delete('Project', uuid);
+      const reasonOf = (handle) => handle.get('Project', uuid).catch((error) => error.reason);
+      console.log(JSON.stringify([spec, await reasonOf(acme), await reasonOf(closed)]));`;
+    expect(await outputOf(program, "'self'")).toEqual([{ n: 2 }, 'NOT_FOUND', 'UNREACHABLE']);
+  });
+
   test('the engine loads, validates, writes and groups', async () => {
     const program = `
       import { createEngine } from 'trommel';
@@ -63,7 +90,7 @@ describe.runIf(hasChromium('the package in a browser'))('in Chromium', () => {
       const { group_response } = await acme.list('Project', { group: { aggregation_paths: 'spec.odd' } });
       const counts = Object.values(group_response.groups).map((group) => group.aggregation_count.count);
       console.log(JSON.stringify({ refusal, counts }));`;
-    expect(await outputOf(program, "'self' 'unsafe-eval'")).toEqual({
+    expect(await outputOf(program, "'self'")).toEqual({
       refusal: 3,
       counts: [15_000, 15_001],
     });

@@ -32,6 +32,7 @@ interface ServeFlags extends FileFlags {
   readonly port: number;
   readonly host: string;
   readonly basePath?: string;
+  readonly cors?: readonly string[];
   readonly proxies?: number;
   readonly signingCertificate?: string;
   readonly signingKey?: string;
@@ -82,6 +83,7 @@ async function optionsOf(flags: ServeFlags): Promise<Options> {
   return {
     ...Object.fromEntries((flags.limit ?? []).map(limitOf)),
     basePath: flags.basePath,
+    cors: flags.cors && { origins: flags.cors.flatMap((origins) => origins.split(',')) },
     signingKey:
       certificate === undefined
         ? undefined

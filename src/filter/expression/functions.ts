@@ -2,7 +2,7 @@ import type { Collation } from '../../value/order.js';
 import { parseVersion } from '../../value/version.js';
 import { readNumber } from '../../value/written.js';
 import { patternOf } from '../regex.js';
-import type { Expression, Subject } from '../tree.js';
+import { VARIADIC, type Expression, type Subject } from '../tree.js';
 import type { Options } from './options.js';
 import { bucket, part, time } from './time-functions.js';
 import { asNumber, asReached, type Value } from './value.js';
@@ -90,7 +90,7 @@ export const FUNCTIONS: ReadonlyMap<string, ValueFunction | ListFunction> = new 
     part: { usage: 'part(t, unit [, zone])', prepare: part },
     bin: { usage: 'bin(n, width)', prepare: bin },
     size: { usage: 'size(x)', ofAll: ([values]) => [values!.length], onlyCounts: true },
-    coalesce: {
+    [VARIADIC]: {
       usage: 'coalesce(x, y, …)',
       operands: [1, Infinity],
       ofAll: (operands) => operands.find((values) => values.length > 0) ?? [],

@@ -33,28 +33,51 @@ const COMPRESSORS: Record<Encoding, (() => Transform) | undefined> = {
   zstd: createZstdCompress,
 };
 
-let wasmZstd: Promise<typeof import('@bokuweb/zstd-wasm')> | undefined;
+type ToFrame = (bytes: Uint8Array) => Uint8Array;
+
+const BLOCK_BYTES = 128 * 1024;
+
+/** A zstd frame of blocks that are not compressed (RFC 8878, 3.1.1). */
+const rawFrame: ToFrame = (bytes) => {
+  const parts: Uint8Array[] = [Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0, 7 << 3)];
+  for (let at = 0; at === 0 || at < bytes.length; at += BLOCK_BYTES) {
+    const block = bytes.subarray(at, at + BLOCK_BYTES);
+    const head = (block.length << 3) | Number(at + BLOCK_BYTES >= bytes.length);
+    parts.push(Uint8Array.of(head, head >> 8, head >> 16), block);
+  }
+  return Buffer.concat(parts);
+};
+
+/** The package reads its WebAssembly from a file beside it, which a bundle does not have. */
+async function loadZstd(): Promise<ToFrame> {
+  try {
+    const zstd = await import('@bokuweb/zstd-wasm');
+    await zstd.init();
+    return (bytes) => zstd.compress(bytes, 1);
+  } catch {
+    return rawFrame;
+  }
+}
+
+let wasmZstd: Promise<ToFrame> | undefined;
 
 type Chunks = Iterable<Chunk> | AsyncIterable<Chunk>;
 
 /** For a Node without zstd. It runs on the main thread, a frame at a time. */
 async function* zstdInWasm(chunks: Chunks): AsyncIterable<Uint8Array> {
-  const zstd = await (wasmZstd ??= import('@bokuweb/zstd-wasm').then(async (module) => {
-    await module.init();
-    return module;
-  }));
+  const toFrame = await (wasmZstd ??= loadZstd());
   // Some decoders stop after one frame, so all but the largest responses get just one.
   const frame: Chunk[] = [];
   let size = 0;
   for await (const chunk of chunks) {
     if (size >= FRAME_BYTES) {
-      yield* sliced(zstd.compress(joinChunks(frame.splice(0)), 1));
+      yield* sliced(toFrame(joinChunks(frame.splice(0))));
       size = 0;
     }
     frame.push(chunk);
     size += chunk.length;
   }
-  yield* sliced(zstd.compress(joinChunks(frame), 1));
+  yield* sliced(toFrame(joinChunks(frame)));
 }
 
 /** Takes in `chunks` only as fast as its result is read. */

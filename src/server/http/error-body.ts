@@ -1,5 +1,5 @@
 import { TOO_MANY_FAILURES } from '../auth/failures.js';
-import { Code, type TrommelError } from '../../errors.js';
+import { Code, TrommelError } from '../../errors.js';
 import type { JsonObject } from '../../value/json.js';
 
 export const ETAG_MISMATCH = 'ETAG_MISMATCH';
@@ -39,6 +39,11 @@ const BY_REASON = new Map([
 
 export function statusOf({ code, reason }: TrommelError): number {
   return BY_REASON.get(reason) ?? BY_CODE[code];
+}
+
+/** The status with which the API answers an error, for a host's own routes. Any other failure is a 500. */
+export function httpStatusOf(error: unknown): number {
+  return error instanceof TrommelError ? statusOf(error) : 500;
 }
 
 /** The API's `{code, message, details}`. */

@@ -5,6 +5,8 @@ export { createKey, type CreatedKey, type KeyOptions } from '../auth/keys.js';
 export type { LogEntry } from '../auth/logs.js';
 export type { SigningPair } from '../auth/signing-key.js';
 export type { SignInOptions } from '../signin/index.js';
+export type { CorsOptions } from './cors.js';
+export { httpStatusOf } from './error-body.js';
 export { createHandler, type Handler } from './handler.js';
 export {
   createServer,

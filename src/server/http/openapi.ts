@@ -18,7 +18,9 @@ const text = { type: 'string' };
 const flag = { type: 'boolean' };
 const integer = { type: 'integer' };
 const time = { type: 'string', format: 'date-time' };
-const anyObject = { type: 'object' };
+/** Generators of types take an object that does not say so to be closed. */
+const OPEN = { additionalProperties: true };
+const anyObject = { type: 'object', ...OPEN };
 const listOf = (items: JsonObject): JsonObject => ({ type: 'array', items });
 const mapOf = (values: JsonObject): JsonObject => ({ ...anyObject, additionalProperties: values });
 const orNull = (schema: { type: string }): JsonObject => ({
@@ -68,7 +70,11 @@ function listResponse(item: JsonObject): JsonObject {
 /** Their names hold a dot, so that no kind's can clash with them. */
 const API_SCHEMAS: JsonObject = {
   'api.Error': objectSchema(
-    { code: integer, message: text, details: listOf(objectSchema({ '@type': text }, ['@type'])) },
+    {
+      code: integer,
+      message: text,
+      details: listOf({ ...objectSchema({ '@type': text }, ['@type']), ...OPEN }),
+    },
     ['code', 'message', 'details'],
   ),
   'api.UpdateRequest': objectSchema({ update_mask: orNull(text), force: orNull(flag) }),
@@ -158,7 +164,8 @@ function component(schema: Json, name: string, partial: boolean): Json {
     const members = Object.entries(value as JsonObject).map(([key, item]) => [key, inner(item)]);
     return [[keyword, Object.fromEntries(members) as JsonObject]];
   });
-  return Object.fromEntries(keywords);
+  const open = [schema.type].flat().includes('object') && !('unevaluatedProperties' in schema);
+  return { ...(open && OPEN), ...Object.fromEntries(keywords) };
 }
 
 /** A response may be masked and an update names few fields, so only a new object needs them all. */

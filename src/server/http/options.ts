@@ -9,6 +9,7 @@ import { checkOptionNames } from '../../options.js';
 import type { SignInOptions } from '../signin/index.js';
 import type { Awaitable } from '../../storage/store.js';
 import { shown } from '../../wording.js';
+import type { CorsOptions } from './cors.js';
 import { SERVER_LIMITS, type ServerLimits } from './server-limits.js';
 
 /** What the host knows about a request that the `Request` itself does not carry. */
@@ -22,6 +23,8 @@ type LimitOptions = { readonly [Name in keyof ServerLimits]?: number | undefined
 export interface HandlerOptions extends LimitOptions {
   /** A prefix such as `/api`, for a host that does not strip it from the request's URL. */
   readonly basePath?: string | undefined;
+  /** Lets pages on these origins call the API. */
+  readonly cors?: CorsOptions | undefined;
   /** Authenticates callers instead of keys and tokens. Returning nothing gives a 401. */
   readonly authenticate?:
     | ((
@@ -57,6 +60,7 @@ export interface HandlerSettings {
 
 const NAMES = Object.keys({
   basePath: true,
+  cors: true,
   authenticate: true,
   adminKey: true,
   signingKey: true,

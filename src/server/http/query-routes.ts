@@ -45,7 +45,7 @@ const explain: Endpoint = {
   id: 'explainQuery',
   summary: "Gives a query's plan, what each condition matches, and hints",
   body: schemaRef('api.Query'),
-  response: { type: 'object' },
+  response: { type: 'object', additionalProperties: true },
   async run(call) {
     const spec = specIn(call, call.body);
     return objectBody(await handleOf(call).explainQuery(spec, call.read));

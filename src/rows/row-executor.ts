@@ -1,0 +1,115 @@
+// Runs plans over an array. The column executor orders and finds objects by uuid, so it is given each
+// row as `{ uuid, row }`, with the row's position as the uuid, and every path is moved under `row`.
+import type { Grouping } from '../aggregate/grouping.js';
+import { openDatabase } from '../executors/columns/database.js';
+import { expressionOf, rewrite, subjectOf, withSubjects } from '../filter/tree.js';
+import type { Expression, Subject } from '../filter/tree.js';
+import type { Limits } from '../limits.js';
+import { cursorGone, type Answer, type Executor } from '../plan/executor.js';
+import type { Page, Plan } from '../plan/plan.js';
+import type { Store, StoredRecord } from '../storage/store.js';
+import type { JsonObject } from '../value/json.js';
+import type { Path } from '../value/path.js';
+
+const BATCH = 8192;
+
+/** Added to a position, so that all keys are of one length and sort as the positions do. */
+const FIRST_KEY = 1e9;
+const keyAt = (position: number): string => String(FIRST_KEY + position);
+const positionOf = (key: unknown): number => Number(key) - FIRST_KEY;
+
+function storeOf(rows: readonly JsonObject[]): Store {
+  function recordAt(position: number): StoredRecord {
+    const key = keyAt(position);
+    return { key, version: 1, value: { uuid: key, row: rows[position]! } };
+  }
+  return {
+    get: (_, keys) => keys.map((key) => recordAt(positionOf(key))),
+    *scan() {
+      for (let at = 0; at < rows.length; at += BATCH) {
+        yield rows.slice(at, at + BATCH).map((_, i) => recordAt(at + i));
+      }
+    },
+    commit: () => false,
+  };
+}
+
+const movedPath = (path: Path): Path => ['row', ...path];
+
+const movedExpression = (expression: Expression): Expression =>
+  rewrite(expression, (part) =>
+    part.kind === 'path' ? { ...part, path: movedPath(part.path) } : undefined,
+  );
+
+const moved = <T extends Subject>(subject: T): T => ({
+  ...subject,
+  ...subjectOf(movedExpression(expressionOf(subject))),
+});
+
+function movedGrouping(grouping: Grouping): Grouping {
+  const { uniques, value } = grouping;
+  const measures = { uniques: uniques.map(moved), value: value && moved(value) };
+  return grouping.by === 'time'
+    ? { ...grouping, ...measures, paths: grouping.paths.map(movedPath) }
+    : { ...grouping, ...measures, paths: grouping.paths.map(moved) };
+}
+
+/** An executor whose order, where nothing else decides, is that of `rows`. */
+export async function rowExecutor(rows: readonly JsonObject[], limits: Limits): Promise<Executor> {
+  const { executor } = await openDatabase(storeOf(rows), limits);
+  const rowOf = ({ row }: JsonObject): JsonObject => row as JsonObject;
+
+  function startOf({ after, cursor }: Page): string | undefined {
+    if (after === undefined) return undefined;
+    const known = typeof cursor === 'object' ? cursor.position : undefined;
+    const position = known ?? rows.findIndex(({ uuid }) => uuid === after);
+    if (position < 0) throw cursorGone(after);
+    return keyAt(position);
+  }
+
+  function movedPlan(plan: Plan): Plan {
+    const { filter, grouping, summary, page } = plan;
+    return {
+      ...plan,
+      filter: withSubjects(filter, movedExpression, (_, test) => test),
+      grouping: grouping && movedGrouping(grouping),
+      summary: summary && {
+        ...summary,
+        keys: summary.keys.map(moved),
+        measures: summary.measures.map(moved),
+      },
+      page: page && { ...page, sort: page.sort.map(moved), after: startOf(page) },
+      mask: undefined,
+      select: undefined,
+    };
+  }
+
+  function unwrapped(answer: Answer): Answer {
+    for (const group of Object.values(answer.groups ?? {})) {
+      group.aggregation_uuids &&= group.aggregation_uuids
+        .map((key) => rows[positionOf(key)]!.uuid)
+        .filter((uuid) => typeof uuid === 'string');
+    }
+    if (!answer.page) return answer;
+    const { objects, next } = answer.page;
+    const lastPosition = objects.length > 0 ? positionOf(objects.at(-1)!.uuid) : undefined;
+    return { ...answer, page: { objects: objects.map(rowOf), next, lastPosition } };
+  }
+
+  return {
+    analysis: true,
+    // Without references, a reader is asked only for the plan that it was opened for.
+    async open(plan, run) {
+      const inner = movedPlan(plan);
+      const reader = await executor.open(inner, run);
+      return {
+        select: async () => unwrapped(await reader.select(inner)),
+        selectEach: (reference, parents) => reader.selectEach(reference, parents),
+        close: () => reader.close(),
+      };
+    },
+    async *iterate(plan, pace) {
+      for await (const objects of executor.iterate(movedPlan(plan), pace)) yield objects.map(rowOf);
+    },
+  };
+}
