@@ -159,14 +159,20 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
       callKind(kind, { method: 'POST', path: '', body: admit(body, GENEROUS) }),
 
     async update(kind: string, object: object, request?: UpdateOptions) {
-      new Fields(request, ['update_mask', 'force'], '', false);
+      new Fields(request, ['update_mask', 'force', 'if'], '', false);
       const body = { object: admit(object, GENEROUS), request };
       return callKind(kind, { method: 'PATCH', path: '', body });
     },
 
     async delete(kind: string, uuid: string, given?: DeleteOptions) {
-      const force = new Fields(given, ['force'], '', false).flag('force');
-      const path = objectPath(uuid) + searchOf('delete_parameters', { force });
+      const fields = new Fields(given, ['force', 'if'], '', false);
+      const [condition, ...more] = [given?.if].flat();
+      if (given?.if !== undefined && (typeof condition !== 'string' || more.length > 0)) {
+        throw fields.wrong('if', 'one filter, in a delete over HTTP');
+      }
+      const path =
+        objectPath(uuid) +
+        searchOf('delete_parameters', { force: fields.flag('force'), if: condition });
       return callKind(kind, { method: 'DELETE', path });
     },
   };

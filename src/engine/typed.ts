@@ -11,6 +11,7 @@ import type {
   ReadOptions,
   ResponseTo,
   ResponseToQuery,
+  UpdateManyRequest,
   UpdateOptions,
 } from './api.js';
 
@@ -105,6 +106,21 @@ interface Strict<Types extends KindTypes, Kind extends KindsOf<Types> = KindsOf<
     options?: UpdateOptions,
   ): Promise<Written<Types[K]>>;
   delete(kind: Kind, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
+  upsert<K extends Kind>(
+    kind: K,
+    body: Body<Types, K>,
+    options: { readonly on: readonly string[] },
+  ): Promise<Written<Types[K]>>;
+  updateMany(
+    kind: Kind,
+    request: UpdateManyRequest,
+    options?: Pick<ReadOptions, 'signal'>,
+  ): Promise<{ count: number }>;
+  deleteMany(
+    kind: Kind,
+    request: Pick<UpdateManyRequest, 'filter'>,
+    options?: Pick<ReadOptions, 'signal'>,
+  ): Promise<{ count: number }>;
 }
 
 /** A handle under which a wrong body, a mistyped kind and a mistyped parameter do not compile. */

@@ -23,6 +23,8 @@ export interface Parameter {
   readonly choices?: readonly string[];
   /** The library and Query bodies also take a list of such values. */
   readonly orList?: boolean;
+  /** It guards a write, so an empty one in a URL is refused instead of being taken as absent. */
+  readonly guards?: boolean;
   /** The OpenAPI document and the help list it after the other members of its object. */
   readonly last?: boolean;
   readonly flag?: Flag;

@@ -122,6 +122,10 @@ await acme.list('Tickte');
 await acme.delete('Tickte', 'id');
 // @ts-expect-error A mistyped kind in a reference.
 await acme.query({ kind: 'Project', references: [{ query_spec: { kind: 'Tickte' } }] });
+// @ts-expect-error A mistyped kind.
+await acme.deleteMany('Tickte', { filter: 'a == 1' });
+// @ts-expect-error A wrong body.
+await acme.upsert('Bike', { meta, spec: {} }, { on: ['meta.name'] });
 // @ts-expect-error A value outside the enum.
 await acme.create('Ticket', { meta, spec: { title: 'a', state: 'done' } });
 // @ts-expect-error A required field is missing.

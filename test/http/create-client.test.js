@@ -59,6 +59,10 @@ describe('a client', () => {
     (acme) => acme.create('Person', { meta: { tags: 1 } }),
     (acme) => acme.create('Person', { meta: { name: 'a' }, spec: { at: new Date() } }),
     (acme) => acme.update('TodoItem', { uuid: 'u1' }, { updatemask: 'spec' }),
+    (acme) => acme.update('TodoItem', { uuid: 'u1' }, { if: ['spec.n > 0', 'spec.n > 1'] }),
+    (acme) => acme.update('TodoItem', { uuid: 'u1' }, { if: '' }),
+    (acme) => acme.delete('TodoItem', 'u1', { if: 'spec.n > 1' }),
+    (acme) => acme.delete('TodoItem', 'u1', { if: '' }),
   ])('fails as a handle does: %s', async (call) => {
     const [theirs, ours] = [await refusal(call(remote)), await refusal(call(local))];
     expect(theirs).toBeInstanceOf(TrommelError);
@@ -74,7 +78,7 @@ describe('a client', () => {
     );
     expect(changed).toEqual(await local.get('Person', uuid));
     expect(changed.spec).toEqual({ x: 2, y: 1 });
-    expect(await remote.delete('Person', uuid)).toEqual({});
+    expect(await remote.delete('Person', uuid, { if: 'spec.x == 2' })).toEqual({});
     expect(httpStatusOf(await refusal(remote.get('Person', uuid)))).toBe(404);
     expect(httpStatusOf(new Error())).toBe(500);
   });

@@ -16,7 +16,13 @@ describe.runIf(hasChromium('the package in a browser'))('in Chromium', () => {
 
   /** What a module prints, on a page whose scripts are under a content security policy. */
   async function outputOf(contents, scriptSources) {
-    const options = { bundle: true, format: 'esm', write: false, tsconfigRaw: {}, logLevel: 'error' };
+    const options = {
+      bundle: true,
+      format: 'esm',
+      write: false,
+      tsconfigRaw: {},
+      logLevel: 'error',
+    };
     const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir } });
     const server = createServer(({ url }, response) => {
       response.setHeader('content-security-policy', `script-src ${scriptSources}`);

@@ -1,6 +1,13 @@
 // A caller's writes. The engine enforces the caller's reach; this adds the rules of the kinds that
 // carry rights, and stores each write together with its AuditLog.
-import type { Caller, Engine, Objects, Transaction, UpdateOptions } from '../../engine/api.js';
+import type {
+  Caller,
+  DeleteOptions,
+  Engine,
+  Objects,
+  Transaction,
+  UpdateOptions,
+} from '../../engine/api.js';
 import { invalid } from '../../errors.js';
 import { Pace } from '../../pace.js';
 import type { JsonObject } from '../../value/json.js';
@@ -135,14 +142,15 @@ export async function deleteAs(
   context: WriterContext,
   kind: string,
   uuid: string,
-  force: boolean,
+  options: DeleteOptions,
 ): Promise<void> {
   const change: Mutation = async (objects, transaction) => {
     context.precondition?.(await objects.get(kind, uuid));
     if (kind === 'APIKey') await revokeKey(context, transaction, await objects.get(kind, uuid));
     if (kind === 'AuthorizationPolicy') await checkStoredPolicy(context, objects, uuid);
-    if (kind === 'Namespace' && force) await clearNamespace(context, objects, transaction, uuid);
-    await objects.delete(kind, uuid, { force });
+    if (kind === 'Namespace' && options.force)
+      await clearNamespace(context, objects, transaction, uuid);
+    await objects.delete(kind, uuid, options);
     return [{ uuid }];
   };
   await store(context, 'DELETE', kind, change);

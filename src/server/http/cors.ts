@@ -33,7 +33,7 @@ export class Cors {
     const origin = this.#origins.has('*') ? '*' : request.headers.get('origin');
     if (origin === null || !this.#origins.has(origin)) return false;
     headers['access-control-allow-origin'] = origin;
-    headers['access-control-expose-headers'] = 'ETag, Retry-After';
+    headers['access-control-expose-headers'] = 'ETag, Retry-After, Trommel-Warning';
     return true;
   }
 

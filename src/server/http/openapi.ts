@@ -77,7 +77,11 @@ const API_SCHEMAS: JsonObject = {
     },
     ['code', 'message', 'details'],
   ),
-  'api.UpdateRequest': objectSchema({ update_mask: orNull(text), force: orNull(flag) }),
+  'api.UpdateRequest': objectSchema({
+    update_mask: orNull(text),
+    force: orNull(flag),
+    if: { anyOf: [text, listOf(text)] },
+  }),
   'api.Group': objectSchema(
     {
       aggregation_count: counted,

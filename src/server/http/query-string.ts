@@ -25,6 +25,7 @@ export const GET_PARAMETERS = inUrl('get_parameters', { mask: LIST.mask });
 
 export const DELETE_PARAMETERS = inUrl('delete_parameters', {
   force: { type: 'boolean', description: 'Deletes a Namespace with all that it holds.' },
+  if: { type: 'filter', guards: true, description: 'A filter that the stored object must pass.' },
 });
 
 function booleanOf(value: string, field: string): boolean {
@@ -40,10 +41,10 @@ export function decodeQuery(query: string, known: UrlParameters, warnings: Warni
   let names: string[] | undefined;
   for (const [name, value] of new URLSearchParams(query)) {
     const field = known.has(name) ? name : snakeCase(name);
-    const type = known.get(field)?.type;
+    const { type, guards } = known.get(field) ?? {};
     if (type === undefined) warnings.ignored(name, (names ??= [...known.keys()]));
     const earlier = given.get(field);
-    if (type === undefined || value === '' || value === earlier) continue;
+    if (type === undefined || (value === '' && !guards) || value === earlier) continue;
     if (earlier !== undefined && type !== 'commas') {
       // Dropping one of two filters would silently widen the answer.
       throw givenTwice(field);

@@ -71,7 +71,7 @@ const usualRuns = (kind: string): Runs => ({
   create: async (call) => objectBody(await createAs(call, kind, call.body)),
   update: (call) => update(call, kind),
   async delete(call) {
-    await deleteAs(call, kind, call.uuid, call.parameters.force === true);
+    await deleteAs(call, kind, call.uuid, call.parameters);
     return objectBody({});
   },
 });

@@ -1,12 +1,15 @@
 import type { UpdateOptions } from '../../engine/api.js';
 import { invalid } from '../../errors.js';
 import { Fields } from '../../plan/fields.js';
-import { isObject, type Json, type JsonObject } from '../../value/json.js';
+import { isObject, member, type Json, type JsonObject } from '../../value/json.js';
 import { folded, isOneSlipFrom, shown } from '../../wording.js';
 import { knownMembers, snakeCase, type Shape } from './parameter-names.js';
 import type { OpenCall } from './route.js';
 
-const UPDATE: Shape = { object: undefined, request: { update_mask: undefined, force: undefined } };
+const UPDATE: Shape = {
+  object: undefined,
+  request: { update_mask: undefined, force: undefined, if: undefined },
+};
 
 const isUpdateMask = (name: string): boolean =>
   name.length < 20 && isOneSlipFrom(folded(name), 'updatemask');
@@ -43,5 +46,8 @@ export function updateOf(call: OpenCall): [JsonObject, UpdateOptions] {
   const object = fields.raw('object');
   if (!isObject(object)) throw fields.wrong('object', 'the object with the fields to change');
   const request = fields.object('request', ['update_mask', 'force']);
-  return [object, { update_mask: request.text('update_mask'), force: request.flag('force') }];
+  const options = { update_mask: request.text('update_mask'), force: request.flag('force') };
+  // Taken as it came, since a blank condition must be refused rather than read as none.
+  const condition = member(fields.raw('request') as Json, 'if') as UpdateOptions['if'];
+  return [object, { ...options, if: condition }];
 }
