@@ -1,9 +1,9 @@
 import { TrommelError } from '../errors.js';
-import type { Explanation } from '../explain/explanation.js';
+import type { Explanation, Hint } from '../explain/explanation.js';
 import type { ListResponse } from '../plan/response.js';
 import { keyCells } from './output/group-rows.js';
 import { outputTypeOf, printObject, type PrintOptions } from './output/print.js';
-import { note, write } from './output/streams.js';
+import { note, printable, write } from './output/streams.js';
 
 const loadText = () => import('../explain/explanation-text.js');
 
@@ -31,10 +31,20 @@ export function isEmpty(response: ListResponse): boolean {
   return (list?.objects.length ?? count_response?.count) === 0;
 }
 
-/** Says why an answer was empty. The answer is out already, so running out of time here is no failure. */
-export async function noteHints(explain: () => Promise<Explanation>): Promise<void> {
+/**
+ * Gives the warnings of an answer, or for an empty one all the hints, which include them. The answer
+ * is out already, so running out of time here is no failure.
+ */
+export async function noteDoubts(
+  empty: boolean,
+  explain: () => Promise<Explanation>,
+  warnings: () => Promise<readonly Hint[]>,
+): Promise<void> {
   try {
-    for (const line of (await loadText()).hintLines(await explain())) note(`hint: ${line}`);
+    const lines = empty
+      ? (await loadText()).hintLines(await explain()).map((line) => `hint: ${line}`)
+      : (await warnings()).map(({ message }) => `warning: ${printable(message)}`);
+    for (const line of new Set(lines)) note(line);
   } catch (error) {
     if (!(error instanceof TrommelError)) throw error;
     note(`The search for hints stopped: ${error.message}`);

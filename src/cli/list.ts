@@ -1,7 +1,7 @@
 import { MAX_PAGE_SIZE } from '../plan/page-size.js';
 import type { ListParameters } from '../plan/request.js';
 import type { JsonObject } from '../value/json.js';
-import { isEmpty, noteHints, printExplanation } from './explaining.js';
+import { isEmpty, noteDoubts, printExplanation } from './explaining.js';
 import { listsRows } from './list-flags.js';
 import { printResponse, printRows, type PrintOptions } from './output/print.js';
 import { requestOf } from './request.js';
@@ -53,6 +53,10 @@ export async function run(paths: string[], flags: AskFlags): Promise<void> {
       empty = isEmpty(response);
       await printResponse(response, printing);
     }
-    if (empty) await noteHints(() => source.explain(parameters));
+    await noteDoubts(
+      empty,
+      () => source.explain(parameters),
+      () => source.warnings(parameters),
+    );
   });
 }

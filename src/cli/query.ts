@@ -2,7 +2,7 @@ import type { QuerySpec } from '../plan/request.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { namespaceOf } from '../value/namespace.js';
 import { readDocuments } from './documents.js';
-import { isEmpty, noteHints, printExplanation } from './explaining.js';
+import { isEmpty, noteDoubts, printExplanation } from './explaining.js';
 import { usage } from './failure.js';
 import type { AskFlags } from './list.js';
 import { isDocument, outputTypeOf, printObject, printResponse } from './output/print.js';
@@ -53,6 +53,10 @@ export async function run(path: string, paths: string[], given: AskFlags): Promi
       const answered = { ...body.spec, query_spec: asked, query_response: response };
       await printObject({ ...body, spec: answered }, flags);
     } else await printResponse(response, printing);
-    if (isEmpty(response)) await noteHints(() => source.explainQuery(spec));
+    await noteDoubts(
+      isEmpty(response),
+      () => source.explainQuery(spec),
+      () => source.warnings(spec),
+    );
   });
 }

@@ -1,5 +1,6 @@
 import { TrommelError } from '../errors.js';
-import type { Explanation } from '../explain/explanation.js';
+import type { Explanation, Hint } from '../explain/explanation.js';
+import type { Files } from '../files/files.js';
 import { kindNamed, kindNames } from '../files/kind-names.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
@@ -21,6 +22,22 @@ export interface Source {
   query(spec: QuerySpec): Promise<QueryResponse>;
   explain(parameters: ListParameters): Promise<Explanation>;
   explainQuery(spec: QuerySpec): Promise<Explanation>;
+  /** The signs that the answer just given, to a list or a query, is not the one meant. */
+  warnings(asked: ListParameters | QuerySpec): Promise<readonly Hint[]>;
+}
+
+/** Files find their warnings while they answer. */
+export function filesSource(files: Files): Source {
+  const hints: Hint[] = [];
+  const options = { onHint: (hint: Hint) => void hints.push(hint) };
+  return {
+    list: (parameters) => files.list(parameters, options),
+    batches: (parameters) => files.batches(parameters, options),
+    query: (spec) => files.query(spec, options),
+    explain: (parameters) => files.explain(parameters),
+    explainQuery: (spec) => files.explainQuery(spec),
+    warnings: async () => hints,
+  };
 }
 
 type SourceTask = (source: Source) => Promise<void>;
@@ -61,6 +78,8 @@ async function withStoreSource(
         ),
       explain: (parameters) => reads.explain(kind(), parameters, options),
       explainQuery: (spec) => reads.explainQuery(spec, options),
+      warnings: (asked) =>
+        reads.warnings('kind' in asked ? asked : { kind: kind(), list_parameters: asked }, options),
     });
   } catch (error) {
     if (error instanceof TrommelError && error.reason === 'UNKNOWN_KIND') {
@@ -86,5 +105,7 @@ export async function withSource(
   }
   if (flags.db !== undefined) return withStoreSource(flags.db, flags, signal, work);
   const { withFiles } = await import('./input.js');
-  return withFiles(paths, flags, { signal, maxPageSize: flags.limit }, work);
+  return withFiles(paths, flags, { signal, maxPageSize: flags.limit }, (files) =>
+    work(filesSource(files)),
+  );
 }

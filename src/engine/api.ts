@@ -1,5 +1,5 @@
 import type { Stats } from '../executors/columns/database.js';
-import type { Explanation } from '../explain/explanation.js';
+import type { Explanation, Hint } from '../explain/explanation.js';
 import type { Catalogue, KindDefinition } from '../kinds/kind.js';
 import type { KindName, KindTypes, TypesWith, Written } from '../kinds/resource.js';
 import type { Limits } from '../limits.js';
@@ -193,6 +193,8 @@ export interface Reads<Types extends KindTypes = TypesWith> extends OfKinds<Type
   explain(kind: KindName, parameters?: ListParameters, options?: ReadOptions): Promise<Explanation>;
   /** The same for a query and each of its references. */
   explainQuery(spec: QuerySpec, options?: ReadOptions): Promise<Explanation>;
+  /** The hints worth giving beside any answer, such as values that a range cannot read. Cheaper than explaining. */
+  warnings(spec: QuerySpec, options?: ReadOptions): Promise<Hint[]>;
 }
 
 /** Single objects of one namespace. */

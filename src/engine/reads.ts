@@ -77,6 +77,12 @@ export function reads(context: Context, access: Access, namespace: string | unde
       return explained(planQuery(spec, planning(spec?.kind, options)), options);
     },
 
+    async warnings(spec: QuerySpec, options?: ReadOptions) {
+      const plan = planQuery(spec, planning(spec?.kind, options));
+      const { storeWarnings } = await import('../explain/store-warnings.js');
+      return storeWarnings(plan, executor, { limits, signal: options?.signal });
+    },
+
     async list(name: string, parameters?: ListParameters, options?: ReadOptions) {
       return await answer(planList(name, parameters, planning(name, options)), options);
     },

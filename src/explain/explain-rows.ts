@@ -1,3 +1,4 @@
+import { watcherOf } from '../executors/stream/watch.js';
 import { predicateOf, type Predicate } from '../filter/predicate.js';
 import { printFilter } from '../filter/print.js';
 import type { PathCondition, Filter } from '../filter/tree.js';
@@ -7,8 +8,10 @@ import { inScope } from '../plan/scope.js';
 import type { JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { someValueAt, type Reached } from '../value/values-at.js';
+import type { Check, Finder } from './check.js';
 import type { Explanation } from './explanation.js';
 import { explanationOf } from './hints.js';
+import { checksOf } from './plan-checks.js';
 import {
   equals,
   exists,
@@ -27,7 +30,7 @@ interface Counter {
 }
 
 /** The values at one path, and those near each sought value for as long as that has not turned up. */
-interface Watch {
+interface PathSamples {
   readonly path: Path;
   readonly sample: ValueSample;
   readonly nearby: { readonly sought: Counter; readonly sample: ValueSample }[];
@@ -36,11 +39,18 @@ interface Watch {
 /** Answers all the probes from one look at each row. */
 class ScanStats implements DataStats {
   readonly #counters = new Map<string, Counter>();
-  readonly #watches = new Map<string, Watch>();
+  readonly #watches = new Map<string, PathSamples>();
   readonly #survey = new Survey(false);
+  readonly #search: (row: JsonObject) => void;
+  readonly find: Finder;
   #unseen: Counter[];
 
-  constructor(plan: Plan, probes: ExplainProbes) {
+  constructor(plan: Plan, probes: ExplainProbes, checks: readonly Check[]) {
+    const filters = checks.flatMap(({ searches }) => searches);
+    const searches = filters.map((filter) => ({ scope: undefined, filter }));
+    const found = new Map<number, JsonObject>();
+    this.#search = watcherOf({ searches, found }, plan.now);
+    this.find = async (filter) => found.get(filters.indexOf(filter));
     for (const [text, filter] of filtersOf(plan, probes)) {
       this.#counters.set(text, { test: predicateOf(filter, plan.now), count: 0 });
     }
@@ -66,6 +76,7 @@ class ScanStats implements DataStats {
   }
 
   add(row: JsonObject): void {
+    this.#search(row);
     for (const counter of this.#counters.values()) if (counter.test(row)) counter.count++;
     // Walking whole rows is the dearest part, and only a path that never occurs needs it.
     if (this.#unseen.length > 0) {
@@ -101,7 +112,8 @@ class ScanStats implements DataStats {
 export async function explainRows(plan: Plan, batches: Batches, pace: Pace): Promise<Explanation> {
   const { scope } = plan;
   const probes = explainProbesOf(plan);
-  const stats = new ScanStats(plan, probes);
+  const checks = checksOf(plan);
+  const stats = new ScanStats(plan, probes, checks);
   const matches = predicateOf(plan.filter, plan.now);
   const wider = scope && {
     ...scope,
@@ -118,5 +130,5 @@ export async function explainRows(plan: Plan, batches: Batches, pace: Pace): Pro
     await pace.rest();
   }
   const traversed = below + (await stats.count(plan.filter));
-  return explanationOf(plan, probes, stats, { traversed }, pace);
+  return explanationOf(plan, probes, checks, stats, { traversed }, pace);
 }

@@ -2,19 +2,19 @@ import { Allowance } from '../aggregate/allowance.js';
 import type { ValueGrouping } from '../aggregate/grouping.js';
 import { printFilter } from '../filter/print.js';
 import { EVERYTHING, type PathCondition, type Filter } from '../filter/tree.js';
-import type { Limits } from '../limits.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
-import type { Plan } from '../plan/plan.js';
-import { respond } from '../plan/respond.js';
-import type { ListResponse } from '../plan/response.js';
+import type { Plan, ReferencePlan } from '../plan/plan.js';
 import type { Scope } from '../plan/scope.js';
 import { keeping } from '../plan/semi-join.js';
 import { put, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { someValueAt, type Reached } from '../value/values-at.js';
+import type { Finder } from './check.js';
 import type { Explanation } from './explanation.js';
 import { explanationOf } from './hints.js';
+import { joinHint } from './join-check.js';
+import { checksOf } from './plan-checks.js';
 import {
   equals,
   exists,
@@ -25,12 +25,11 @@ import {
   type DataStats,
   type ExplainProbes,
 } from './probes.js';
-import { Survey } from './survey.js';
+import { askerOf, firstObjects, unbounded, type Ask, type AskOptions } from './questions.js';
+import { pathsIn } from './survey.js';
 import { ValueSample } from './value-sample.js';
 
-export interface ExplainOptions {
-  readonly limits: Limits;
-  readonly signal?: AbortSignal | undefined;
+export interface ExplainOptions extends AskOptions {
   /** The scope that this caller's list of a kind would have with `traverse`. */
   readonly traversed?: ((kind: string) => Scope | undefined) | undefined;
 }
@@ -45,7 +44,7 @@ class ExecutorStats implements DataStats {
   constructor(
     readonly plan: Plan,
     readonly probes: ExplainProbes,
-    readonly ask: (plan: Plan) => Promise<ListResponse>,
+    readonly ask: Ask,
   ) {}
 
   #once<T>(question: string, find: () => Promise<T>): Promise<T> {
@@ -53,27 +52,14 @@ class ExecutorStats implements DataStats {
     return this.#answers.get(question) as Promise<T>;
   }
 
-  #answer(changes: Partial<Plan>): Promise<ListResponse> {
-    const bare = {
-      count: false,
-      grouping: undefined,
-      summary: undefined,
-      page: undefined,
-      ranking: undefined,
-      select: undefined,
-      mask: undefined,
-      references: [],
-    };
-    return this.ask({ ...this.plan, ...bare, ...changes });
+  #rows(filter: Filter, size: number, mask?: Path[]): Promise<JsonObject[]> {
+    return firstObjects(this.ask, this.plan, filter, size, mask);
   }
 
-  async #rows(filter: Filter, size: number, mask?: Path[]): Promise<JsonObject[]> {
-    const page = { sort: [], size, offset: 0, after: undefined, cursors: false };
-    return (await this.#answer({ filter, page, mask })).list!.objects;
-  }
+  readonly find: Finder = async (filter) => (await this.#rows(filter, 1))[0];
 
   async countWith(changes: Partial<Plan>): Promise<number> {
-    return (await this.#answer({ ...changes, count: true })).count_response!.count;
+    return (await this.ask(this.plan, { ...changes, count: true })).count_response!.count;
   }
 
   count(filter: Filter): Promise<number> {
@@ -81,11 +67,9 @@ class ExecutorStats implements DataStats {
   }
 
   #pathsWhere(filter: Filter): Promise<Path[]> {
-    return this.#once(`paths ${printFilter(filter)}`, async () => {
-      const survey = new Survey(false);
-      for (const row of await this.#rows(filter, SAMPLE_ROWS)) survey.add(row);
-      return survey.paths();
-    });
+    return this.#once(`paths ${printFilter(filter)}`, async () =>
+      pathsIn(await this.#rows(filter, SAMPLE_ROWS)),
+    );
   }
 
   /** A rare branch may be missing from the first rows, so rows that have the path's parent are added. */
@@ -121,7 +105,7 @@ class ExecutorStats implements DataStats {
         value: undefined,
       };
       const keys = Object.keys(
-        (await this.#answer({ filter: exists(path), grouping })).group_response!.groups,
+        (await this.ask(this.plan, { filter: exists(path), grouping })).group_response!.groups,
       );
       const grouped = keys.map((key) => (JSON.parse(key) as [{ value: Reached }])[0].value);
       return { values: grouped, all: keys.length < SAMPLE_VALUES };
@@ -152,15 +136,13 @@ export async function explain(
 ): Promise<Explanation> {
   const { signal, traversed } = options;
   const pace = new Pace(signal);
-  // These answers are bounded by their own sizes, and are no part of the response.
-  const limits = { ...options.limits, responseItems: Infinity, groups: Infinity };
-  const ask = async (question: Plan): Promise<ListResponse> => {
-    await pace.rest();
-    return respond(question, executor, { limits, signal, borrow: true });
-  };
+  const ask = askerOf(executor, options);
 
-  async function explainList(list: Plan, joinedAt?: Path): Promise<Explanation> {
-    const probes = explainProbesOf(list, joinedAt);
+  async function explainList(
+    list: Plan,
+    join?: { reference: ReferencePlan; inParents: Finder },
+  ): Promise<Explanation> {
+    const probes = explainProbesOf(list, join?.reference.to);
     const stats = new ExecutorStats(list, probes, ask);
     const scope = list.scope && traversed?.(list.kind);
     const wider = scope && JSON.stringify(scope) !== JSON.stringify(list.scope);
@@ -169,14 +151,20 @@ export async function explain(
       traversed: wider ? await stats.countWith({ scope }) : undefined,
       kept: references.length > 0 ? await stats.countWith({ references }) : undefined,
     };
-    const explanation = await explanationOf(list, probes, stats, beyond, pace);
-    for (const { key, plan: child, to } of list.references) {
-      put((explanation.references ??= {}), key, await explainList(child, to));
+    const explanation = await explanationOf(list, probes, checksOf(list), stats, beyond, pace);
+    const mismatch = join && (await joinHint(join.reference, join.inParents, stats.find));
+    if (mismatch) explanation.hints.push(mismatch);
+    for (const reference of list.references) {
+      const inner = await explainList(reference.plan, { reference, inParents: stats.find });
+      put((explanation.references ??= {}), reference.key, inner);
     }
     return explanation;
   }
 
   const explanation = await explainList(plan);
-  const placement = await executor.placement?.(plan, { pace, allowance: new Allowance(limits) });
+  const placement = await executor.placement?.(plan, {
+    pace,
+    allowance: new Allowance(unbounded(options.limits)),
+  });
   return placement ? { ...explanation, placement } : explanation;
 }

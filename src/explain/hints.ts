@@ -2,12 +2,13 @@ import { printFilter } from '../filter/print.js';
 import { EVERYTHING, isPathCondition } from '../filter/tree.js';
 import type { Pace } from '../pace.js';
 import type { Plan } from '../plan/plan.js';
-import { printPath, type Path } from '../value/path.js';
-import { compareText } from '../value/text.js';
+import { printPath } from '../value/path.js';
 import { timeText } from '../value/time-text.js';
-import { counted, nearest } from '../wording.js';
+import { counted } from '../wording.js';
+import { hintsOf, type Check } from './check.js';
 import { conditionHints } from './condition-hints.js';
 import type { Explanation, Hint } from './explanation.js';
+import { pathHint } from './path-hint.js';
 import { exists, type DataStats, type ExplainProbes } from './probes.js';
 import { planSummaryOf } from './plan-summary.js';
 
@@ -23,44 +24,10 @@ const MOST_HINTS = 50;
 
 const objects = (count: number, which = ''): string => counted(count, `${which}object`);
 
-/** A slip in spelling, else the same last key in another place, else a slip in that key. */
-function nearestPath(path: Path, known: readonly Path[]): string | undefined {
-  const wanted = printPath(path);
-  const texts = new Map(known.map((other) => [printPath(other), other.at(-1)!]));
-  texts.delete(wanted);
-  const all = [...texts.keys()].sort((a, b) => a.length - b.length || compareText(a, b));
-  const key = nearest(path.at(-1)!, new Set(all.map((text) => texts.get(text)!)));
-  const alike = all.filter((text) => texts.get(text) === key);
-  const parent = `${printPath(path.slice(0, -1))}.`;
-  const siblings = all
-    .filter((text) => text.startsWith(parent))
-    .map((text) => text.slice(parent.length));
-  const sibling = key === path.at(-1) ? undefined : nearest(wanted.slice(parent.length), siblings);
-  if (sibling !== undefined) return parent + sibling;
-  // A key after a list is no index, and a scalar has no keys.
-  const indexless = printPath(path.filter((part) => !/^\d+$/.test(part)));
-  if (texts.has(indexless)) return indexless;
-  // A parent in common would make any two keys look close.
-  const elsewhere = all.filter((text) => !text.startsWith(parent));
-  return nearest(wanted, alike) ?? alike[0] ?? nearest(wanted, elsewhere);
-}
-
-async function pathHint(path: Path, stats: DataStats): Promise<Hint> {
-  const text = printPath(path);
-  const suggestion = nearestPath(path, await stats.pathsNear(path));
-  const message = `No object in scope has a value at ${text}.`;
-  if (suggestion === undefined) return { reason: 'UNKNOWN_PATH', message, path: text };
-  return {
-    reason: 'UNKNOWN_PATH',
-    message: `${message} The nearest path is ${suggestion}.`,
-    path: text,
-    suggestion,
-  };
-}
-
 async function dataHints(
   plan: Plan,
   probes: ExplainProbes,
+  checks: readonly Check[],
   stats: DataStats,
   pace: Pace,
 ): Promise<Hint[]> {
@@ -69,7 +36,7 @@ async function dataHints(
   for (const path of probes.paths) {
     await pace.rest();
     if (hints.size < MOST_HINTS && (await stats.count(exists(path))) === 0)
-      add(await pathHint(path, stats));
+      add(pathHint(path, await stats.pathsNear(path)));
   }
   for (const [condition, sought] of probes.sought) {
     await pace.rest();
@@ -84,6 +51,11 @@ async function dataHints(
     )
       continue;
     add({ reason: 'NO_MATCH', message: `No object in scope matches ${printFilter(condition)}.` });
+  }
+  const quoted = [...hints.values()].filter(({ reason }) => reason === 'QUOTED_NUMBER');
+  for (const hint of await hintsOf(checks, stats.find)) {
+    // A quoted number passes over the stored ones, which has been said with better advice.
+    if (hint.suggestion || !quoted.some(({ path }) => path === hint.path)) add(hint);
   }
   return [...hints.values()];
 }
@@ -115,6 +87,7 @@ async function* afterFilter(
 export async function explanationOf(
   plan: Plan,
   probes: ExplainProbes,
+  checks: readonly Check[],
   stats: DataStats,
   { traversed = 0, kept }: Beyond,
   pace: Pace,
@@ -138,7 +111,7 @@ export async function explanationOf(
       reason: 'EMPTY_SCOPE',
       message: 'There is no object in scope, whatever the filter.',
     });
-  else hints.push(...(await dataHints(plan, probes, stats, pace)));
+  else hints.push(...(await dataHints(plan, probes, checks, stats, pace)));
   if (matched > 0)
     for await (const hint of afterFilter(plan, probes, stats, kept ?? matched)) hints.push(hint);
   else if (inScope > 0 && conditions.every((condition) => condition.matched > 0)) {

@@ -4,7 +4,11 @@ import {
   isPathCondition,
   literalsOf,
   pathsOf,
+  rewrite,
   subjectsOf,
+  withSubjects,
+  type Expression,
+  type Subject,
   type Condition,
   type Filter,
   type Literal,
@@ -18,6 +22,7 @@ import { printPath, type Path } from '../value/path.js';
 import { timeText } from '../value/time-text.js';
 import type { Reached } from '../value/values-at.js';
 import type { Instant } from '../value/time.js';
+import type { Finder } from './check.js';
 
 /** The questions that explaining a plan asks of the data. They are known beforehand, so one pass answers them. */
 export interface ExplainProbes {
@@ -32,6 +37,8 @@ export interface ExplainProbes {
 
 /** Answers about the objects in a plan's scope. */
 export interface DataStats {
+  /** Answers the searches of the plan's checks. */
+  readonly find: Finder;
   /** Exactly how many match one of the filters of `filtersOf`. */
   count(filter: Filter): Promise<number>;
   /** Paths that occur, among which the nearest to `path` should be. */
@@ -61,19 +68,36 @@ export function isOrdering(condition: Condition): boolean {
   return condition.kind === 'compare' && /[<>]/.test(condition.operator);
 }
 
-function otherPaths(plan: Plan): Path[] {
+/** What a plan reads of its rows, apart from its filter. */
+export function otherSubjects(plan: Plan): Subject[] {
   const { page, ranking, mask, select, references } = plan;
   const inputs = inputsOf({ grouping: groupingOf(plan), page: ranking ?? page }).filter(
     ({ use }) => use !== 'identity',
   );
+  // A mask always keeps `uuid`, and references are added after it.
+  const added = select ? /^meta\.references/ : /^(uuid$|meta\.references)/;
+  const shown = (page && (select ?? mask?.map((path) => ({ path })))) ?? [];
   return [
-    ...references.filter(({ keep }) => keep ?? page).map(({ from }) => from),
-    ...inputs.flatMap(pathsOf),
-    // A mask always keeps `uuid`, and references are added after it.
-    ...((page && (select?.flatMap(pathsOf) ?? mask)) ?? []).filter(
-      (path) => !(select ? /^meta\.references/ : /^(uuid$|meta\.references)/).test(printPath(path)),
-    ),
+    ...references.filter(({ keep }) => keep ?? page).map(({ from }) => ({ path: from })),
+    ...inputs,
+    ...shown.filter((subject) => !pathsOf(subject).some((path) => added.test(printPath(path)))),
   ].slice(0, MOST_OTHER_PATHS);
+}
+
+/** Conditions, and after each `any` of a path those inside it, with their paths from the row. */
+export function flatConditions(conditions: readonly Condition[]): Condition[] {
+  return conditions.flatMap((outer) => {
+    if (outer.kind !== 'any' || outer.expression) return [outer];
+    const prefixed = (part: Expression): Expression | undefined =>
+      part.kind === 'path' ? { kind: 'path', path: [...outer.path, ...part.path] } : undefined;
+    const inner = withSubjects(outer.filter, (subject) => rewrite(subject, prefixed));
+    // Of a whole row, a negated condition says that no element matches, which is not what it asked.
+    const positive = conditionsOf(inner).map((each): Condition => {
+      if (each.kind === 'compare' && each.operator === '!=') return { ...each, operator: '==' };
+      return 'negated' in each ? { ...each, negated: false } : each;
+    });
+    return [outer, ...flatConditions(positive)];
+  });
 }
 
 function windowedOf({ filter, grouping }: Plan): Filter | undefined {
@@ -91,17 +115,18 @@ function windowedOf({ filter, grouping }: Plan): Filter | undefined {
 /** `joinedAt` is the path by which a reference's plan is joined to its parents. */
 export function explainProbesOf(plan: Plan, joinedAt?: Path): ExplainProbes {
   const conditions = conditionsOf(plan.filter);
+  const flat = flatConditions(conditions);
   const all = [
-    ...conditions.flatMap(subjectsOf).flatMap(pathsOf),
+    ...flat.flatMap(subjectsOf).flatMap(pathsOf),
     ...(joinedAt ? [joinedAt] : []),
-    ...otherPaths(plan),
+    ...otherSubjects(plan).flatMap(pathsOf),
   ];
   const sought = new Map<PathCondition, readonly Literal[]>();
   let left = MOST_SOUGHT;
-  for (const [i, condition] of conditions.entries()) {
+  for (const [i, condition] of flat.entries()) {
     if (!isPathCondition(condition)) continue;
     // A long list leaves room for the conditions after it.
-    const room = Math.max(1, left - (conditions.length - i - 1));
+    const room = Math.max(1, left - (flat.length - i - 1));
     const literals = isOrdering(condition) || left <= 0 ? [] : literalsOf(condition).slice(0, room);
     sought.set(condition, literals);
     left -= literals.length;
@@ -120,6 +145,7 @@ export function filtersOf(plan: Plan, probes: ExplainProbes): Map<string, Filter
     EVERYTHING,
     plan.filter,
     ...conditions,
+    ...sought.keys(),
     ...paths.map(exists),
     ...values,
     ...(windowed ? [windowed] : []),

@@ -178,6 +178,13 @@ export class Survey {
   }
 }
 
+/** The paths at which some of these rows have a value. */
+export function pathsIn(rows: readonly JsonObject[]): Path[] {
+  const survey = new Survey(false);
+  for (const row of rows) survey.add(row);
+  return survey.paths();
+}
+
 const isAnnotation = (path: Path): boolean =>
   path.length === 3 && path[0] === 'meta' && path[1] === 'annotations';
 

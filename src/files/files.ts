@@ -1,6 +1,6 @@
 import type { Engine } from '../engine/api.js';
 import { invalid } from '../errors.js';
-import type { Explanation } from '../explain/explanation.js';
+import type { Explanation, Hint } from '../explain/explanation.js';
 import { EVERYTHING } from '../filter/tree.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
@@ -10,6 +10,7 @@ import type { ListParameters, QuerySpec } from '../plan/request.js';
 import { respond } from '../plan/respond.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
 import { streamExecutor } from '../executors/stream/executor.js';
+import type { RowSource } from '../executors/stream/source.js';
 import { shaperOf } from '../plan/select.js';
 import type { JsonObject } from '../value/json.js';
 import type { FileRows } from './scan/file-source.js';
@@ -23,6 +24,11 @@ import type { Warnings } from './warnings.js';
 export interface FileReadOptions {
   /** Ends this call. The default is the signal that the files were opened with. */
   readonly signal?: AbortSignal | undefined;
+  /**
+   * At the end of a list, query or iteration, gets each sign that the answer is not the one meant,
+   * such as values that a range could not read. They are found in the passes that give the answer.
+   */
+  readonly onHint?: ((hint: Hint) => void) | undefined;
 }
 
 /** Exported files, queried in place. Each call reads them again; only joined files are held between calls. */
@@ -103,10 +109,17 @@ export class OpenFiles implements Files {
       );
     }
     const shape = shaperOf(plan);
-    const batches = this.#executor(source).iterate(plan, this.#pace(options));
-    for await (const rows of this.#stream(batches)) {
-      yield rows.map(shape);
+    const { executor, report } = await this.#watched({ plan, source }, options);
+    for await (const rows of this.#stream(executor.iterate(plan, this.#pace(options)))) {
+      let stopped = true;
+      try {
+        yield rows.map(shape);
+        stopped = false;
+      } finally {
+        if (stopped) await report();
+      }
     }
+    await report();
   }
 
   async explain(parameters?: ListParameters, options?: FileReadOptions): Promise<Explanation> {
@@ -180,11 +193,27 @@ export class OpenFiles implements Files {
     return new Pace(options?.signal ?? this.#options.signal);
   }
 
-  #executor(source: FileRowSource): Executor {
+  #executor(source: RowSource): Executor {
     return streamExecutor(source, this.#planner.limits);
   }
 
-  #respond(
+  /** The executor for a call, and a function that gives `onHint` what its passes have found. */
+  async #watched({ plan, source }: Prepared, options: FileReadOptions | undefined) {
+    const onHint = options?.onHint;
+    const watch =
+      onHint &&
+      (await import('../explain/watched-source.js')).watched(
+        source,
+        plan,
+        this.#options.spool ?? true,
+      );
+    const report = async (): Promise<void> => {
+      for (const hint of (await watch?.warnings(this.#pace(options))) ?? []) onHint!(hint);
+    };
+    return { executor: this.#executor(watch?.source ?? source), report };
+  }
+
+  async #respond(
     { plan, source }: Prepared,
     options: FileReadOptions | undefined,
   ): Promise<ListResponse> {
@@ -192,7 +221,10 @@ export class OpenFiles implements Files {
     // Rows are parsed anew for each call, but a child may belong to several parents.
     const borrow = plan.references.length === 0;
     const { limits } = this.#planner;
-    return this.#call(respond(plan, this.#executor(source), { limits, signal, borrow }));
+    const { executor, report } = await this.#watched({ plan, source }, options);
+    const response = await this.#call(respond(plan, executor, { limits, signal, borrow }));
+    await report();
+    return response;
   }
 
   /** Without a kind in the options every row is listed, under the rules of the first row's kind. */

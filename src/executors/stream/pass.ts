@@ -11,6 +11,7 @@ import type { Path } from '../../value/path.js';
 import { someValueAt } from '../../value/values-at.js';
 import type { Instant } from '../../value/time.js';
 import type { SortPosition } from '../../plan/top-rows.js';
+import type { Watch } from './watch.js';
 
 /** The rows that one pass looks at. */
 export interface Selection {
@@ -21,6 +22,8 @@ export interface Selection {
   readonly joins: readonly SemiJoin[];
   /** The paths that the pass shows of a row, or nothing where it shows all of it. */
   readonly shown: readonly Path[] | undefined;
+  /** Examples to look for among all the rows of the kind. */
+  readonly watch?: Watch | undefined;
 }
 
 /** One pass over the rows of a kind, as data that can cross to a worker thread. */
@@ -56,6 +59,9 @@ export function pathsRead(pass: Selection & Partial<Pass>): Path[] {
   return [
     ...[...inputsOf(pass), ...joins, ...(parents ? [parents] : [])].flatMap(pathsOf),
     ...(keysAt ? [keysAt] : []),
+    ...(pass.watch?.searches ?? []).flatMap((search) =>
+      pathsRead({ ...search, kind: pass.kind, now: pass.now, joins: [], shown: [] }),
+    ),
     ...(scope ? [['tenant_meta', 'namespace'], ['propagate']] : []),
   ];
 }

@@ -17,6 +17,7 @@ import { joinKeys } from '../../value/values-at.js';
 import type { Pass } from './pass.js';
 import { RowGrouper } from './row-grouper.js';
 import type { OpenVector } from './vector-reader.js';
+import type { Watch } from './watch.js';
 
 /** A row, or its JSON, so that only the rows that are shown need be parsed. */
 export type HeldRow = JsonObject | string;
@@ -37,6 +38,7 @@ export interface Collected {
   readonly partitions: Map<number, PartialResult>;
   readonly keys: Set<Scalar>;
   readonly groups: AggregatorState | undefined;
+  readonly found: Watch['found'] | undefined;
 }
 
 /** Takes the selected rows of a pass, in any order, and holds only what the answer needs. */
@@ -81,10 +83,16 @@ export class ResultCollector {
   }
 
   get collected(): Collected {
-    return { partitions: this.#partitions, keys: this.keys, groups: this.grouper?.flush().state() };
+    return {
+      partitions: this.#partitions,
+      keys: this.keys,
+      groups: this.grouper?.flush().state(),
+      found: this.pass.watch?.found,
+    };
   }
 
-  merge({ partitions, keys, groups }: Collected): void {
+  merge({ partitions, keys, groups, found }: Collected): void {
+    for (const [search, row] of found ?? []) this.pass.watch!.found.set(search, row);
     if (groups) this.grouper!.flush().merge(groups);
     for (const key of keys) this.keys.add(key);
     for (const [partition, added] of partitions) {

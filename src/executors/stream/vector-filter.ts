@@ -105,3 +105,15 @@ export function vectorSelectorOf(
     stepFilter(filterStep(filter, now), open),
   ]);
 }
+
+/** Of some shredded rows, the first that would end each open search of a selection's watch. */
+export function vectorWatcherOf(selection: Selection, open: OpenVector): RowFilter {
+  const { searches = [], found } = selection.watch ?? {};
+  const tests = searches.map((search) =>
+    vectorSelectorOf({ ...selection, ...search, joins: [] }, open),
+  );
+  return (rows) => {
+    const firsts = tests.flatMap((test, i) => (found!.has(i) ? [] : (test(rows)[0] ?? [])));
+    return Int32Array.from(new Set(firsts)).sort();
+  };
+}

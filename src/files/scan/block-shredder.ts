@@ -2,7 +2,12 @@ import { valueOfEntry, type Entry } from '../../aggregate/vector.js';
 import { columnSpec } from '../../executors/columns/data/column-spec.js';
 import { pathsRead, type Selection } from '../../executors/stream/pass.js';
 import type { ResultCollector } from '../../executors/stream/result-collector.js';
-import { vectorSelectorOf, without, type RowFilter } from '../../executors/stream/vector-filter.js';
+import {
+  vectorSelectorOf,
+  vectorWatcherOf,
+  without,
+  type RowFilter,
+} from '../../executors/stream/vector-filter.js';
 import {
   derivedReader,
   type OpenVector,
@@ -38,6 +43,7 @@ const kindIn = (entry: Entry): string | undefined => {
 export class BlockShredder {
   readonly #shredder: Shredder;
   readonly #select: RowFilter;
+  readonly #watch: RowFilter;
   readonly #readKinds: VectorReader | undefined;
   readonly #collect: ((rows: Int32Array) => void) | undefined;
 
@@ -51,6 +57,7 @@ export class BlockShredder {
     };
     this.#readKinds = byKind ? open(columnSpec('whole', KIND)) : undefined;
     this.#select = vectorSelectorOf(selection, open);
+    this.#watch = vectorWatcherOf(selection, open);
     this.#collect = collector?.vectorAdder(open);
     const shown = this.#collect ? [] : [...pathsRead(selection), ...(selection.shown ?? []), KIND];
     this.#shredder = new Shredder(inputs, STOPS, shown);
@@ -66,8 +73,12 @@ export class BlockShredder {
     const shredder = this.#shredder;
     shredder.shred(bytes, extents);
     const addsFirst = parsesFirst && shredder.rowCount > 0 && shredder.unsure[0] !== 0;
-    const unsure = addsFirst ? Int32Array.from([0, ...shredder.unsure]) : shredder.unsure;
-    const rows = this.#select(this.#ofKind(without(countUp(shredder.rowCount), unsure), isWanted));
+    let unsure = addsFirst ? Int32Array.from([0, ...shredder.unsure]) : shredder.unsure;
+    const ofKind = this.#ofKind(without(countUp(shredder.rowCount), unsure), isWanted);
+    // The watch keeps its examples whole, so they are parsed.
+    const examples = this.#watch(ofKind);
+    if (examples.length > 0) unsure = Int32Array.from([...unsure, ...examples]).sort();
+    const rows = this.#select(without(ofKind, examples));
     if (rows.length > 0) this.#collect?.(rows);
     const selected = this.#collect ? rows.subarray(0, 0) : rows;
     return { extents: shredder.extents, unsure, selected, parts: shredder.partsOf(selected) };

@@ -141,6 +141,8 @@ export class FileSource implements RowSource {
   /** The main thread reads and splits, hands blocks to workers whose queues have room, and scans the rest. */
   async #gatherBlocks(pass: Pass, pace: Pace): Promise<ResultCollector> {
     const { options } = this;
+    // Lines that were taken for rows, in a file that has turned out otherwise, are no examples.
+    pass.watch?.found.clear();
     const log = new PassLog(options);
     const collector = new ResultCollector(pass);
     const scanner = Scanner.into(collector, options);

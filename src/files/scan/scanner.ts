@@ -1,5 +1,6 @@
 import { pathsRead, selectorOf, type Selection } from '../../executors/stream/pass.js';
 import type { HeldRow, ResultCollector } from '../../executors/stream/result-collector.js';
+import { watcherOf } from '../../executors/stream/watch.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
 import type { Path } from '../../value/path.js';
@@ -83,6 +84,7 @@ export class Scanner {
   readonly #take: RowCallback;
   readonly #kind: string | undefined;
   readonly #selects: ((row: JsonObject) => boolean) | undefined;
+  readonly #watch: ((row: JsonObject) => void) | undefined;
   readonly #shredder: BlockShredder | undefined;
   readonly #showsAll: boolean;
   /** Drops what a masked page does not need of a parsed row, since a sort may hold every match. */
@@ -105,6 +107,7 @@ export class Scanner {
     this.#take = take;
     this.#kind = settings.anyKind ? undefined : selection?.kind;
     this.#selects = selection && selectorOf(selection);
+    this.#watch = selection?.watch && watcherOf(selection.watch, selection.now);
     this.#showsAll = !selection?.shown;
     if (!selection || settings.strict) return;
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
@@ -302,7 +305,9 @@ export class Scanner {
     whole: (() => JsonObject) | undefined,
   ): void {
     const kind = named ?? this.#settings.usualKind;
-    if (this.#isWanted(kind) && (this.#selects?.(row) ?? true)) {
+    if (!this.#isWanted(kind)) return;
+    this.#watch?.(row);
+    if (this.#selects?.(row) ?? true) {
       this.#take(row, this.#block.offset + at, whole, kind);
     }
   }
