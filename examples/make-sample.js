@@ -1,6 +1,6 @@
 // Writes the sample export in this folder. After a build: node examples/make-sample.js
-import { writeFileSync } from 'node:fs';
-import { findings, projects } from 'trommel/testing';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { events, findings, projects } from 'trommel/testing';
 
 const PROJECTS = 14;
 /** The last two projects were never scanned, so they have no findings either. */
@@ -61,3 +61,17 @@ const scanResults = scanned
 save('projects.jsonl', sampleProjects);
 save('findings.jsonl', sampleFindings);
 save('scan-results.jsonl', scanResults);
+
+// Rows of no built-in kind have a folder of their own, so that examples/*.jsonl can be imported.
+mkdirSync(new URL('other', import.meta.url), { recursive: true });
+save('other/events.jsonl', [...events(400)]);
+
+// A ticket for each of the first findings. Most are fixed soon, a few late, and every fifth not yet.
+const tickets = sampleFindings.slice(0, 120).map(({ uuid, meta, spec }, index) => {
+  const level = spec.level.replace('FINDING_LEVEL_', '').toLowerCase();
+  const longest = { critical: 14, high: 45, medium: 120, low: 200 }[level];
+  const days = 1 + longest * (parseInt(uuid.slice(-2), 16) / 255) ** 2;
+  const day = (after) => new Date(Date.parse(meta.create_time) + after * DAY_MS).toISOString().slice(0, 10);
+  return `SEC-${index + 1},${level},${day(0)},${index % 5 === 4 ? '' : day(days)}\n`;
+});
+writeFileSync(new URL('other/tickets.csv', import.meta.url), `ticket,level,opened,fixed\n${tickets.join('')}`);

@@ -1,5 +1,5 @@
 // Stricter types for a handle. The usual ones take any text as a kind and any object as a body.
-import type { Explanation } from '../explain/explanation.js';
+import type { Explanation, Hint } from '../explain/explanation.js';
 import type { KindTypes, TypesWith, Written } from '../kinds/resource.js';
 import type { ListParameters, QuerySpec, Reference } from '../plan/request.js';
 import type { Json, JsonObject, Scalar } from '../value/json.js';
@@ -93,6 +93,7 @@ interface Strict<Types extends KindTypes, Kind extends KindsOf<Types> = KindsOf<
   ): AsyncIterable<Types[K]>;
   explain(kind: Kind, parameters?: ListParameters, options?: ReadOptions): Promise<Explanation>;
   explainQuery(spec: SpecOf<Kind>, options?: ReadOptions): Promise<Explanation>;
+  warnings(spec: SpecOf<Kind>, options?: ReadOptions): Promise<Hint[]>;
   get<K extends Kind>(kind: K, uuid: string, options?: GetOptions): Promise<Types[K]>;
   create<K extends Kind>(kind: K, body: Body<Types, K>): Promise<Written<Types[K]>>;
   createMany<K extends Kind>(
