@@ -26,7 +26,9 @@ function isBlank(key: string): boolean {
 /** Whether a response is empty. A mistyped group path gives one blank group, which also counts. */
 export function isEmpty(response: ListResponse): boolean {
   const { list, count_response, group_response, summary_response } = response;
-  if (summary_response) return summary_response.rows.length === 0;
+  // A summary without `by` has its one row even when nothing matches.
+  const rows = summary_response?.rows;
+  if (rows) return rows.length === 0 || (rows.length === 1 && rows[0]!.count === 0);
   if (group_response) return Object.keys(group_response.groups).every(isBlank);
   return (list?.objects.length ?? count_response?.count) === 0;
 }

@@ -104,14 +104,14 @@ test('a message has the reader, a value and each function that would read it', a
   );
 });
 
-test('a pass parses only the rows that it keeps as examples', async () => {
+test('the hints over a file take no pass of their own', async () => {
   const rows = Array.from({ length: 5000 }, (_, n) => ({ n: n % 1000 === 999 ? `$${n}` : n }));
   const files = await openFiles(file('many.jsonl', jsonLines(rows)), { kind: 'Row' });
   const hints = [];
   const before = { ...shredderStats };
   await files.list(measures('sum(n)'), { onHint: (hint) => hints.push(hint) });
   expect(hints[0].message).toContain('"$999"');
-  expect(shredderStats.rowsShredded - before.rowsShredded).toBeLessThanOrEqual(rows.length);
+  expect(shredderStats.rowsShredded - before.rowsShredded).toBe(rows.length);
 });
 
 test('an iteration that is stopped early still gives its hints', async () => {
