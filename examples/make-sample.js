@@ -71,7 +71,11 @@ const tickets = sampleFindings.slice(0, 120).map(({ uuid, meta, spec }, index) =
   const level = spec.level.replace('FINDING_LEVEL_', '').toLowerCase();
   const longest = { critical: 14, high: 45, medium: 120, low: 200 }[level];
   const days = 1 + longest * (parseInt(uuid.slice(-2), 16) / 255) ** 2;
-  const day = (after) => new Date(Date.parse(meta.create_time) + after * DAY_MS).toISOString().slice(0, 10);
+  const day = (after) =>
+    new Date(Date.parse(meta.create_time) + after * DAY_MS).toISOString().slice(0, 10);
   return `SEC-${index + 1},${level},${day(0)},${index % 5 === 4 ? '' : day(days)}\n`;
 });
-writeFileSync(new URL('other/tickets.csv', import.meta.url), `ticket,level,opened,fixed\n${tickets.join('')}`);
+writeFileSync(
+  new URL('other/tickets.csv', import.meta.url),
+  `ticket,level,opened,fixed\n${tickets.join('')}`,
+);

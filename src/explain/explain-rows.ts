@@ -1,10 +1,11 @@
-import { watcherOf } from '../executors/stream/watch.js';
 import { predicateOf, type Predicate } from '../filter/predicate.js';
 import { printFilter } from '../filter/print.js';
 import type { PathCondition, Filter } from '../filter/tree.js';
 import type { Pace } from '../pace.js';
 import type { Plan } from '../plan/plan.js';
 import { inScope } from '../plan/scope.js';
+import { uuidOf } from '../plan/top-rows.js';
+import { compareText } from '../value/text.js';
 import type { JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { someValueAt, type Reached } from '../value/values-at.js';
@@ -41,16 +42,14 @@ class ScanStats implements DataStats {
   readonly #counters = new Map<string, Counter>();
   readonly #watches = new Map<string, PathSamples>();
   readonly #survey = new Survey(false);
-  readonly #search: (row: JsonObject) => void;
-  readonly find: Finder;
+  readonly #examples = new Map<Filter, { readonly test: Predicate; row?: JsonObject }>();
+  readonly find: Finder = async (filter) => this.#examples.get(filter)!.row;
   #unseen: Counter[];
 
   constructor(plan: Plan, probes: ExplainProbes, checks: readonly Check[]) {
-    const filters = checks.flatMap(({ searches }) => searches);
-    const searches = filters.map((filter) => ({ scope: undefined, filter }));
-    const found = new Map<number, JsonObject>();
-    this.#search = watcherOf({ searches, found }, plan.now);
-    this.find = async (filter) => found.get(filters.indexOf(filter));
+    for (const filter of checks.flatMap(({ searches }) => searches)) {
+      this.#examples.set(filter, { test: predicateOf(filter, plan.now) });
+    }
     for (const [text, filter] of filtersOf(plan, probes)) {
       this.#counters.set(text, { test: predicateOf(filter, plan.now), count: 0 });
     }
@@ -76,7 +75,11 @@ class ScanStats implements DataStats {
   }
 
   add(row: JsonObject): void {
-    this.#search(row);
+    // The example with the least uuid is the one that a store would give.
+    for (const example of this.#examples.values()) {
+      const earlier = !example.row || compareText(uuidOf(row), uuidOf(example.row)) < 0;
+      if (earlier && example.test(row)) example.row = row;
+    }
     for (const counter of this.#counters.values()) if (counter.test(row)) counter.count++;
     // Walking whole rows is the dearest part, and only a path that never occurs needs it.
     if (this.#unseen.length > 0) {

@@ -65,8 +65,8 @@ export const READERS: Readonly<Record<Meaning, (value: Reached, x: string) => st
     });
     if (readings[0]?.ms === readings[1]?.ms) readings.splice(1);
     const size = Math.abs(numberOf(value));
-    if (readings.length > 0 || Number.isNaN(size)) return readings.map(({ call }) => call);
-    // The unit that puts it within some centuries of today.
+    if (readings.length > 0 || !(size >= 1e8)) return readings.map(({ call }) => call);
+    // A smaller number is unlikely to be a time. This is the unit that puts it nearest today.
     return [`time(${x}, ${size < 1e11 ? 's' : size < 1e14 ? 'ms' : size < 1e17 ? 'us' : 'ns'})`];
   },
 };

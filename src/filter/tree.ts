@@ -178,7 +178,7 @@ export function rewrite(
 export function withSubjects(
   filter: Filter,
   change: (subject: Expression) => Expression,
-  changeTest: (subject: Expression, test: PathCondition) => PathCondition,
+  changeTest = (_subject: Expression, test: PathCondition): PathCondition => test,
 ): Filter {
   const within = (inner: Filter): Filter => withSubjects(inner, change, changeTest);
   const changed = (subject: Expression, test: PathCondition): Filter =>

@@ -127,7 +127,14 @@ test('warnings come once each, from standard input too, beside a full answer', a
 
 describe('over files and a store', () => {
   const rows = Array.from({ length: 700 }, (_, n) => ({ spec: { n: n === 650 ? '$1' : n } }));
-  const store = ['--db', file('many.db'), '-r', 'Order', '--kinds', file('k.yaml', '- kind: Order')];
+  const store = [
+    '--db',
+    file('many.db'),
+    '-r',
+    'Order',
+    '--kinds',
+    file('k.yaml', '- kind: Order'),
+  ];
   const path = file('many.jsonl', jsonLines(rows));
   beforeAll(() => output(['import', ...store, path]), 60_000);
 
@@ -136,7 +143,14 @@ describe('over files and a store', () => {
     ['a store', store],
   ])('--limit passes 500, with the total and a warning: %s', async ([, source]) => {
     const flags = ['-f', 'spec.n >= 0', '--select', 'spec.n as n', '--sort', 'n', '--limit', '600'];
-    const { stdout, stderr } = await trommel(['list', ...source, ...flags, '--total', '-o', 'jsonl']);
+    const { stdout, stderr } = await trommel([
+      'list',
+      ...source,
+      ...flags,
+      '--total',
+      '-o',
+      'jsonl',
+    ]);
     expect(parseLines(stdout).map(({ n }) => n)).toEqual([...new Array(600).keys()]);
     expect(stderr).toMatch(/^699 rows in all\.\n.*number\(spec\.n\) reads it\.\n$/);
   });

@@ -116,7 +116,7 @@ test('reads wrapped rows from standard input, and counts the broken ones', async
 
 test.for([
   [['list'], 2, 'Give either files'],
-  [['list', FINDINGS, '--limit', '3'], 2, 'Add --help'],
+  [['list', FINDINGS, '--first', '3'], 2, 'Add --help'],
   [['list', '--db', file('sample.db'), '-r', 'Order'], 2, '--kinds FILE'],
   [
     ['import', '--db', file('orders.db'), '-r', 'Order', file('sales.json', '{}')],
@@ -126,7 +126,7 @@ test.for([
   [['lst'], 2, 'Did you mean list?'],
   [['list', FINDINGS, '--filtr', 'a'], 2, 'Did you mean --filter?'],
   [['list', FINDINGS, '-f', 'a = 1'], 2, '  ^'],
-  [['list', FINDINGS, '--sort-path', 'a..b'], 2, 'is not a path'],
+  [['list', FINDINGS, '--sort-path', 'a..b'], 2, 'Invalid sort.path at line 1, column 2'],
   [['list', '--db', file('sample.db')], 2, '-r Finding'],
   [['list', '--db', file('sample.db'), '-r', 'Fnding'], 2, 'Did you mean "Finding"?'],
   [['list', file('absent.jsonl')], 1, 'absent.jsonl'],

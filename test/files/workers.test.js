@@ -85,3 +85,12 @@ test('one response of several times the heap gives its top page and its groups',
     '[ 1999, 1999 ] { count: 50000 } 50000\n',
   );
 });
+
+test('an example that a worker finds is not lost', async () => {
+  const rows = [...numbered, { n: '$5' }];
+  const files = await openFiles(piped(lines(rows), 'rows', [4096]), { workers: 2, onWarning });
+  const hints = [];
+  await files.list({ summary: { measures: 'sum(n)' } }, { onHint: (hint) => hints.push(hint) });
+  await files.close();
+  expect(hints.map(({ suggestion }) => suggestion)).toEqual(['number(n)']);
+});

@@ -178,3 +178,22 @@ test.each([
 ])('the credentials %j with the profiles %j are refused', async (flags, profiles, message) => {
   await expect(resolve(flags, profiles, inEnv)).rejects.toThrow(message);
 });
+
+test('api list takes the short flags', async () => {
+  const list = ['api', 'list', '-r', 'Finding', '-n', 'acme', '--traverse', '-o', 'csv'];
+  const rows = await trommel([
+    ...list,
+    '--select',
+    'uuid as id',
+    '--sort',
+    'id desc',
+    '--limit',
+    '600',
+    '--total',
+  ]);
+  const [header, ...ids] = rows.stdout.trim().split('\n');
+  expect([header, new Set(ids).size]).toEqual(['id', 600]);
+  expect(ids).toEqual(ids.toSorted().reverse());
+  const summary = await trommel([...list, '--measure', 'count() as n']);
+  expect(rows.stderr.replace(',', '')).toBe(`${summary.stdout.split('\n')[1]} rows in all.\n`);
+});
