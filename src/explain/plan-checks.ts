@@ -10,6 +10,7 @@ import {
   isPathCondition,
   operandsOf,
   partsOf,
+  withSubjects,
   type Condition,
   type Expression,
   type Filter,
@@ -108,7 +109,9 @@ function* barePathCheck(site: Site, subject: Expression, value: Literal): Checks
     site.within.reduceRight((inner, outer) => some(outer, inner), test);
   const test: PathCondition = { kind: 'compare', path: [], operator: '==', value };
   const occurs = inside(conditionOn(subject, test));
-  const isPath = inside(some({ kind: 'path', path: scanned.value }, formFilter('scalar')));
+  // Unlike `any`, plain conditions do not decode a map that the path holds in every row.
+  const other: Expression = { kind: 'path', path: scanned.value };
+  const isPath = inside(withSubjects(formFilter('scalar'), () => other));
   const suggestion = `field(${value.text})`;
   const message = `${site.reader} compares with the text "${value.text}". To compare with the values at that path, write ${suggestion}.`;
   yield {
