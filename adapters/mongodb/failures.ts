@@ -28,6 +28,8 @@ const CODES = {
   expired: [43, 239, 286],
   /** The snapshot is older than all that is known of a collection's shards. */
   noShardHistory: [250],
+  /** The snapshot falls inside a change of a collection's shards. */
+  midSharding: [246],
   /** Another process is changing the same collection's set-up. */
   busy: [46, 117, 13388],
   diskFull: [14031],

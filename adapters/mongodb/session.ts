@@ -109,8 +109,9 @@ export class Session {
     try {
       while (await this.run(() => cursor.hasNext(), cursor)) yield cursor.readBufferedDocuments();
     } catch (error) {
-      const younger = isFailure(error, 'noShardHistory') && !(await this.isRegistered(name));
-      // A collection that was made after the snapshot is empty in it.
+      const unplaced = isFailure(error, 'noShardHistory') || isFailure(error, 'midSharding');
+      const younger = unplaced && !(await this.isRegistered(name));
+      // A collection whose set-up ended after the snapshot is empty in it.
       if (!younger) throw error;
     } finally {
       // In a snapshot session `close` leaves the server's cursor open; ending the session does not.

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Collection, MongoServerError } from 'mongodb';
+import { AggregationCursor, Collection, MongoServerError } from 'mongodb';
 import { Code } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -194,6 +194,18 @@ describeOn('a replica set', startReplicaSet, (servers) => {
       return records.get('Thing', ['a']);
     });
     expect(late).toEqual([undefined]);
+  });
+
+  test('a snapshot that falls inside the sharding of a new collection finds it empty', async () => {
+    const store = await openStore(servers.freshUrl());
+    const hasNext = vi
+      .spyOn(AggregationCursor.prototype, 'hasNext')
+      .mockRejectedValue(new MongoServerError({ code: 246, message: 'The uuids do not match.' }));
+    onTestFinished(() => hasNext.mockRestore());
+    const read = () => store.consistent((records) => records.get('Thing', ['a']));
+    expect(await read()).toEqual([undefined]);
+    await store.commit([put('a', {})]);
+    await expect(read()).rejects.toMatchObject({ code: Code.UNAVAILABLE });
   });
 
   test('an object too deep for MongoDB is refused', async () => {
