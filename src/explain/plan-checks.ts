@@ -2,6 +2,7 @@
 import { aggregationOf } from '../aggregate/aggregation.js';
 import type { MeasureName } from '../aggregate/measures.js';
 import { givesVersions } from '../filter/expression/functions.js';
+import { predicateOf } from '../filter/predicate.js';
 import { printExpression, printFilter } from '../filter/print.js';
 import {
   conditionOn,
@@ -10,7 +11,6 @@ import {
   isPathCondition,
   operandsOf,
   partsOf,
-  withSubjects,
   type Condition,
   type Expression,
   type Filter,
@@ -109,17 +109,18 @@ function* barePathCheck(site: Site, subject: Expression, value: Literal): Checks
     site.within.reduceRight((inner, outer) => some(outer, inner), test);
   const test: PathCondition = { kind: 'compare', path: [], operator: '==', value };
   const occurs = inside(conditionOn(subject, test));
-  // Unlike `any`, plain conditions do not decode a map that the path holds in every row.
-  const other: Expression = { kind: 'path', path: scanned.value };
-  const isPath = inside(withSubjects(formFilter('scalar'), () => other));
+  const isPath = inside(reaches({ kind: 'path', path: scanned.value }));
   const suggestion = `field(${value.text})`;
   const message = `${site.reader} compares with the text "${value.text}". To compare with the values at that path, write ${suggestion}.`;
   yield {
     searches: [occurs, isPath],
-    hint: async (find) =>
-      !(await find(occurs)) && (await find(isPath))
-        ? { reason: 'BARE_PATH', message, suggestion }
-        : undefined,
+    async hint(find) {
+      const row = (await find(occurs)) ? undefined : await find(isPath);
+      // No comparison with a map could have been meant.
+      const scalar = inside(some({ kind: 'path', path: scanned.value }, formFilter('scalar')));
+      if (!row || !predicateOf(scalar, site.now)(row)) return undefined;
+      return { reason: 'BARE_PATH', message, suggestion };
+    },
   };
 }
 

@@ -49,10 +49,14 @@ export class BlockShredder {
 
   /** `byKind` says that only the rows of some kind are wanted. */
   constructor(selection: Selection, byKind: boolean, collector: ResultCollector | undefined) {
-    const inputs: ShredInput[] = [];
+    const inputs: (ShredInput & { key: string })[] = [];
     const open: OpenVector = (spec, dictionary) => {
       if (spec.derived) return derivedReader(spec, dictionary, open);
-      const index = inputs.push({ ...spec, dictionary }) - 1;
+      // Readers of one input share what has been decoded of it.
+      const known = inputs.findIndex(
+        (input) => input.key === spec.key && input.dictionary === dictionary,
+      );
+      const index = known >= 0 ? known : inputs.push({ ...spec, dictionary }) - 1;
       return (rows) => this.#shredder.vector(index, rows);
     };
     this.#readKinds = byKind ? open(columnSpec('whole', KIND)) : undefined;
