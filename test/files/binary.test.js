@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { strToU8, zipSync } from 'fflate';
+import { openFiles } from 'trommel/files';
 import { describe, expect, test } from 'vitest';
 import { readParquet } from '../../src/files/formats/parquet.ts';
 import { parseFilter } from '../../src/filter/parse.ts';
-import { collect, folderWith, listed, read } from './samples.js';
+import { collect, folderWith, listed, piped, read } from './samples.js';
 
 const zipOf = (files, level = 6) =>
   Buffer.from(
@@ -69,6 +70,8 @@ describe('Parquet', () => {
       if (groups > 0) expect(Object.keys(rows[0].row.s)).toEqual(['n', 't']);
       expect((await read(bytes, { parameters: { filter } })).rows, filter).toHaveLength(count);
     }
+    const files = await openFiles(piped(bytes));
+    expect(await files.list({ count: true })).toEqual({ count_response: { count: 6144 } });
     await expect(read(bytes.subarray(0, -9))).rejects.toThrow('Parquet data is damaged');
   });
 });
@@ -132,6 +135,7 @@ describe('a workbook', () => {
       { cve: 'b', spec: { score: 2 }, open: false },
     ]);
     expect(warnings).toEqual([
+      expect.stringContaining('first of its 2 sheets'),
       expect.stringMatching(/^data:1: Text above/),
       expect.stringMatching(/^data:6: .*"Total"/),
     ]);

@@ -128,7 +128,10 @@ test.each([
     `uuid,due_date\na,${cell}`,
     /is not a time/,
   ]),
-  ...['"1,200"', '1 200', '７．５'].map((cell) => [`uuid,n\na,${cell}`, /is kept as text/]),
+  ...['"1,200"', '1 200', '７．５', '−3', '(3)', '3-'].map((cell) => [
+    `uuid,n\na,${cell}`,
+    /is kept as text/,
+  ]),
   ...['65920550d3e0c8aef1ae406a', '7.5', '2024-01-31', '[]'].map((cell) => [
     `x,${cell}\ny,${cell}\n`,
     /data:1: .* If the file has no header/,

@@ -17,7 +17,10 @@ const MOST_BYTES = 512 * 1024 * 1024;
 type Cell = string | number | boolean | Date | null;
 
 /** Unpacks each part once without keeping it, since the library trusts the sizes that a file states. */
-async function checkArchive(file: string, source: RandomAccess): Promise<void> {
+async function checkArchive(
+  source: RandomAccess,
+  { file, selector, warn }: ReadContext,
+): Promise<void> {
   const entries = await zipEntries(file, async () => ({ ...source, close: async () => {} }));
   if (!entries.some(({ path }) => /^xl\/workbook\w*\.xml$/.test(path))) {
     const advice = 'To read it as a folder, give it as a file whose name ends in .zip.';
@@ -29,10 +32,14 @@ async function checkArchive(file: string, source: RandomAccess): Promise<void> {
     throw brokenFile(file, `It unpacks to ${figure(total)} bytes, over ${limit}. Save it as CSV.`);
   }
   for (const entry of entries) for await (const chunk of entry.read()) void chunk;
+  const sheets = entries.filter(({ path }) => /^xl\/worksheets\/[^/]+\.xml$/.test(path)).length;
+  if (sheets > 1 && selector === undefined)
+    warn(`${file}: Only the first of its ${sheets} sheets was read. FILE#Sheet names another.`);
 }
 
-async function cellsOf(source: RandomAccess, { file, selector }: ReadContext): Promise<Cell[][]> {
-  await checkArchive(file, source);
+async function cellsOf(source: RandomAccess, context: ReadContext): Promise<Cell[][]> {
+  const { file, selector } = context;
+  await checkArchive(source, context);
   try {
     // Past the 15 digits that a spreadsheet shows, a number is only the noise of its arithmetic.
     const parseNumber = (text: string): number =>

@@ -36,6 +36,8 @@ const PADDED_NUMBER = /^[+-]?0\d+(?:\.\d+)?$/;
 const DECIMAL_COMMA = /^[+-]?(?:0|[1-9]\d*),\d+(?:[eE][+-]?\d+)?$/;
 const GROUPED = /^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$|^-?[1-9]\d{0,2}(?:\.\d{3})+,\d+$/;
 const OTHER_NUMBER = /^-?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$|^[０-９][０-９．]*$/;
+/** A negative number as accountants and typesetters write it. */
+const OTHER_NEGATIVE = /^(?:−\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-)$/;
 const ROUNDED = /^\d(?:[.,]\d+)?E\+\d+$/;
 const MISSING = /^(?:NA|N\/A|null|None|NaN|'?-)$/i;
 const YES_OR_NO = /^(?:(true|yes|y|1)|false|no|n|0)$/i;
@@ -181,7 +183,7 @@ export class CellReader {
     if (this.#isTime && Number.isNaN(timeMs(cell)) && DATE_LIKE.test(cell)) {
       return 'is not a time. A time is written as 2024-01-31T12:00:00Z or 2024-01-31.';
     }
-    if (!/^[-\d０-９]/.test(cell)) return undefined;
+    if (!/^[-−(\d０-９]/.test(cell)) return undefined;
     if (typeof value === 'number' && delimiter === ';' && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cell)) {
       return 'is read with a decimal point. Write thousands without a separator.';
     }
@@ -189,7 +191,10 @@ export class CellReader {
       return 'is an id that a spreadsheet has rounded. Open the file with that column as text.';
     }
     const isText = typeof value === 'string' && !this.#isIdentifier;
-    if (isText && [GROUPED, DECIMAL_COMMA, OTHER_NUMBER].some((form) => form.test(cell))) {
+    if (
+      isText &&
+      [GROUPED, DECIMAL_COMMA, OTHER_NUMBER, OTHER_NEGATIVE].some((form) => form.test(cell))
+    ) {
       return 'is kept as text. A number is written as 1234.5.';
     }
     return undefined;
