@@ -42,12 +42,10 @@ async function toCommonJs({ path, text }) {
 export async function buildCommonJs(library, define) {
   const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
   const packages = Object.keys({ ...dependencies, ...peerDependencies });
-  const { outputFiles } = await build({
+  const options = {
     ...SHARED,
-    entryPoints: { ...library, 'cli-program': 'src/cli/main.ts' },
     format: 'esm',
     bundle: true,
-    splitting: true,
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     write: false,
@@ -55,8 +53,16 @@ export async function buildCommonJs(library, define) {
     alias: { chevrotain: './node_modules/chevrotain/lib/chevrotain.mjs' },
     external: packages.filter((name) => !INLINED.includes(name)),
     define,
-  });
-  for (const file of outputFiles) writeFileSync(file.path, await toCommonJs(file));
+  };
+  const entryPoints = { ...library, 'cli-program': 'src/cli/main.ts' };
+  const builds = [
+    await build({ ...options, entryPoints, splitting: true }),
+    // A worker's start delays every large scan, so it is one file with only the code that it runs.
+    await build({ ...options, entryPoints: ['src/files/scan/scan-worker.ts'] }),
+  ];
+  for (const file of builds.flatMap(({ outputFiles }) => outputFiles)) {
+    writeFileSync(file.path, await toCommonJs(file));
+  }
   writeFileSync('dist/lazy-re2js.cjs', LAZY_RE2JS);
   await build({
     ...SHARED,

@@ -42,11 +42,7 @@ await build({
   ...shared,
   format: 'esm',
   // An entry of its own keeps the template out of the parser's chunk, so that bundlers can take it alone.
-  entry: {
-    ...library,
-    template: 'src/filter/template.ts',
-    'scan-worker': 'src/files/scan/scan-worker.ts',
-  },
+  entry: { ...library, template: 'src/filter/template.ts' },
 });
 await buildCommonJs(library, define);
 writeNotices(INLINED, 'dist/THIRD-PARTY-NOTICES.txt');

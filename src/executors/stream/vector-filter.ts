@@ -27,6 +27,24 @@ export function without(all: Int32Array, some: Int32Array): Int32Array {
   return rest;
 }
 
+/** Copies the rows whose one cell has the `wanted` verdict, without a branch, since matches fall at random. */
+function keepByCode(
+  rows: Int32Array,
+  codes: Uint32Array,
+  verdicts: Uint8Array,
+  wanted: Verdict,
+  judge: (code: number) => Verdict,
+): Int32Array {
+  const kept = new Int32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) {
+    kept[count] = rows[i]!;
+    // The two verdicts are 1 and 2, so this is 1 where they are the same, and otherwise 0.
+    count += ((verdicts[codes[i]!] || judge(codes[i]!)) ^ wanted ^ 1) & 1;
+  }
+  return kept.subarray(0, count);
+}
+
 /** Decides each entry once, when a row first has it. */
 function testFilter(
   read: VectorReader,
@@ -40,16 +58,17 @@ function testFilter(
     judged = values;
     const verdicts = (known = grown(known, values.length));
     verdicts[0] = Verdict.FAILS;
+    const judge = (code: number): Verdict =>
+      (verdicts[code] ||= holds(values[code]!) ? Verdict.HOLDS : Verdict.FAILS);
+    if (!offsets) {
+      return keepByCode(rows, codes, verdicts, negated ? Verdict.FAILS : Verdict.HOLDS, judge);
+    }
     const kept = new Int32Array(rows.length);
     let count = 0;
     for (let i = 0; i < rows.length; i++) {
-      let found = false;
-      const end = offsets ? offsets[i + 1]! : i + 1;
-      for (let cell = offsets ? offsets[i]! : i; cell < end && !found; cell++) {
-        const code = codes[cell]!;
-        verdicts[code] ||= holds(values[code]!) ? Verdict.HOLDS : Verdict.FAILS;
-        found = verdicts[code] === Verdict.HOLDS;
-      }
+      let cell = offsets[i]!;
+      while (cell < offsets[i + 1]! && judge(codes[cell]!) === Verdict.FAILS) cell++;
+      const found = cell < offsets[i + 1]!;
       if (found !== negated) kept[count++] = rows[i]!;
     }
     return kept.subarray(0, count);
@@ -77,6 +96,23 @@ const every =
   (rows) =>
     parts.reduce((left, part) => (left.length > 0 ? part(left) : left), rows);
 
+/** The same in any order: the parts that have dropped rows most cheaply so far go first. */
+function everyByCost(filters: readonly RowFilter[]): RowFilter {
+  const parts = filters.map((filter) => ({ filter, ms: 0, dropped: 1 }));
+  return (rows) => {
+    for (const part of parts) {
+      if (rows.length === 0) break;
+      const start = performance.now();
+      const kept = part.filter(rows);
+      part.ms += performance.now() - start;
+      part.dropped += rows.length - kept.length;
+      rows = kept;
+    }
+    parts.sort((a, b) => a.ms / a.dropped - b.ms / b.dropped);
+    return rows;
+  };
+}
+
 function stepFilter(step: Step, open: OpenVector): RowFilter {
   switch (step.kind) {
     case 'test':
@@ -86,9 +122,9 @@ function stepFilter(step: Step, open: OpenVector): RowFilter {
     case 'not':
       return opposite(stepFilter(step.step, open));
     case 'and':
-      return every(step.steps.map((part) => stepFilter(part, open)));
+      return everyByCost(step.steps.map((part) => stepFilter(part, open)));
     case 'or':
-      return opposite(every(step.steps.map((part) => opposite(stepFilter(part, open)))));
+      return opposite(everyByCost(step.steps.map((part) => opposite(stepFilter(part, open)))));
   }
 }
 

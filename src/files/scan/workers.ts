@@ -42,7 +42,7 @@ export class ScanWorker {
   ) {
     // Flags such as --input-type, which the program may have been started with, stop a worker.
     const options = { workerData: assignment, execArgv: [] };
-    this.#worker = new Worker(new URL('./scan-worker.js', import.meta.url), options);
+    this.#worker = new Worker(new URL('./scan-worker.cjs', import.meta.url), options);
     let start: () => void;
     this.started = new Promise((resolve) => (start = resolve));
     this.#collected = new Promise((resolve) => {
