@@ -18,16 +18,33 @@ const FIRST_KEY = 1e9;
 const keyAt = (position: number): string => String(FIRST_KEY + position);
 const positionOf = (key: unknown): number => Number(key) - FIRST_KEY;
 
-function storeOf(rows: readonly JsonObject[]): Store {
-  function recordAt(position: number): StoredRecord {
-    const key = keyAt(position);
-    return { key, version: 1, value: { uuid: key, row: rows[position]! } };
+/** Its key is made only when it is read: counts and groups, which need none, would pay most for it. */
+class Positioned {
+  constructor(
+    readonly position: number,
+    readonly row: JsonObject,
+  ) {}
+
+  get uuid(): string {
+    return keyAt(this.position);
   }
+}
+
+function storeOf(rows: readonly JsonObject[]): Store {
+  const objectAt = (position: number): JsonObject =>
+    new Positioned(position, rows[position]!) as unknown as JsonObject;
+  const recordOf = (key: string): StoredRecord => ({
+    key,
+    version: 1,
+    value: objectAt(positionOf(key)),
+  });
   return {
-    get: (_, keys) => keys.map((key) => recordAt(positionOf(key))),
-    *scan() {
+    get: (_, keys) => keys.map(recordOf),
+    scan: () => [rows.map((_, position) => recordOf(keyAt(position)))],
+    *scanHeld() {
       for (let at = 0; at < rows.length; at += BATCH) {
-        yield rows.slice(at, at + BATCH).map((_, i) => recordAt(at + i));
+        // Only a write would need the keys.
+        yield { keys: [], objects: rows.slice(at, at + BATCH).map((_, i) => objectAt(at + i)) };
       }
     },
     commit: () => false,

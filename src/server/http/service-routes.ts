@@ -87,7 +87,13 @@ export function serviceRoutes(services: Services, allRoutes: () => readonly Rout
     get: () => object | Promise<object>,
   ): Route => {
     const run = async (): Promise<ResponseBody> => fixedBody(await get());
-    const GET = { id, summary, open: true, response: { type: 'object' }, run } as const;
+    const GET = {
+      id,
+      summary,
+      open: true,
+      response: { type: 'object', additionalProperties: true },
+      run,
+    } as const;
     return { path, tag: 'Service', methods: { GET } };
   };
   let openApi: object | undefined;
