@@ -37,8 +37,7 @@ export function withRowRules(inner: Executor, access: Access, kinds: Catalogue):
   }
 
   /** An executor looks for a sorted page's `page_id` in the whole scope, hidden records included. */
-  async function checkCursors(plan: Plan, pace: Pace): Promise<void> {
-    for (const each of plan.references) await checkCursors(each.plan, pace);
+  async function checkCursor(plan: Plan, pace: Pace): Promise<void> {
     const { kind, page, now, scope } = plan;
     if (page?.after === undefined || page.sort.length === 0 || page.cursor) return;
     const value = { kind: 'quoted', text: page.after } as const;
@@ -59,16 +58,20 @@ export function withRowRules(inner: Executor, access: Access, kinds: Catalogue):
   return {
     async open(plan, run) {
       if (withRule(plan) === plan) return inner.open(plan, run);
-      await checkCursors(plan, run.pace);
+      await checkCursor(plan, run.pace);
       const reader = await inner.open(withRule(plan), run);
       return {
         select: (each) => reader.select(withRule(each)),
-        selectEach: (each, parents) => reader.selectEach(ruledReference(each), parents),
+        async selectEach(each, parents) {
+          // Only now, since a reference that is never answered has no cursor to fail on.
+          await checkCursor(each.plan, run.pace);
+          return reader.selectEach(ruledReference(each), parents);
+        },
         close: () => reader.close(),
       };
     },
     async *iterate(plan, pace) {
-      if (withRule(plan) !== plan) await checkCursors(plan, pace);
+      if (withRule(plan) !== plan) await checkCursor(plan, pace);
       yield* inner.iterate(withRule(plan), pace);
     },
     placement: inner.placement && ((plan, run) => inner.placement!(withRule(plan), run)),
