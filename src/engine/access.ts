@@ -11,7 +11,7 @@ import type { JsonObject } from '../value/json.js';
 import { ancestorsOf, inRange, type NamespaceRange } from '../value/namespace.js';
 import { parsePath, type Path } from '../value/path.js';
 import { instantOf } from '../value/time.js';
-import type { CallerOptions, Reach } from './api.js';
+import type { CallerOptions } from './api.js';
 import { checkNamespace } from './names.js';
 
 interface CheckedReach extends NamespaceRange {
