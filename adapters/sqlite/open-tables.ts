@@ -107,7 +107,7 @@ function initialise(writer: SqliteConnection, path: string): string {
 export async function openTables(
   settings: DiskSettings,
   walBytes = WAL_BYTES,
-  Database = loadLibrary(),
+  Database: typeof Library = loadLibrary(),
 ): Promise<Tables> {
   const path = locate(settings);
   const readOnly = settings.readOnly || !mayWriteBeside(path);
