@@ -24,9 +24,10 @@ export type ResourceOf<Definition> = Resource &
   (Definition extends { context: true } ? { context: ScanContext } : unknown);
 
 /** An object as a write gives it back, with the fields of `meta` that the engine sets. */
-export type Written<T> = T extends { meta: Meta }
-  ? T & { meta: Record<'kind' | 'version' | `${'create' | 'update' | 'upsert'}_time`, string> }
-  : T;
+export type Written<T> = T &
+  (T extends { meta: Meta }
+    ? { meta: Record<'kind' | 'version' | `${'create' | 'update' | 'upsert'}_time`, string> }
+    : unknown);
 
 /** The type of objects by kind. A kind that is known only as `string` has plain JSON objects. */
 export type KindTypes = Record<string, JsonObject>;
