@@ -1,14 +1,31 @@
 import { countUp } from '../../../arrays/count-up.js';
 import { FEWEST_SHREDDED, Shredder } from '../../../json/shredder.js';
 import { STEP, type Pace } from '../../../pace.js';
+import type { Awaitable } from '../../../storage/store.js';
 import type { JsonObject } from '../../../value/json.js';
 import type { Column } from '../data/column.js';
-import type { Slot } from './column-cache.js';
-import type { TableSnapshot } from './table-snapshot.js';
+import type { ColumnCache, Slot } from './column-cache.js';
 
 const STEP_MS = 4;
 /** Stores bound a block of text by its bytes, and on a busy machine smaller steps would only add calls. */
 const LEAST_TEXT_STEP = 128;
+
+/** Reads a table's stored rows. Those that it is asked for are live. */
+export interface RowReader {
+  read(rows: readonly number[]): Awaitable<JsonObject[]>;
+  /** The first of some ascending rows, or more, as JSON Lines; or nothing, to have them all `read`. */
+  readonly lines?: ((rows: readonly number[]) => Awaitable<Uint8Array | undefined>) | undefined;
+  /** How many of the first rows are objects in memory. */
+  readonly shares?: ((rows: readonly number[]) => number) | undefined;
+}
+
+/** What a pass needs of one state of a table. */
+interface TableRows {
+  readonly store: RowReader;
+  readonly cache: ColumnCache;
+  readonly counter: 'objectsIndexed' | 'objectsPlaced';
+  liveRows(from: number, to: number): number[];
+}
 
 /** One pass that fills columns from the stored rows: from their text if the store gives it. */
 export class RowFill {
@@ -17,7 +34,7 @@ export class RowFill {
   #shredding: { shredder: Shredder; columns: Column[] } | undefined;
 
   constructor(
-    readonly table: TableSnapshot,
+    readonly table: TableRows,
     readonly slots: readonly Slot[],
     readonly pace: Pace,
   ) {}

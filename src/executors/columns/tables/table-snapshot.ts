@@ -7,7 +7,7 @@ import type { ColumnSpec } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import { deriver } from '../data/derive.js';
 import type { ColumnCache, Slot } from './column-cache.js';
-import { RowFill } from './row-fill.js';
+import { RowFill, type RowReader } from './row-fill.js';
 import type { Table } from './table.js';
 
 /** How much JSON to take from a store at a time. */
@@ -20,18 +20,13 @@ export type Fill = (
   pace: Pace,
 ) => Promise<void>;
 
-/** Where a table's rows are kept. The rows that it is asked for are live. */
-export interface RowStore {
-  read(rows: readonly number[]): Awaitable<JsonObject[]>;
+/** Where a table's rows are kept. */
+export interface RowStore extends RowReader {
   /** Whether `read` parses objects, rather than giving ones that are in memory anyway. */
   readonly parses: boolean;
-  /** The first of some ascending rows, or more, as JSON Lines; or nothing, to have them all `read`. */
-  readonly lines?: ((rows: readonly number[]) => Awaitable<Uint8Array | undefined>) | undefined;
   /** Like `read`, but leaves text unparsed. */
   readonly readText?:
     ((rows: readonly number[]) => Awaitable<(JsonObject | JsonText)[]>) | undefined;
-  /** How many of the first rows are objects in memory. */
-  readonly shares?: ((rows: readonly number[]) => number) | undefined;
   readonly fill?: Fill | undefined;
 }
 
