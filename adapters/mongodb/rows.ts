@@ -71,11 +71,9 @@ export function rowsOf(
       const selects = selectorOf(pass);
       let position = 0;
       for await (const rows of read(pass.kind, query, pass.page?.sort.length === 0, pace)) {
-        const passing = indexesPassing(0, rows.length, 1, (i) => selects(rows[i]!));
-        for (const i of await pace.run(passing)) {
-          collector.add(rows[i]!, position++);
-          if (pace.due) await pace.rest();
-        }
+        const passing = await pace.run(indexesPassing(0, rows.length, 1, (i) => selects(rows[i]!)));
+        const selected = passing.map((i) => rows[i]!);
+        await pace.run(collector.addAll(selected, () => position++));
       }
       return collector;
     },

@@ -1,6 +1,7 @@
 // `summary_response`: groups as flat rows, filtered, sorted and cut.
 import { calculate, constantOf } from '../filter/expression/arithmetic.js';
 import { evaluatorOver } from '../filter/expression/evaluate.js';
+import { searchesText } from '../filter/expression/functions.js';
 import { indexesPassing } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
 import { conditionsOf, pathsOf, subjectsOf, type Expression } from '../filter/tree.js';
@@ -26,7 +27,7 @@ import { valueOfEntry } from './vector.js';
 /** Remembers a function of a group, for the length of one sort. */
 function remembered<T>(find: (group: number) => T, size: number): (group: number) => T {
   const known = new Array<T | undefined>(size);
-  return (group) => (known[group] ??= find(group));
+  return (group) => (known[group] === undefined ? (known[group] = find(group)) : known[group]);
 }
 
 /** A formula's value where it is plain arithmetic on numbers, else NaN. It makes no lists on the way. */
@@ -70,6 +71,8 @@ function mayBeLeast(count: number): (number: number) => boolean {
 class SummaryRows {
   /** Each column's value in a group. A list that a measure gives is not yet in order. */
   readonly #cells: Results[];
+  /** The cells that search text. They are found early, where a search can pause, and remembered. */
+  readonly #searched: Results[] = [];
   /** For each column that is such a list, the index of its measure. */
   readonly #lists: (number | undefined)[];
   /** A number that ascends as the first sort column does, or NaN. */
@@ -97,7 +100,10 @@ class SummaryRows {
           (group) =>
             valuesAt(inputs[Number(index)]!(group), []),
       );
-      return (group) => cellOf(evaluate(group));
+      const cell: Results = (group) => cellOf(evaluate(group));
+      if (!searchesText(formula)) return cell;
+      this.#searched.push(remembered(cell, table.emptyGroup + 1));
+      return this.#searched.at(-1)!;
     });
     this.#lists = columns.map(({ formula }) => {
       const index = formula.kind === 'path' ? Number(formula.path[0]) - keys.length - 1 : -1;
@@ -117,7 +123,10 @@ class SummaryRows {
     const found = this.table.groupsIn(partition);
     allowance.check('groups', found.length);
     const all = keys.length === 0 && found.length === 0 ? [this.table.emptyGroup] : found;
-    const passing = yield* indexesPassing(0, all.length, STEP, (i) => this.#passes(all[i]!));
+    const passing = yield* indexesPassing(0, all.length, STEP, (i) => {
+      for (const cell of this.#searched) cell(all[i]!);
+      return this.#passes(all[i]!);
+    });
     const mayShow = limit < passing.length / 2 ? mayBeLeast(limit) : undefined;
     const kept: number[] = [];
     const keep = (from: number, to: number): void => {

@@ -1,4 +1,5 @@
 import { Code, invalid, throwIfAborted, TrommelError } from '../errors.js';
+import { pausable } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
 import type { Filter } from '../filter/tree.js';
 import type { Kind, Operation } from '../kinds/kind.js';
@@ -64,12 +65,14 @@ export function reaches(
 }
 
 /** Refuses a write whose `if` the stored object, as the caller sees it, does not pass. */
-function checkCondition(
+async function checkCondition(
   context: Context,
   condition: Filter | undefined,
   visible: JsonObject | undefined,
-): void {
-  if (!condition || (visible && predicateOf(condition, instantOf(context.now()))(visible))) return;
+): Promise<void> {
+  if (!condition) return;
+  const passes = predicateOf(condition, instantOf(context.now()));
+  if (visible && (await new Pace().run(pausable(() => passes(visible))))) return;
   const message = 'The stored object does not pass the condition "if". Read it again.';
   throw new TrommelError(Code.FAILED_PRECONDITION, 'CONDITION_FAILED', message, { field: 'if' });
 }
@@ -173,7 +176,7 @@ export function objects(
       const updated = await run(async (writeSet) => {
         const where = target(writeSet, kind);
         const stored = await toUpdate(where, change);
-        checkCondition(context, condition, stored && visible(kind, stored));
+        await checkCondition(context, condition, stored && visible(kind, stored));
         return stored ? updateObject(where, stored, change) : createSingleton(where, change);
       });
       return copy(visible(kind, updated));
@@ -209,7 +212,7 @@ export function objects(
       await run(async (writeSet) => {
         const object = owned('write', kind, uuid, await writeSet.get(name, uuid));
         checkWritable(target(writeSet, kind), object);
-        checkCondition(context, condition, visible(kind, object));
+        await checkCondition(context, condition, visible(kind, object));
         const named = namespaceNamedBy(context, name, object);
         if (force && named !== undefined) access.checkSubtree(named);
         await deleteObject(context, writeSet, kind, object, force);

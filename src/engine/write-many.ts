@@ -1,5 +1,6 @@
 // Writes to every object that passes a filter. They commit in batches, each object whole or not at all.
 import { textOfError, TrommelError } from '../errors.js';
+import { pausable } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
 import type { Filter } from '../filter/tree.js';
 import type { Kind } from '../kinds/kind.js';
@@ -45,6 +46,7 @@ export async function writeMany(
   write: (writeSet: WriteSet, object: JsonObject) => Promise<unknown>,
 ): Promise<number> {
   const now = instantOf(context.now());
+  const pace = new Pace(signal);
   const passes = predicateOf(filter, now);
   const matches = (object: JsonObject): boolean =>
     reaches({ context, kind, access, namespace: namespace ?? namespaceOf(object)! }, object) &&
@@ -54,7 +56,7 @@ export async function writeMany(
     let written = 0;
     for (const uuid of uuids) {
       const object = await writeSet.get(kind.kind, uuid);
-      if (!object || !matches(object)) continue;
+      if (!object || !(await pace.run(pausable(() => matches(object))))) continue;
       await write(writeSet, object);
       written++;
     }
@@ -66,7 +68,6 @@ export async function writeMany(
       ? undefined
       : { ranges: [{ namespace, descendants: false }], inherited: [] };
   const plan = everyMatchOf({ kind: kind.kind, scope, filter, now });
-  const pace = new Pace(signal);
   let count = 0;
   try {
     for await (const objects of executorFor(context, access).iterate(plan, pace)) {

@@ -2,16 +2,16 @@
 // throws out of the predicate, runs in steps, and the predicate is run again with the answer known.
 import type { Work } from '../pace.js';
 
-/** A compiled pattern, as far as pausing is concerned. */
-export interface Searcher {
+/** One use of a compiled pattern, as far as pausing is concerned. */
+export interface Searcher<Found = unknown> {
   /** The most steps that one character can cost. */
   readonly stepsPerCharacter: number;
-  search(text: string): boolean;
-  searchInSteps(text: string): Work<boolean>;
+  search(text: string): Found;
+  searchInSteps(text: string): Work<Found>;
 }
 
 /** A search that could take more steps than this, about a tenth of a second, is made in steps. */
-export const LONG_SEARCH = 6_000_000;
+const LONG_SEARCH = 6_000_000;
 /** Short searches look at the clock each time that they may have taken this many steps. */
 const CLOCK_STEPS = 500_000;
 const SLICE_MS = 5;
@@ -20,15 +20,17 @@ const SLICE_MS = 5;
 const PAUSE = new Error('A search was paused.');
 
 class Attempt {
+  mayPause = true;
   #steps = 0;
   #until: number | undefined;
   /** Answers are kept only once there has been a pause. */
-  #known: Map<Searcher, Map<string, boolean>> | undefined;
+  #known: Map<Searcher, Map<string, unknown>> | undefined;
   #pending: [Searcher, string] | undefined;
 
-  test(searcher: Searcher, text: string): boolean {
+  search<Found>(searcher: Searcher<Found>, text: string): Found {
     const known = this.#known?.get(searcher)?.get(text);
-    if (known !== undefined) return known;
+    if (known !== undefined) return known as Found;
+    if (!this.mayPause) return searcher.search(text);
     const steps = searcher.stepsPerCharacter * text.length;
     if (steps <= LONG_SEARCH && ((this.#steps += steps) < CLOCK_STEPS || !this.#isDue())) {
       return this.#remember(searcher, text, searcher.search(text));
@@ -58,10 +60,10 @@ class Attempt {
     return now > (this.#until ??= now + SLICE_MS);
   }
 
-  #remember(searcher: Searcher, text: string, found: boolean): boolean {
+  #remember<Found>(searcher: Searcher, text: string, found: Found): Found {
     this.#known?.set(
       searcher,
-      (this.#known.get(searcher) ?? new Map<string, boolean>()).set(text, found),
+      (this.#known.get(searcher) ?? new Map<string, unknown>()).set(text, found),
     );
     return found;
   }
@@ -70,8 +72,8 @@ class Attempt {
 let current: Attempt | undefined;
 
 /** Searches a text: at once, unless this is within `pausable`. */
-export const searchWith = (searcher: Searcher, text: string): boolean =>
-  current ? current.test(searcher, text) : searcher.search(text);
+export const searchWith = <Found>(searcher: Searcher<Found>, text: string): Found =>
+  current ? current.search(searcher, text) : searcher.search(text);
 
 /** Runs `decide`, pausing in its regex searches. It must be safe to interrupt and to run again. */
 export function* pausable<T>(decide: () => T): Work<T> {
@@ -86,6 +88,14 @@ export function* pausable<T>(decide: () => T): Work<T> {
     }
   }
 }
+
+/** Runs `act`, which must not be interrupted, once `rehearse` has made the same searches with pauses. */
+export const rehearsed = (rehearse: () => void, act: () => void): Work<void> =>
+  pausable(() => {
+    rehearse();
+    current!.mayPause = false;
+    act();
+  });
 
 /** The indexes from `from` up to `to` that pass a test. It yields after each `step` of them. */
 export function* indexesPassing(

@@ -1,5 +1,5 @@
 // A search by re2js cannot be paused, and may cost the program's size for each character. This runs
-// the same compiled program as a Thompson NFA that can.
+// the same compiled program as a Pike machine that can.
 import type { RE2JS } from 're2js';
 import type { Work } from '../pace.js';
 
@@ -60,71 +60,98 @@ function accepts(instruction: Instruction, rune: number): boolean {
   return op === Op.RUNE_ANY || (op === Op.RUNE_ANY_NOT_NL && rune !== NEWLINE);
 }
 
+/** Where a possible match starts, and where its first group starts and ends, or -1. */
+type Marks = readonly [start: number, groupStart: number, groupEnd: number];
+
+/** The slots of a `CAPTURE` instruction for the first group. */
+const enum Slot {
+  GROUP_START = 2,
+  GROUP_END,
+}
+
 class Search {
-  /** The instructions run so far. */
-  #steps = 0;
+  /** The best match so far: its first group, or all of it if that group has no part in it. */
+  found: string | null = null;
   /** The offset of the next character. */
   #at = 0;
   #before = -1;
-  /** The instructions to run at this offset, and those for the next. */
-  #now: number[] = [];
-  #next: number[] = [];
+  /** The instructions to run at this offset, each with its marks. The preferred ones come first. */
+  #waiting: number[] = [];
+  #marks: Marks[] = [];
   /** For each instruction, the offset at which it last ran. */
   readonly #ranAt: Int32Array;
 
   constructor(
     readonly program: { readonly inst: readonly Instruction[]; readonly start: number },
     readonly text: string,
-    readonly stopsAtMatch: boolean,
+    readonly takesAnyMatch: boolean,
   ) {
     this.#ranAt = new Int32Array(program.inst.length).fill(-1);
   }
 
-  /** Runs about `count` more instructions, and gives the answer if it is known by then. */
-  advance(count: number): boolean | undefined {
-    const { inst, start } = this.program;
+  /** Runs about `count` more instructions. Gives whether the search is over. */
+  advance(count: number): boolean {
+    const { program, text } = this;
     const ranAt = this.#ranAt;
-    for (const end = this.#steps + count; this.#steps < end;) {
+    while (count > 0) {
       const at = this.#at;
-      const now = this.#now;
-      const next = this.#next;
-      const rune = this.text.codePointAt(at) ?? -1;
-      for (let pc: number | undefined = start; pc !== undefined; pc = now.pop(), this.#steps++) {
+      const rune = text.codePointAt(at) ?? -1;
+      if (this.found === null) {
+        this.#waiting.push(program.start);
+        this.#marks.push([at, -1, -1]);
+      }
+      const [stack, stackMarks] = [this.#waiting.reverse(), this.#marks.reverse()];
+      const next: number[] = (this.#waiting = []);
+      const nextMarks: Marks[] = (this.#marks = []);
+      for (; stack.length > 0; count--) {
+        const pc = stack.pop()!;
+        let marks = stackMarks.pop()!;
         if (ranAt[pc] === at) continue;
         ranAt[pc] = at;
-        const instruction = inst[pc]!;
+        const instruction = program.inst[pc]!;
         const { op, out, arg } = instruction;
         if (op >= Op.RUNE) {
-          if (rune >= 0 && accepts(instruction, rune)) next.push(out);
-        } else if (op === Op.MATCH) {
-          if (this.stopsAtMatch) return true;
-        } else if (op <= Op.ALT_MATCH) now.push(out, arg);
-        else if (op === Op.EMPTY_WIDTH) {
-          if ((arg & ~conditionsBetween(this.#before, rune)) === 0) now.push(out);
-        } else if (op !== Op.FAIL) now.push(out);
+          if (rune < 0 || !accepts(instruction, rune)) continue;
+          next.push(out);
+          nextMarks.push(marks);
+          continue;
+        }
+        if (op === Op.MATCH) {
+          this.found = marks[2] < 0 ? text.slice(marks[0], at) : text.slice(marks[1], marks[2]);
+          if (this.takesAnyMatch) return true;
+          // Only the matches that are preferred to this one go on.
+          break;
+        }
+        if (op === Op.FAIL) continue;
+        if (op === Op.EMPTY_WIDTH && (arg & ~conditionsBetween(this.#before, rune)) !== 0) continue;
+        if (op === Op.CAPTURE && arg === Slot.GROUP_START) marks = [marks[0], at, marks[2]];
+        if (op === Op.CAPTURE && arg === Slot.GROUP_END) marks = [marks[0], marks[1], at];
+        if (op <= Op.ALT_MATCH) {
+          stack.push(arg);
+          stackMarks.push(marks);
+        }
+        stack.push(out);
+        stackMarks.push(marks);
       }
-      if (rune < 0) return false;
+      if (rune < 0 || (this.found !== null && next.length === 0)) return true;
       this.#at += rune > 0xffff ? 2 : 1;
       this.#before = rune;
-      this.#now = next;
-      this.#next = now;
     }
-    return undefined;
+    return false;
   }
 }
 
-const searchOf = (pattern: RE2JS, text: string, stopsAtMatch: boolean): Search =>
-  new Search(pattern.re2().prog as Search['program'], text, stopsAtMatch);
-
-/** Whether following every possible match through a text takes about `steps` or fewer. */
-export const fitsInSteps = (pattern: RE2JS, text: string, steps: number): boolean =>
-  searchOf(pattern, text, false).advance(steps) !== undefined;
+function* run(pattern: RE2JS, text: string, takesAnyMatch: boolean): Work<string | null> {
+  const search = new Search(pattern.re2().prog as Search['program'], text, takesAnyMatch);
+  while (!search.advance(STEPS)) yield;
+  return search.found;
+}
 
 /** Whether a pattern matches anywhere in a text. */
 export function* searchInSteps(pattern: RE2JS, text: string): Work<boolean> {
-  const search = searchOf(pattern, text, true);
-  for (; ; yield) {
-    const found = search.advance(STEPS);
-    if (found !== undefined) return found;
-  }
+  return (yield* run(pattern, text, true)) !== null;
 }
+
+/** What `extract` takes from a text. */
+export const extractInSteps = (pattern: RE2JS, text: string): Work<string | null> =>
+  run(pattern, text, false);

@@ -1,11 +1,9 @@
 import { RE2JS } from 're2js';
-import { invalid } from '../errors.js';
-import type { Work } from '../pace.js';
-import { shown } from '../wording.js';
-import { LONG_SEARCH, searchWith, type Searcher } from './pausable.js';
+import { done, type Work } from '../pace.js';
+import { searchWith, type Searcher } from './pausable.js';
 import { outlineOf, type Outline } from './regex-outline.js';
 import { spellCharacter, type Required } from './regex-piece.js';
-import { fitsInSteps, searchInSteps } from './regex-steps.js';
+import { extractInSteps, searchInSteps } from './regex-steps.js';
 
 /** A compiled `matches` pattern. */
 export interface Regex {
@@ -30,15 +28,16 @@ const withDfa = new Set<Pattern>();
 
 /** `RegExp` compares about this many characters in the time of one step of re2js. */
 const NATIVE_SPEED = 16;
-/** Finding where a match lies cannot be paused, so it is refused past this many steps. */
-const MOST_EXTRACT_STEPS = 20_000_000;
+/** Finding where a match lies takes about this many times as long as finding that there is one. */
+const EXTRACT_COST = 4;
 
 /** A pattern that has been read, and is compiled when first needed. */
-export class Pattern implements Searcher {
+export class Pattern implements Searcher<boolean> {
   readonly outline: Outline;
   readonly stepsPerCharacter: number;
   #program: RE2JS | undefined;
   #regex: Regex | undefined;
+  readonly #extractor: Searcher<string | null>;
   #native: RegExp | undefined;
   /** Finds a literal that every match holds, or is `null` if none is worth looking for. */
   #gate: RegExp | null | undefined;
@@ -48,6 +47,12 @@ export class Pattern implements Searcher {
   constructor(readonly text: string) {
     const { native, nativeSteps, cost } = (this.outline = outlineOf(text));
     this.stepsPerCharacter = native === undefined ? cost : nativeSteps / NATIVE_SPEED;
+    this.#extractor = {
+      stepsPerCharacter: EXTRACT_COST * cost,
+      search: (text) => this.#extractAtOnce(text),
+      searchInSteps: (text) =>
+        this.#passesGate(text) ? extractInSteps(this.program, text) : done(null),
+    };
   }
 
   /** Throws re2js's error if the syntax is wrong. */
@@ -93,14 +98,13 @@ export class Pattern implements Searcher {
 
   /** The first match's first group, or the whole match if that group has no part in it. */
   extract(text: string): string | undefined {
-    const long = this.outline.cost * text.length > LONG_SEARCH;
-    if (!(long ? this.#passesGate(text) : this.search(text))) return undefined;
-    if (long && !fitsInSteps(this.program, text, MOST_EXTRACT_STEPS)) {
-      const message = `extract would take more than ${MOST_EXTRACT_STEPS} steps to search one text for ${shown(this.text)}. Use a simpler pattern.`;
-      throw invalid('LIMIT_EXCEEDED', message);
-    }
+    return searchWith(this.#extractor, text) ?? undefined;
+  }
+
+  #extractAtOnce(text: string): string | null {
+    if (!this.search(text)) return null;
     const matcher = this.program.matcher(text);
-    if (!matcher.find()) return undefined;
+    if (!matcher.find()) return null;
     return (matcher.groupCount() > 0 ? matcher.group(1) : null) ?? matcher.group(0)!;
   }
 }

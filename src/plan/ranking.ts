@@ -1,5 +1,6 @@
 // Sorts parents by their children. It asks an executor only for lists and references, so all have it.
 import { collationOf } from '../filter/expression/functions.js';
+import { pausable } from '../filter/pausable.js';
 import { STEP } from '../pace.js';
 import type { Json, JsonObject } from '../value/json.js';
 import { extremeKey, type SortKey } from '../value/order.js';
@@ -84,15 +85,22 @@ export async function rankedAnswers(
     // A uuid settles a tie. Only rows without one need their position, which writes would move.
     return { row, keys, uuid: uuidOf(row), position: uuidOf(row) === '' ? place : 0 };
   };
-  const start = byId ? positioned(parents.length - 1, 0) : cursorPosition(page);
+  const start = byId
+    ? await pace.run(pausable(() => positioned(parents.length - 1, 0)))
+    : cursorPosition(page);
   const order = orderOf(page.sort);
   const ranked: RankedAnswer[] = [];
   let index = 0;
   for (const answer of answers) {
     const all: PositionedRow[] = [];
-    while (all.length < answer.page!.objects.length) {
-      all.push(positioned(index, all.length));
-      if (++index % STEP === 0) await pace.rest();
+    const { length } = answer.page!.objects;
+    const positionSome = (): void => {
+      do all.push(positioned(index, all.length));
+      while (++index % STEP !== 0 && all.length < length);
+    };
+    while (all.length < length) {
+      await pace.run(pausable(positionSome));
+      await pace.rest();
     }
     const rows = start ? all.filter((row) => isAfter(row, start, order)) : all;
     const end = page.offset + page.size;

@@ -1,4 +1,5 @@
 import { Allowance } from '../aggregate/allowance.js';
+import { pausable } from '../filter/pausable.js';
 import type { Limits } from '../limits.js';
 import { Pace } from '../pace.js';
 import { copy, isObject, put, type JsonObject } from '../value/json.js';
@@ -76,9 +77,9 @@ export async function present(
   const presented: JsonObject[] = [];
   for (const [i, object] of objects.entries()) {
     // A selected column may read the results of references.
-    const shaped = shape(
-      plan.select && references[i] ? withReferences(object, references[i]) : object,
-    );
+    const whole = plan.select && references[i] ? withReferences(object, references[i]) : object;
+    const shaped =
+      computed.length > 0 ? await run.pace.run(pausable(() => shape(whole))) : shape(whole);
     for (const { name } of computed) run.allowance.hold(shaped[name]);
     const masked = borrow ? shaped : copy(shaped);
     presented.push(references[i] ? withReferences(masked, references[i]) : masked);
@@ -98,18 +99,22 @@ async function responsesTo(
   for (const { page } of answers) for (const object of page?.objects ?? []) all.push(object);
   const presented = all.length > 0 ? await present(plan, all, reader, run, borrow) : [];
   let used = 0;
-  return answers.map((answer) => {
+  const responses: ListResponse[] = [];
+  for (const answer of answers) {
     const { count, groups, rows, page } = answer;
     const response: ListResponse = {};
     if (page) {
       const objects = presented.slice(used, (used += page.objects.length));
-      response.list = { objects, response: cursorsOf(plan, answer) };
+      const isLast = page.next === undefined;
+      const cursors = isLast ? {} : await run.pace.run(pausable(() => cursorsOf(plan, answer)));
+      response.list = { objects, response: cursors };
     }
     if (count !== undefined) response.count_response = { count };
     if (groups) response.group_response = { groups };
     if (rows) response.summary_response = { rows };
-    return response;
-  });
+    responses.push(response);
+  }
+  return responses;
 }
 
 /** Runs a plan on any executor, and gives the API's response, without the outermost `@type`. */

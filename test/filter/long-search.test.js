@@ -30,10 +30,8 @@ test.each([
 ])('%j gives other work turns within one text', async (parameters) => {
   const reads = await findings(MISS, HIT);
   const search = vi.spyOn(patternOf(PATTERN), 'search');
-  let [turns, done] = [0, false];
-  const answer = reads.list('Finding', parameters).finally(() => (done = true));
-  for (; !done; turns++) await new Promise(setImmediate);
-  const { list, summary_response } = await answer;
+  const { result, turns } = await withTurns(reads.list('Finding', parameters));
+  const { list, summary_response } = result;
   const texts = list?.objects.map(({ spec }) => spec) ?? summary_response.rows;
   expect(texts.map(({ text }) => text.length)).toEqual([HIT.length]);
   expect(search).not.toHaveBeenCalled();
@@ -57,8 +55,53 @@ test('many short searches in one row pause too', () => {
   expect(pauses).toBeGreaterThan(20);
 });
 
-test('extract refuses a search that is really long, and not one that only could be', () => {
-  const pattern = patternOf(`(${PATTERN})|z`);
-  expect(pattern.extract(`${'b'.repeat(50_000)}z`)).toBe('z');
-  expect(() => pattern.extract('a'.repeat(50_000))).toThrow('simpler pattern');
+const EXTRACT = `extract(spec.text, "a.{1000}.{1000}([^ab])")`;
+const HIDING = {
+  name: 'a',
+  source: 'test',
+  reach: [{ namespace: 'default', hide: ['spec.secret'] }],
+};
+
+/** A call's result, and the turns that other work got meanwhile. */
+async function withTurns(call) {
+  let [turns, done] = [0, false];
+  const result = call.finally(() => (done = true));
+  for (; !done; turns++) await new Promise(setImmediate);
+  return { result: await result, turns };
+}
+
+test.each([
+  [{ filter: `${EXTRACT} == c`, select: 'spec.n' }, [{ 'spec.n': 1 }]],
+  [{ filter: 'spec.n == 1', select: `${EXTRACT} as x` }, [{ x: 'c' }]],
+  [{ sort: { path: `${EXTRACT} desc` }, select: 'spec.n', page_size: 1 }, [{ 'spec.n': 1 }]],
+  [{ summary: { measures: `max(${EXTRACT}) as x` } }, [{ x: 'c' }]],
+  [{ summary: { measures: `max(${EXTRACT}) as x, count(spec.secret) as n` } }, [{ x: 'c', n: 0 }]],
+  [
+    { summary: { measures: `${EXTRACT.replace('spec.text', 'max(spec.text)')} as x` } },
+    [{ x: 'c' }],
+  ],
+])('extract in %j gives other work turns within one text', async (parameters, expected) => {
+  const engine = await createEngine();
+  const rows = [MISS, HIT].map((text, n) => ({ spec: { text, n, secret: 1 } }));
+  await engine.load('Finding', rows);
+  const search = vi.spyOn(patternOf('a.{1000}.{1000}([^ab])'), 'search');
+  const reads = engine.namespace('default', { caller: HIDING });
+  const { result, turns } = await withTurns(reads.list('Finding', parameters));
+  expect(result.list?.objects ?? result.summary_response.rows).toEqual(expected);
+  expect(search).not.toHaveBeenCalled();
+  expect(turns).toBeGreaterThan(30);
+});
+
+test.each([
+  ['delete', (writes, filter) => writes.delete('Finding', 'a', { if: filter })],
+  ['deleteMany', (writes, filter) => writes.deleteMany('Finding', { filter })],
+])('the condition of %s pauses within one text', async (_, write) => {
+  const engine = await createEngine();
+  await engine.load('Finding', [{ uuid: 'a', spec: { text: HIT } }]);
+  const search = vi.spyOn(patternOf(PATTERN), 'search');
+  const writes = engine.namespace('default');
+  const { turns } = await withTurns(write(writes, `spec.text matches "${PATTERN}"`));
+  expect((await writes.list('Finding')).list.objects).toEqual([]);
+  expect(search).not.toHaveBeenCalled();
+  expect(turns).toBeGreaterThan(30);
 });

@@ -6,7 +6,7 @@ import { compileFilter, filter, parseFilter } from 'trommel/filter';
 import { describe, expect, test, vi } from 'vitest';
 import { outlineOf } from '../../src/filter/regex-outline.js';
 import { compileRegex, patternOf } from '../../src/filter/regex.js';
-import { searchInSteps } from '../../src/filter/regex-steps.js';
+import { extractInSteps, searchInSteps } from '../../src/filter/regex-steps.js';
 import { atOnce } from '../../src/pace.js';
 import { runs } from '../support/runs.js';
 
@@ -82,6 +82,9 @@ test('accepts, finds and requires just what re2js does', () => {
       if (atOnce(searchInSteps(expected, text)) !== found) {
         throw new Error(`Expected ${found} in steps for ${JSON.stringify(text)}`);
       }
+      expect(atOnce(extractInSteps(expected, text)) ?? undefined, text).toBe(
+        patternOf(source).extract(text),
+      );
       if (!found || required.length === 0) continue;
       seen[native ? 'native' : 'gated']++;
       const missing = required.filter((list) => !list.some((word) => fold(text).includes(word)));

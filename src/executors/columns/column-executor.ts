@@ -1,4 +1,5 @@
 import { Allowance } from '../../aggregate/allowance.js';
+import { indexesPassing } from '../../filter/pausable.js';
 import { predicateOf } from '../../filter/predicate.js';
 import { JsonText } from '../../json/json-text.js';
 import { resolveLimits } from '../../limits.js';
@@ -161,9 +162,11 @@ export class ColumnExecutor implements Executor {
       // The last object stands for the size of the next ones.
       const fitting = Math.ceil(READ_BYTES / roughBytes(records.at(-1)?.value));
       size = Math.min(4 * size, READ_BATCH, fitting);
-      yield records.flatMap((record) =>
-        record && inScope(plan.scope, record.value) && passes(record.value) ? [record.value] : [],
-      );
+      const objects = records.flatMap((record) => (record ? [record.value] : []));
+      const matches = (i: number): boolean =>
+        inScope(plan.scope, objects[i]!) && passes(objects[i]!);
+      const passing = await pace.run(indexesPassing(0, objects.length, READ_BATCH, matches));
+      yield passing.map((i) => objects[i]!);
     }
   }
 

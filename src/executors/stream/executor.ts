@@ -182,10 +182,7 @@ class StreamReader implements Reader {
     if (this.source.gather) return this.source.gather(pass, pace);
     const collector = new ResultCollector(pass);
     for await (const { rows, positions } of this.#selected(pass)) {
-      for (let i = 0; i < rows.length; i++) {
-        collector.add(rows[i]!, positions[i]!);
-        if (i % STRIDE === STRIDE - 1 && pace.due) await pace.rest();
-      }
+      await pace.run(collector.addAll(rows, (i) => positions[i]!));
     }
     return collector;
   }

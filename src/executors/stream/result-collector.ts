@@ -1,3 +1,8 @@
+import { evaluatorOf } from '../../filter/expression/evaluate.js';
+import { searchesText } from '../../filter/expression/functions.js';
+import { rehearsed } from '../../filter/pausable.js';
+import type { Work } from '../../pace.js';
+import { inputsOf } from '../../plan/inputs.js';
 import type { AggregatorState } from '../../aggregate/aggregator.js';
 import { Allowance } from '../../aggregate/allowance.js';
 import type { Page } from '../../plan/plan.js';
@@ -18,6 +23,8 @@ import type { Pass } from './pass.js';
 import { RowGrouper } from './row-grouper.js';
 import type { OpenVector } from './vector-reader.js';
 import type { Watch } from './watch.js';
+
+const ROWS_BETWEEN_PAUSES = 8;
 
 /** A row, or its JSON, so that only the rows that are shown need be parsed. */
 export type HeldRow = JsonObject | string;
@@ -68,6 +75,21 @@ export class ResultCollector {
       const owners = joinKeys(row, parents.path).map((key) => parents.byKey.get(key) ?? []);
       const distinct = owners.length === 1 ? owners[0]! : new Set(owners.flat());
       for (const partition of distinct) this.#addTo(partition, row, position, whole);
+    }
+  }
+
+  /** Adds some rows, with pauses between them and within their long searches. */
+  *addAll(rows: readonly JsonObject[], positionOf: (index: number) => number): Work<void> {
+    const { grouping, page, now } = this.pass;
+    const searching = inputsOf({ grouping, page }).filter((input) =>
+      searchesText(input.expression),
+    );
+    const readers = searching.map((input) => evaluatorOf(input, now));
+    for (const [i, row] of rows.entries()) {
+      const add = (): void => this.add(row, positionOf(i));
+      if (readers.length === 0) add();
+      else yield* rehearsed(() => readers.forEach((read) => read(row)), add);
+      if (readers.length > 0 || i % ROWS_BETWEEN_PAUSES === 0) yield;
     }
   }
 

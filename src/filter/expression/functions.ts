@@ -2,7 +2,7 @@ import type { Collation } from '../../value/order.js';
 import { parseVersion } from '../../value/version.js';
 import { readNumber } from '../../value/written.js';
 import { patternOf } from '../regex.js';
-import { VARIADIC, type Expression, type Subject } from '../tree.js';
+import { partsOf, VARIADIC, type Expression, type Subject } from '../tree.js';
 import type { Options } from './options.js';
 import { bucket, part, time } from './time-functions.js';
 import { asNumber, asReached, type Value } from './value.js';
@@ -104,6 +104,11 @@ export const asVersion = (operand: Expression): Expression => ({
   operands: [operand],
   options: [],
 });
+
+/** Whether evaluating an expression may be a long search, which must be able to pause. */
+export const searchesText = (expression: Expression | undefined): boolean =>
+  !!expression &&
+  partsOf(expression).some((part) => part.kind === 'call' && part.name === 'extract');
 
 /** Whether an expression's values compare as versions. */
 export function givesVersions(expression: Expression | undefined): boolean {

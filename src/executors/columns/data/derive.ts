@@ -7,7 +7,8 @@ import type { Column } from './column.js';
 
 /**
  * Gives a way to append the next row to the column of an expression, from the columns of its paths.
- * An expression of one path is evaluated once for each distinct value.
+ * An expression of one path is evaluated once for each distinct value. A row is evaluated before any of it
+ * is appended, so a search may pause it.
  */
 export function deriver(spec: ColumnSpec, sources: readonly Column[]): (column: Column) => void {
   const expression = spec.expression!;
@@ -28,13 +29,17 @@ export function deriver(spec: ColumnSpec, sources: readonly Column[]): (column: 
   return (column) => {
     const row = (target = column).rows;
     const [first, end] = only ? [only.firstCell(row), only.firstCell(row + 1)] : [0, 0];
-    start();
     if (only && (perValue || end - first === 1)) {
-      for (let cell = first; cell < end; cell++) {
-        const code = only.codes![cell]!;
-        for (const value of (known[code] ??= ofCode(code))) visit(value);
-      }
-    } else for (const value of ofRow(row)) visit(value);
+      const codes = only.codes!;
+      for (let cell = first; cell < end; cell++) known[codes[cell]!] ??= ofCode(codes[cell]!);
+      start();
+      for (let cell = first; cell < end; cell++)
+        for (const value of known[codes[cell]!]!) visit(value);
+    } else {
+      const values = ofRow(row);
+      start();
+      for (const value of values) visit(value);
+    }
     column.endRow();
   };
 }

@@ -1,3 +1,5 @@
+import { searchesText } from '../../../filter/expression/functions.js';
+import { pausable } from '../../../filter/pausable.js';
 import type { JsonText } from '../../../json/json-text.js';
 import { STEP, type Pace } from '../../../pace.js';
 import type { Awaitable } from '../../../storage/store.js';
@@ -12,6 +14,9 @@ import type { Table } from './table.js';
 
 /** How much JSON to take from a store at a time. */
 export const READ_BYTES = 4 * 1024 * 1024;
+
+/** Rows of an expression's column between looks at the clock. */
+const DERIVED_STEP = 32;
 
 /** Columns to bring up to a table snapshot's state, by the rows that they lack. */
 export type Fill = (
@@ -130,10 +135,15 @@ async function fillFromColumns(
       spec,
       spec.derived!.sources.map((source) => table.column(source)),
     );
+    const appendSome = (): void => {
+      do {
+        if (has(table.live, slot.column.rows)) append(slot.column);
+        else slot.column.appendUnused();
+      } while (slot.column.rows < table.rows && slot.column.rows % DERIVED_STEP !== 0);
+    };
     while (slot.column.rows < table.rows) {
-      if (has(table.live, slot.column.rows)) append(slot.column);
-      else slot.column.appendUnused();
-      if (slot.column.rows % 32 !== 0) continue;
+      if (searchesText(spec.expression)) await pace.run(pausable(appendSome));
+      else appendSome();
       slot.column = slot.column.reviewed();
       if (pace.due) await pace.rest();
     }
