@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
@@ -47,6 +47,31 @@ describe('Parquet', () => {
       },
     ]);
     expect(warnings).toEqual([expect.stringContaining('NaN')]);
+  });
+
+  test('keeps the digits of wide decimals, and reads times of day', async () => {
+    const query = `SELECT 1234567890123456789::DECIMAL(38,0) id, {d: -12.5::DECIMAL(38,9), t: TIME '12:34:56.5'} s,
+      123456789012345678::DECIMAL(18,0) short, NULL::DECIMAL(38,0) "none"`;
+    const parameters = { filter: 'id == 1234567890123456789 and short == 123456789012345678' };
+    expect((await read(await exported('a.parquet', query), { parameters })).rows).toEqual([
+      {
+        id: '1234567890123456789',
+        s: { d: -12.5, t: '12:34:56.5' },
+        short: '123456789012345678',
+        none: null,
+      },
+    ]);
+  });
+
+  test('with any byte damaged gives rows or a refusal, and nothing that a program cannot catch', async () => {
+    const bytes = await exported('a.parquet', "SELECT i, 'k' || i k FROM range(3) r(i)");
+    const path = join(folderWith({}), 'a.parquet');
+    const reasons = new Set();
+    for (let at = 4; at < bytes.length; at++) {
+      writeFileSync(path, bytes.with(at, bytes[at] ^ 0xff));
+      await listed(path).catch(({ reason }) => reasons.add(reason));
+    }
+    expect([...reasons]).toEqual(['INVALID_FILE']);
   });
 
   test('reads only the columns and row groups that a request needs, and gives the same answer', async () => {
@@ -104,7 +129,7 @@ const WORKBOOK = (() => {
     return `<c r="${at}" ${type}><v>${value.serial ?? Number(value)}</v></c>`;
   };
   const row = (cells, i) =>
-    `<row r="${i + 1}">${cells.map((value, c) => cell(value, 'ABCDEFG'[c] + (i + 1))).join('')}</row>`;
+    `<row r="${i + 1}">${cells.map((value, c) => cell(value, 'ABCDEFGHI'[c] + (i + 1))).join('')}</row>`;
   const sheet = (rows) => `<worksheet><sheetData>${rows.map(row).join('')}</sheetData></worksheet>`;
   const type = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
   const link = (id, kind, target) =>
@@ -117,8 +142,18 @@ const WORKBOOK = (() => {
     'xl/worksheets/sheet1.xml': sheet([
       ['Findings'],
       [],
-      ['cve', 'spec.score', 'zip', 'open', 'day', 'seen', 'tags'],
-      ['a', 0.1 + 0.2, '94110', true, { serial: 45322 }, { serial: 45322 + 1 / 3 }, '["x"]'],
+      ['cve', 'spec.score', 'zip', 'open', 'day', 'seen', 'tags', 'CweId', 'took'],
+      [
+        'a',
+        0.1 + 0.2,
+        '94110',
+        true,
+        { serial: 45322 },
+        { serial: 45322 + 1 / 3 },
+        '["x"]',
+        79,
+        { serial: 1.5 },
+      ],
       ['b', 2, null, false],
       ['Total', 2.3],
     ]),
@@ -131,7 +166,16 @@ describe('a workbook', () => {
     const { rows, warnings } = await read(WORKBOOK);
     const times = { day: '2024-01-31', seen: '2024-01-31T08:00:00Z' };
     expect(rows).toEqual([
-      { cve: 'a', spec: { score: 0.3 }, zip: '94110', open: true, ...times, tags: ['x'] },
+      {
+        cve: 'a',
+        spec: { score: 0.3 },
+        zip: '94110',
+        open: true,
+        ...times,
+        tags: ['x'],
+        CweId: '79',
+        took: '36:00:00',
+      },
       { cve: 'b', spec: { score: 2 }, open: false },
     ]);
     expect(warnings).toEqual([

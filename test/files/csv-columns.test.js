@@ -18,6 +18,7 @@ async function column(name, cells, options) {
 
 describe('a column has one type', () => {
   test.each([
+    ['n', ['1.5e-07', 'inf', '-Infinity'], [1.5e-7, 'inf', '-Infinity']],
     [
       'n',
       ['+1.5', '.5', '1e-05', '', 'NA', 'N/A', 'null', 'None', '-'],

@@ -64,6 +64,20 @@ describe('a diff', () => {
     ]);
   });
 
+  test('takes a CSV column that one cell has turned into text for the same, and warns', async () => {
+    const warnings = [];
+    const diff = async (key) => {
+      const old = piped('k,n,fix\na,5,1.10\n', 'old.csv');
+      const fresh = piped('k,n,fix\na,5,1.10\nb,unknown,1.10.2\n', 'new.csv');
+      const files = await diffFiles(old, fresh, { key, onWarning: (text) => warnings.push(text) });
+      return (await collect(files.iterate())).map(({ k, change }) => `${k} ${change}`);
+    };
+    expect(await diff('k')).toEqual(['b added']);
+    expect(warnings.splice(0).join()).toMatch(/n is text on one side.*fix is text on one side/);
+    await diff('fix');
+    expect(warnings).toEqual([expect.stringContaining('--as fix=text')]);
+  });
+
   test('matches by several paths, ignores others through lists, and takes any request', async () => {
     const old = [
       { a: 1, b: 1, l: [{ t: 1 }] },

@@ -5,6 +5,7 @@ import type { PathCondition, Filter } from '../../filter/tree.js';
 import { valueTest } from '../../filter/value-test.js';
 import type { Json, Scalar } from '../../value/json.js';
 import { compareText } from '../../value/text.js';
+import { isWideDecimal } from './parquet-values.js';
 
 type GroupTest = (group: RowGroup) => boolean;
 
@@ -46,7 +47,7 @@ export function rowGroupTest(
   const conditionTest = (condition: PathCondition): GroupTest => {
     const key = JSON.stringify(condition.path);
     const node = nodes.find(({ path }) => JSON.stringify(path) === key);
-    const order = node && orderOf(node.element);
+    const order = node && !isWideDecimal(node.element) && orderOf(node.element);
     const test = order && boundsTest(condition, order, selection!);
     if (!test) return ANY_GROUP;
     const toJson = converter(node);

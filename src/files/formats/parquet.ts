@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import {
   parquetMetadataAsync,
   parquetScan,
@@ -11,8 +10,7 @@ import {
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { TrommelError } from '../../errors.js';
-import { put, type Json, type JsonObject } from '../../value/json.js';
-import { survivesDouble } from '../../value/number.js';
+import { put, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
 import type { Path } from '../../value/path.js';
 import { brokenFile } from '../failures.js';
@@ -20,6 +18,7 @@ import type { RandomAccess } from '../inputs/input.js';
 import { isWanted, type ReadContext } from './format.js';
 import { NON_FINITE } from './non-finite.js';
 import { rowGroupTest } from './parquet-statistics.js';
+import { converter, isStruct, nodesOf, undecoded } from './parquet-values.js';
 import type { ParsedRow, Segment } from './segment.js';
 import { dateText, timeText } from './time-text.js';
 
@@ -35,18 +34,14 @@ const PARSERS: Partial<ParquetParsers> = {
   jsonFromBytes: (bytes) => bytes && parseJson(Buffer.from(bytes).toString()),
 };
 
-const isStruct = ({ element, children }: SchemaTree): boolean =>
-  children.length > 0 &&
-  !element.converted_type &&
-  !element.logical_type &&
-  element.repetition_type !== 'REPEATED';
-
-const nodesOf = (node: SchemaTree): SchemaTree[] => [node, ...node.children.flatMap(nodesOf)];
-
 /** The elements of a schema that lead to some paths. A list or a map is kept whole. */
 function elementsFor(node: SchemaTree, paths: readonly Path[] | undefined): SchemaElement[] {
   if (node.path.length > 0 && !isWanted(node.path, paths)) return [];
-  if (node.path.length > 0 && !isStruct(node)) return nodesOf(node).map(({ element }) => element);
+  if (node.path.length > 0 && !isStruct(node)) {
+    return node.children.length > 0
+      ? nodesOf(node).map(({ element }) => element)
+      : [undecoded(node.element)];
+  }
   const kept = node.children
     .map((child) => elementsFor(child, paths))
     .filter(({ length }) => length);
@@ -65,36 +60,6 @@ function projected(metadata: FileMetaData, paths: readonly Path[] | undefined): 
     ),
   }));
   return { ...metadata, schema, row_groups: groups };
-}
-
-/** The shortest decimal that is the same 32-bit float: 7.1, not 7.099999904632568. */
-function shortest(value: number): number {
-  for (let digits = 6; digits < 10; digits++) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return short;
-  }
-  return value;
-}
-
-/** Gives a function that copies the library's values of a column into JSON. */
-function converter(column: SchemaTree, onNonFinite: () => void): (value: unknown) => Json {
-  const hasFloats = nodesOf(column).some(({ element }) => element.type === 'FLOAT');
-  return function toJson(value): Json {
-    if (typeof value === 'string' || typeof value === 'boolean') return value;
-    if (typeof value === 'number') {
-      if (!Number.isFinite(value)) return (onNonFinite(), null);
-      return hasFloats && !Number.isInteger(value) ? shortest(value) : value + 0;
-    }
-    if (typeof value === 'bigint')
-      return survivesDouble(String(value)) ? Number(value) : String(value);
-    if (value === null || value === undefined) return null;
-    if (Array.isArray(value)) return value.map(toJson);
-    if (value instanceof Uint8Array)
-      return Buffer.from(value).toString(isUtf8(value) ? 'utf8' : 'base64');
-    const object: JsonObject = {};
-    for (const key of Object.keys(value)) put(object, key, toJson((value as JsonObject)[key]));
-    return object;
-  };
 }
 
 async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGenerator<Segment> {
@@ -152,11 +117,17 @@ export async function* readParquet(
   source: RandomAccess,
   context: ReadContext,
 ): AsyncGenerator<Segment> {
-  const slice = async (start: number, end = source.size): Promise<ArrayBuffer> => {
+  const read = async (start: number, end: number): Promise<ArrayBuffer> => {
     const { buffer, byteOffset, length } = await source.slice(start, end);
     return (
       length === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + length)
     ) as ArrayBuffer;
+  };
+  const slice = (start: number, end = source.size): Promise<ArrayBuffer> => {
+    const bytes = read(start, end);
+    // The library may fetch a range ahead, and never wait for it.
+    bytes.catch(() => {});
+    return bytes;
   };
   try {
     yield* readRowGroups({ byteLength: source.size, slice }, context);

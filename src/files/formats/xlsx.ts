@@ -9,10 +9,13 @@ import type { SheetRecord } from './csv/record.js';
 import { Sheet } from './csv/sheet.js';
 import type { ReadContext } from './format.js';
 import type { Segment } from './segment.js';
-import { dateText, timeText } from './time-text.js';
+import { clockText, dateText, timeText } from './time-text.js';
 
 /** A workbook is held in memory while it is read. */
 const MOST_BYTES = 512 * 1024 * 1024;
+
+/** Day 0 of a spreadsheet. A column that stays within a year of it holds times of day, or lengths of time. */
+const DAY_ZERO = Date.UTC(1899, 11, 30);
 
 type Cell = string | number | boolean | Date | null;
 
@@ -54,15 +57,20 @@ async function cellsOf(source: RandomAccess, context: ReadContext): Promise<Cell
 }
 
 function recordsOf(rows: readonly Cell[][]): SheetRecord[] {
-  const hasClock = new Set<number>();
+  const [hasClock, hasDate] = [new Set<number>(), new Set<number>()];
   for (const cells of rows) {
-    cells.forEach((cell, i) => cell instanceof Date && +cell % DAY_MS !== 0 && hasClock.add(i));
+    for (const [i, cell] of cells.entries()) {
+      if (!(cell instanceof Date)) continue;
+      if (+cell % DAY_MS !== 0) hasClock.add(i);
+      if (+cell < DAY_ZERO || +cell > DAY_ZERO + 365 * DAY_MS) hasDate.add(i);
+    }
   }
   const valueOf = (cell: Cell, index: number): string | number | boolean => {
     if (!(cell instanceof Date)) return cell ?? '';
-    if (!hasClock.has(index)) return dateText(+cell / DAY_MS);
     // A time is stored as a fraction of a day, which can fall a millisecond short of its second.
-    return timeText(BigInt(+cell + Number((+cell + 1) % 1000 === 0)) * 1_000_000n);
+    const ms = +cell + Number((+cell + 1) % 1000 === 0);
+    if (!hasDate.has(index)) return clockText(BigInt(ms - DAY_ZERO) * 1_000_000n);
+    return hasClock.has(index) ? timeText(BigInt(ms) * 1_000_000n) : dateText(+cell / DAY_MS);
   };
   return rows.map((cells, index) => {
     const values = cells.map(valueOf);

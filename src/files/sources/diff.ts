@@ -7,6 +7,7 @@ import { canonicalJson, isObject, member, type Json, type JsonObject } from '../
 import { parsePath, printPath, splitList, type Path } from '../../value/path.js';
 import { groupValue, someValueAt } from '../../value/values-at.js';
 import { figure } from '../../wording.js';
+import { NUMBER } from '../formats/csv/spelling.js';
 import type { DiffOptions } from '../options.js';
 import { Spool } from '../spool.js';
 import type { Warnings } from '../warnings.js';
@@ -18,27 +19,42 @@ const digestOf = (text: string): string => createHash('sha1').update(text).diges
 const below = (ignored: readonly Path[], key: string): Path[] =>
   ignored.filter((path) => path[0] === key).map((path) => path.slice(1));
 
-/** Adds the paths at which two values differ. A list differs as a whole; `null` is as good as absent. */
-function addChanges(
+/** Whether a value is text that spells a number or a boolean. */
+const spells = (text: Json | undefined, value: Json | undefined): boolean =>
+  typeof text === 'string' &&
+  (typeof value === 'number'
+    ? NUMBER.test(text.trim()) &&
+      Number(text) === value &&
+      Math.abs(value) <= Number.MAX_SAFE_INTEGER
+    : typeof value === 'boolean' && text.trim().toLowerCase() === String(value));
+
+/**
+ * The paths at which two values differ. A list differs as a whole; `null` is as good as absent. So is a
+ * number as good as its text, since one odd cell turns a whole CSV column into text: `onRetyped` is told.
+ */
+function changesOf(
   old: Json | undefined,
   fresh: Json | undefined,
   ignored: readonly Path[],
   path: Path,
-  changes: Path[],
+  onRetyped: (path: Path) => void,
 ): Path[] {
-  if ((old ?? null) === (fresh ?? null) || ignored.some(({ length }) => length === 0))
-    return changes;
+  if ((old ?? null) === (fresh ?? null) || ignored.some(({ length }) => length === 0)) return [];
   if (Array.isArray(old) && Array.isArray(fresh)) {
     const differs = (element: Json, i: number): boolean =>
-      addChanges(element, fresh[i], ignored, path, []).length > 0;
-    if (old.length !== fresh.length || old.some(differs)) changes.push(path);
-  } else if (isObject(old ?? {}) && isObject(fresh ?? {})) {
-    for (const key of new Set([...Object.keys(fresh ?? {}), ...Object.keys(old ?? {})])) {
+      changesOf(element, fresh[i], ignored, path, onRetyped).length > 0;
+    return old.length !== fresh.length || old.some(differs) ? [path] : [];
+  }
+  if (isObject(old ?? {}) && isObject(fresh ?? {})) {
+    const keys = new Set([...Object.keys(fresh ?? {}), ...Object.keys(old ?? {})]);
+    return [...keys].flatMap((key) => {
       const [a, b] = [member(old, key), member(fresh, key)];
-      if (a !== b) addChanges(a, b, below(ignored, key), [...path, key], changes);
-    }
-  } else changes.push(path);
-  return changes;
+      return a === b ? [] : changesOf(a, b, below(ignored, key), [...path, key], onRetyped);
+    });
+  }
+  if (!spells(old, fresh) && !spells(fresh, old)) return [path];
+  onRetyped(path);
+  return [];
 }
 
 /** One comparison. The old rows wait in a spool, so that memory holds only their keys and hashes. */
@@ -52,6 +68,13 @@ class Comparison {
   readonly #counts = new Map<string, number>();
   #position = 0;
   readonly #unseen: Set<Path>;
+  /** The keys that some row has as a number, and those that one has as text which a number would spell otherwise. */
+  readonly #numeric = new Set<Path>();
+  readonly #spelt = new Set<Path>();
+  readonly #onRetyped = (path: Path): void =>
+    this.warnings.warn(
+      `${printPath(path)} is text on one side and not on the other. Where it reads the same, that is no change.`,
+    );
 
   constructor(
     readonly keys: readonly Path[],
@@ -83,7 +106,7 @@ class Comparison {
       if (number === undefined) differing.push(this.#marked(row, { change: 'added' }));
       else if (digestOf(JSON.stringify(row)) !== this.#digests[number]) {
         const old = JSON.parse(this.spool.at(number)) as JsonObject;
-        const paths = addChanges(old, row, this.ignored, [], []).map(printPath);
+        const paths = changesOf(old, row, this.ignored, [], this.#onRetyped).map(printPath);
         if (paths.length === 0) continue;
         differing.push(this.#marked(row, { change: 'changed', changed_paths: paths, old }));
       }
@@ -103,6 +126,13 @@ class Comparison {
         }
         yield this.#batch(file, kind, rows);
       }
+    }
+    for (const path of this.#spelt) {
+      if (!this.#numeric.has(path)) continue;
+      const name = printPath(path);
+      this.warnings.warn(
+        `The key ${name} is a number in some rows, and text such as "1.10" in others, so they may not match. In CSV, --as ${name}=text reads all as text.`,
+      );
     }
     for (const path of this.#unseen)
       this.warnings.warn(`--ignore ${printPath(path)} is in no row.`);
@@ -125,6 +155,13 @@ class Comparison {
       if (someValueAt(row, path, () => true)) this.#unseen.delete(path);
     const parts = this.keys.map((path) => {
       const value = groupValue(row, path);
+      if (typeof value === 'number') this.#numeric.add(path);
+      else if (
+        typeof value === 'string' &&
+        spells(value, Number(value)) &&
+        String(Number(value)) !== value
+      )
+        this.#spelt.add(path);
       if (value !== undefined) return typeof value === 'object' ? value : String(value);
       const advice = '--key names the paths that tell rows apart.';
       throw invalid(

@@ -39,7 +39,7 @@ const OTHER_NUMBER = /^-?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$|^[０-９][
 /** A negative number as accountants and typesetters write it. */
 const OTHER_NEGATIVE = /^(?:−\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-)$/;
 const ROUNDED = /^\d(?:[.,]\d+)?E\+\d+$/;
-const MISSING = /^(?:NA|N\/A|null|None|NaN|'?-)$/i;
+const MISSING = /^(?:NA|N\/A|null|None|NaN|'?-|'?[+-]?inf(?:inity)?)$/i;
 const YES_OR_NO = /^(?:(true|yes|y|1)|false|no|n|0)$/i;
 const TIME_COLUMN = /(?:^|[._ ])(?:time|at|date)$/i;
 /** A year, a day number as spreadsheets count them, or three numbers with separators. */
@@ -93,7 +93,7 @@ export class CellReader {
     const isText = isQuoted && !this.#facts.quotesAll;
     if (cell.trim() === '') return isText || (isQuoted && cell !== '') ? cell : undefined;
     const own = this.#facts.given || this.#type === 'text' ? undefined : record.value?.(index);
-    const isTyped = own !== undefined && typeof own !== 'string';
+    const isTyped = typeof own === 'boolean' || (typeof own === 'number' && !this.#isIdentifier);
     const value = isTyped ? own : this.#valueOf(cell, isText, own !== undefined, record.line);
     const doubt = this.#doubtAbout(cell, value);
     if (doubt) this.#facts.warn(record.line, this.#about(cell, doubt));
