@@ -1,6 +1,7 @@
 // Checks the grammar of rows, and notes where the values of wanted keys are. Each `past` function takes
 // the address at which something starts and gives the address past it, or `UNSURE`.
 import { Buffer } from './buffer';
+import { forgetKeys, mayRepeat } from './keys';
 import { childOf, Node, recordBytes, Role, root, unwanted } from './trie';
 
 export const enum Byte {
@@ -25,8 +26,9 @@ const DEEPEST = 64;
 /** A record for each row of the block. */
 export const records = new Buffer();
 let record: usize = 0;
-/** Whether the row has a line break or a tab, or a number that a store may not keep as it is written. */
+/** Whether the row has a line break, a tab, or a key or number that a store may not keep as it is written. */
 let isIrregular = false;
+let checksKeys = false;
 
 // @inline
 export function byteAt(at: usize): i32 {
@@ -159,11 +161,15 @@ function pastList(at: usize, depth: i32): usize {
 /** Most of the time goes here. Compact JSON with text values takes no call and few branches. */
 function pastObject(at: usize, node: Node, depth: i32): usize {
   if (depth > DEEPEST) return UNSURE;
+  const object = at;
   at = pastSpace(at + 1);
   if (byteAt(at) !== Byte.QUOTE) return byteAt(at) === Byte.CLOSE_OBJECT ? at + 1 : UNSURE;
   while (true) {
     const key = at + 1;
     at = nextInString(key);
+    if (checksKeys) {
+      if (byteAt(at) !== Byte.QUOTE || mayRepeat(object, key, at - key)) isIrregular = true;
+    }
     const child = childOf(node, key, at - key);
     if (load<u16>(at) !== (Byte.QUOTE | (Byte.COLON << 8))) {
       // An escape could spell a wanted key.
@@ -218,8 +224,10 @@ export function walkRows(
   record = records.reset(count * recordBytes);
   memory.fill(record, 0, records.length);
   unsure.reset(0);
+  checksKeys = regularOnly;
   for (let row: u32 = 0; row < count; row++, extents += 8, record += recordBytes) {
     isIrregular = false;
+    if (checksKeys) forgetKeys();
     const isPlain = isPlainRow(text + load<u32>(extents), text + load<u32>(extents, 4));
     if (isPlain && !(regularOnly && isIrregular)) store<u32>(record, 1);
     else store<u32>(unsure.extend(4), row);

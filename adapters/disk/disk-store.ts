@@ -8,9 +8,7 @@ import type { DiskSettings } from './store-options.js';
 import type { Tables } from './tables.js';
 
 /** A store with every part of the contract that suits a disk. */
-export type DiskStore = Required<
-  Omit<Store, 'executor' | 'consistent' | 'setJoinKeys' | 'scanHeld'>
->;
+export type DiskStore = Required<Omit<Store, 'executor' | 'consistent' | 'setJoinKeys'>>;
 
 /** How long a caller waits for chunks to be saved. After that, saving continues in the background. */
 const SAVE_WAIT_MS = 50;

@@ -1,4 +1,5 @@
-import type { HeldBatch, Store, StoredRecord, Write } from '../../src/storage/store.js';
+import { holding, type HeldBatch } from '../../src/storage/held.js';
+import type { Store, StoredRecord, Write } from '../../src/storage/store.js';
 import { objectOf, TextRow } from '../../src/storage/text-row.js';
 import { TextBlocks } from './text-blocks.js';
 
@@ -72,6 +73,5 @@ export function memory(): Store {
       return true;
     },
   };
-  // Not enumerable: a store that spreads this one and replaces `scan` or `commit` must get objects.
-  return Object.defineProperty(store, 'scanHeld', { value: scanHeld });
+  return holding(store, scanHeld);
 }

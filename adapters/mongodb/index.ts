@@ -8,7 +8,7 @@ import { settingsOf, type MongoOptions, type MongoSettings } from './options.js'
 export type { MongoOptions };
 
 /** A store with every part of the contract that suits a database server. */
-export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks' | 'takesJson' | 'scanHeld'>>;
+export type MongoStore = Required<Omit<Store, 'snapshot' | 'chunks' | 'takesJson'>>;
 
 async function connect(settings: MongoSettings, joinKeysOf: JoinKeysOf): Promise<OpenMongoStore> {
   await import('mongodb').catch((cause: unknown) => {

@@ -68,7 +68,7 @@ export class Shredder {
   unsure: Int32Array = new Int32Array(0);
   /**
    * Makes it unsure too of rows whose text may not be stored as it is: those with a line break or a tab,
-   * an exponent, an integer that a double may round, or -0.
+   * a repeated or escaped key, an exponent, an integer that a double may round, or -0.
    */
   regularOnly = false;
   readonly #kernel: Kernel | undefined;

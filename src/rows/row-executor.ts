@@ -7,6 +7,7 @@ import type { Expression, Subject } from '../filter/tree.js';
 import type { Limits } from '../limits.js';
 import { cursorGone, type Answer, type Executor } from '../plan/executor.js';
 import type { Page, Plan } from '../plan/plan.js';
+import { holding, type HeldBatch } from '../storage/held.js';
 import type { Store, StoredRecord } from '../storage/store.js';
 import type { JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
@@ -38,17 +39,18 @@ function storeOf(rows: readonly JsonObject[]): Store {
     version: 1,
     value: objectAt(positionOf(key)),
   });
-  return {
+  function* scanHeld(): Generator<HeldBatch> {
+    for (let at = 0; at < rows.length; at += BATCH) {
+      // Only a write would need the keys.
+      yield { keys: [], objects: rows.slice(at, at + BATCH).map((_, i) => objectAt(at + i)) };
+    }
+  }
+  const store: Store = {
     get: (_, keys) => keys.map(recordOf),
     scan: () => [rows.map((_, position) => recordOf(keyAt(position)))],
-    *scanHeld() {
-      for (let at = 0; at < rows.length; at += BATCH) {
-        // Only a write would need the keys.
-        yield { keys: [], objects: rows.slice(at, at + BATCH).map((_, i) => objectAt(at + i)) };
-      }
-    },
     commit: () => false,
   };
+  return holding(store, scanHeld);
 }
 
 const movedPath = (path: Path): Path => ['row', ...path];

@@ -54,7 +54,6 @@ export function guarded(store: Store): Store {
     commit: (writes) => attempt(() => store.commit(writes)),
     snapshot:
       store.snapshot && (() => attempt(async () => guardedSnapshot(await store.snapshot!()))),
-    scanHeld: store.scanHeld?.bind(store),
     chunks: store.chunks,
   };
 }

@@ -3,7 +3,7 @@
 import type { Executor } from '../plan/executor.js';
 import type { JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
-import type { HeldObject, TextRow } from './text-row.js';
+import type { TextRow } from './text-row.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -23,16 +23,10 @@ export interface Write {
   readonly value: JsonObject | null;
   /** Only for a store that `takesJson`, in a load or a copy: the object's text. `value` may then cost a parse. */
   readonly json?: string;
-  /** The same, for a store that has `scanHeld`. */
+  /** The same, for the memory store alone. */
   readonly text?: TextRow;
   /** The condition, if any: the key is absent, or is still at this version. */
   readonly expect?: 'absent' | number;
-}
-
-/** Some objects, and the key of each at the same index. */
-export interface HeldBatch {
-  readonly keys: readonly string[];
-  readonly objects: readonly HeldObject[];
 }
 
 /** The reads that a store and its snapshots share. An unknown collection is empty. */
@@ -65,11 +59,6 @@ export interface Store extends Records {
 
   /** Says that `commit` uses a write's `json` where it has one, which saves copying the object. */
   readonly takesJson?: boolean;
-  /**
-   * For the memory store, which keeps a write's `text` as it is: `scan`, with the objects as it holds
-   * them, so that the engine shares them.
-   */
-  scanHeld?(collection: string): Iterable<HeldBatch>;
   /** Leaves objects on disk, and lets several processes share the store. */
   snapshot?(): Awaitable<Snapshot>;
   /** Beside `snapshot`: keeps built columns, so that a new process starts fast. */

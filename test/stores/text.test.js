@@ -7,6 +7,7 @@ import { findings } from 'trommel/testing';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { AS_TEXT } from '../../src/json/json-text.js';
+import { heldScanOf } from '../../src/storage/held.js';
 import { parseJson } from '../../src/value/parse-json.js';
 import { contents, DISK_STORES, engineOn, freshPath } from './support.js';
 
@@ -197,16 +198,44 @@ describe('the memory store', () => {
     );
     expect(store.get('Finding', ['u7'])).toEqual([before]);
     expect(await count('spec.v < 500')).toBe(10);
-    const [{ objects }] = store.scanHeld('Finding');
+    const [{ objects }] = heldScanOf(store)('Finding');
     expect(objects[7].block.bytes.length).toBeLessThan(1000);
   });
 
-  test('gives objects to a store that wraps it', async () => {
+  test.each([
+    ['a copy', (inner, commit) => ({ ...inner, commit })],
+    ['a new method', (inner, commit) => Object.assign(inner, { commit })],
+    [
+      'a proxy',
+      (inner, commit) =>
+        new Proxy(inner, { get: (_, key) => (key === 'commit' ? commit : inner[key]) }),
+    ],
+  ])('gives objects to a store that wraps it by %s', async (_, wrap) => {
     const inner = memory();
+    const own = inner.commit;
     const commit = (writes) =>
-      inner.commit(writes.map((write) => ({ ...write, value: { ...write.value, seen: true } })));
-    const engine = await engineOn({ ...inner, commit });
+      own(writes.map((write) => ({ ...write, value: { ...write.value, seen: true } })));
+    const engine = await engineOn(wrap(inner, commit));
     await engine.load('Finding', FILLER);
     expect(inner.get('Finding', ['f3'])[0].value).toMatchObject({ spec: { v: 3 }, seen: true });
   });
+});
+
+test.each(STORES)('%s keeps only the last value of a repeated key', async (_, open) => {
+  const engine = await engineOn(open());
+  const texts = [
+    '"k":"old","k":1',
+    '"k":"old","\\u006b":1',
+    '"l":[{"long key number 1":"old","long key number 1":1}]',
+  ];
+  await engine.load(
+    'Finding',
+    [...FILLER, ...texts.map((text) => `{"spec":{${text}}}`), ...FILLER],
+    { namespace: 'acme' },
+  );
+  const authenticate = () => ({ name: 'a', source: 'test', reach: [{ namespace: 'acme' }] });
+  const handler = await createHandler(engine, { authenticate });
+  const url = 'http://localhost/v1/namespaces/acme/findings?list_parameters.page_size=500';
+  const page = await (await handler(new Request(url))).text();
+  expect([page.match(/:1}/g).length >= texts.length, page.includes('old')]).toEqual([true, false]);
 });

@@ -1,5 +1,6 @@
 import type { Limits } from '../../limits.js';
 import type { Executor } from '../../plan/executor.js';
+import { heldScanOf } from '../../storage/held.js';
 import { attempt, guarded } from '../../storage/guarded.js';
 import type { Store, StoredRecord, Write } from '../../storage/store.js';
 import { ColumnExecutor } from './column-executor.js';
@@ -28,13 +29,14 @@ function assemble(given: Store, limits: Limits): Parts {
   const store = guarded(given);
   const cache = new ColumnCache(limits.columnBytes);
   const { snapshot } = store;
+  const scanHeld = heldScanOf(given);
   const source = snapshot
     ? new SnapshotSource({ ...store, snapshot }, cache)
-    : new ResidentSource(store, cache);
+    : new ResidentSource(store, cache, scanHeld);
   return {
     executor: given.executor ?? new ColumnExecutor(source, store),
     takesJson: given.takesJson === true,
-    holdsText: given.scanHeld !== undefined,
+    holdsText: scanHeld !== undefined,
     get: async (collection, keys) => store.get(collection, keys),
     scan: store.scan,
     commit: async (writes) => (given.executor ? store : source).commit(writes),

@@ -1,5 +1,6 @@
 import { Pace, STEP, type Work } from '../../../pace.js';
-import type { HeldBatch, Store, StoredRecord, Write } from '../../../storage/store.js';
+import type { HeldBatch, HeldScan } from '../../../storage/held.js';
+import type { Store, StoredRecord, Write } from '../../../storage/store.js';
 import { TextRow, type HeldObject } from '../../../storage/text-row.js';
 import { Collection } from './collection.js';
 import type { ColumnCache } from './column-cache.js';
@@ -107,6 +108,7 @@ export class ResidentSource implements TableSource {
   constructor(
     readonly store: Store,
     readonly cache: ColumnCache,
+    readonly scanHeld: HeldScan | undefined,
   ) {}
 
   async commit(writes: readonly Write[]): Promise<boolean> {
@@ -169,7 +171,7 @@ export class ResidentSource implements TableSource {
 
   async #load(collection: string, mirror: Mirror): Promise<void> {
     const pace = new Pace();
-    for await (const batch of this.store.scanHeld?.(collection) ?? this.store.scan(collection)) {
+    for await (const batch of this.scanHeld?.(collection) ?? this.store.scan(collection)) {
       mirror.take(
         Array.isArray(batch)
           ? { keys: batch.map(({ key }) => key), objects: batch.map(({ value }) => value) }
