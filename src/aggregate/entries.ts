@@ -12,7 +12,8 @@ export const SOME_MAP: JsonObject = Object.freeze({ some: true });
 
 /**
  * Follows a path in a stored object as far as maps lead, and hands `rest` what it found and the keys
- * that remain. A stored object inherits only from `Object`, so most keys need no check of ownership.
+ * that remain. Only an instance of a class, as `fromRows` may have in a row, needs most keys checked
+ * for ownership.
  */
 function walker(path: Path, rest: (value: Json, keys: Path) => void): (object: JsonObject) => void {
   const keys = path.map(interned);
@@ -22,7 +23,10 @@ function walker(path: Path, rest: (value: Json, keys: Path) => void): (object: J
   return (object) => {
     let value: Json | undefined = object;
     let depth = 0;
-    while (depth < plain && isObject(value)) value = value[keys[depth++]!];
+    while (depth < plain && isObject(value)) {
+      if (depth > 0 && (value.constructor as unknown) !== Object) break;
+      value = value[keys[depth++]!];
+    }
     if (value !== undefined) rest(value, remaining[depth]!);
   };
 }

@@ -39,17 +39,6 @@ async function claimAll(
   }
 }
 
-/** Removes the claims under keys that the kind no longer declares. */
-async function deleteClaims({ database }: Context, run: RunTransaction, kind: Kind): Promise<void> {
-  const kept = (kind.unique ?? []).map((paths) => paths.join(', '));
-  for await (const records of database.scan(claimsCollection(kind))) {
-    const keys = records.map(({ key }) => key).filter((key) => !kept.includes(pathsOfClaim(key)));
-    await run(async (writeSet) =>
-      keys.forEach((key) => writeSet.put(claimsCollection(kind), key, null)),
-    );
-  }
-}
-
 async function redeclare(
   context: Context,
   run: RunTransaction,
@@ -60,9 +49,8 @@ async function redeclare(
     run(async (writeSet) =>
       writeSet.put(...DECLARED, { ...(await writeSet.get(...DECLARED)), [kind.kind]: value }),
     );
-  // Until the scan is over, no keys are known to hold.
+  // Until the scan is over, no keys are known to hold. Claims stay, since another process may rely on them.
   await record([]);
-  await deleteClaims(context, run, kind);
   if (!kind.unique?.length) return;
   for await (const records of context.database.scan(kind.kind)) {
     await run((writeSet) =>

@@ -19,6 +19,7 @@ import type { Access } from './access.js';
 import { admit, admitAll } from './admit.js';
 import type { Objects, UpdateOptions } from './api.js';
 import { abortable, readOptions } from './call-options.js';
+import { startReport } from './query-report.js';
 import { kindFor, type Context } from './context.js';
 import {
   checkWritable,
@@ -146,10 +147,15 @@ export function objects(
       access.check('read', kind, namespace);
       const mask = masker(parseMask(readOptions(options, 'mask').text('mask') ?? ''));
       throwIfAborted(options?.signal);
-      const object = mask(
-        visible(kind, owned('read', kind, uuid, await read(name, checkKey(uuid)))),
-      );
-      return options?.borrow ? object : copy(object);
+      const value = { kind: 'quoted', text: checkKey(uuid) } as const;
+      const filter: Filter = { kind: 'compare', path: ['uuid'], operator: '==', value };
+      const report = startReport(context, { kind: name, filter }, namespace);
+      try {
+        const object = mask(visible(kind, owned('read', kind, uuid, await read(name, uuid))));
+        return options?.borrow ? object : copy(object);
+      } finally {
+        report?.();
+      }
     },
 
     async create(name, body) {

@@ -5,7 +5,7 @@ import type { Context } from './context.js';
 /** Starts to time a read. The function that it gives reports the read to `onQuery`. */
 export function startReport(
   { onQuery, database }: Context,
-  plan: Plan,
+  plan: Pick<Plan, 'kind' | 'filter'>,
   namespace: string | undefined,
 ): (() => void) | undefined {
   if (!onQuery) return undefined;

@@ -70,6 +70,9 @@ export function changeOf(
   if (longerThan(text, limits.maskBytes))
     throw pastLimit(limits, 'maskBytes', { field: 'update_mask' });
   const listed = parseMask(text, 'update_mask');
+  if (!listed && text.includes(',')) {
+    throw invalid('INVALID_UPDATE_MASK', 'update_mask names no path.', { field: 'update_mask' });
+  }
   const mask = listed && distinct(listed);
   for (const path of mask ?? []) {
     if (path.length > limits.objectDepth) {
@@ -207,7 +210,8 @@ export async function updateObject(
   const after = withSecrets(appliedFor(target, before, change), kept);
   if (isNamespaceKind(context, kind.kind)) refuseRename(kind, before, change);
   const hidden = access.hidden(kind);
-  const faults = newFaults(await validatorOf(kind), before, after, change);
+  const validate = await validatorOf(kind);
+  const faults = newFaults(validate, before, after, change);
   const isShown = ({ path }: FieldFault): boolean =>
     !hidden.some((prefix) =>
       startsWith(
@@ -216,6 +220,11 @@ export async function updateObject(
       ),
     );
   refuseFaults(target, change, faults.filter(isShown));
+  // The faults that remain are at hidden paths, so they are not named.
+  const wasWrong = among(
+    faults.length > 0 ? validate(before, change.force).map(({ path }) => path) : [],
+  );
+  if (faults.some(({ path }) => !wasWrong(path))) throw denied('make this change');
   const stamped = admit(stampUpdated(after, context.now(), access.author), context.limits);
   const updated = putObject(writeSet, kind, stamped);
   checkWritable(target, stored, updated);

@@ -49,5 +49,6 @@ export function withPathsOf(
       : withPathsOf(own(stored, key), own(result, key), rests, refuse, [...at, key]);
     if (value !== undefined) put(result, key, value);
   }
-  return Object.keys(result).length > 0 ? result : changed;
+  // The map stays even if it is empty, since its going would show that it held nothing hidden.
+  return result;
 }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../value/json.js';
+import { canonicalJson, isObject, type Json, type JsonObject } from '../value/json.js';
 import { printPath, type Path } from '../value/path.js';
 import { memberAt } from '../value/values-at.js';
 import { folded, isOneSlipFrom } from '../wording.js';
@@ -10,6 +10,9 @@ const SHORTEST_TYPO = 4;
 const MOST_FIELDS = 20_000;
 /** Comparisons by edit distance for one mask. */
 const MOST_COMPARISONS = 20_000;
+
+/** Fields of one name, under other parents, that are compared with what is stored. */
+const MOST_NAMESAKES = 8;
 
 /** The paths of the body that the update would ignore, shortest first, by their folded last key. */
 function ignoredFields(body: JsonObject, isUsed: (path: Path) => boolean): Map<string, Path[]> {
@@ -47,6 +50,11 @@ export function refuseMisplacedPaths(
   const bySpelling = new Map([...ignored.values()].flat().map((path) => [foldedPath(path), path]));
   let comparisons = 0;
 
+  /** A field that the body sends back as it is stored was not meant to be written. */
+  const isNew = (path: Path): boolean =>
+    memberAt(stored, path) === undefined ||
+    canonicalJson(memberAt(body, path)!) !== canonicalJson(memberAt(stored, path)!);
+
   function mistyped(path: Path): Path | undefined {
     const [parent, key] = [path.slice(0, -1), path.at(-1)!];
     const siblings = memberAt(body, parent);
@@ -54,17 +62,23 @@ export function refuseMisplacedPaths(
     for (const sibling of isObject(siblings) ? Object.keys(siblings) : []) {
       if (++comparisons > MOST_COMPARISONS) break;
       if (!isOneSlipFrom(key, sibling)) continue;
-      if (!used.has(JSON.stringify([...parent, sibling]))) return [...parent, sibling];
+      const other = [...parent, sibling];
+      if (!used.has(JSON.stringify(other)) && isNew(other)) return other;
     }
     return undefined;
   }
 
   for (const path of lacking) {
     // A stored field may be meant to be cleared, unless the body just spells it differently.
+    const spelt = bySpelling.get(foldedPath(path)) ?? bySpelling.get(foldedPath([path.join('.')]));
     const meant =
-      bySpelling.get(foldedPath(path)) ??
+      (spelt && isNew(spelt) ? spelt : undefined) ??
       (memberAt(stored, path) === undefined
-        ? (mistyped(path) ?? ignored.get(folded(path.at(-1)!))?.[0])
+        ? (mistyped(path) ??
+          ignored
+            .get(folded(path.at(-1)!))
+            ?.slice(0, MOST_NAMESAKES)
+            .find(isNew))
         : undefined);
     if (meant) throw wrongMask(path, `the body has no such field, but has ${printPath(meant)}`);
   }

@@ -15,6 +15,28 @@ async function setUp(reach, specs) {
   return { engine, admin, ann, uuids: objects.map(({ uuid }) => uuid) };
 }
 
+test('a caller cannot make an object invalid at a hidden path', async () => {
+  const spec = { if: { required: ['closed'] }, then: { required: ['notes'] } };
+  const engine = await ticketEngine(memory(), { kind: 'Ticket', schema: { properties: { spec } } });
+  const { uuid } = await engine.namespace('acme').create('Ticket', ticket({}));
+  const reach = [{ namespace: 'acme', hide: ['spec.notes'] }];
+  const ann = engine.namespace('acme', { caller: { name: 'ann', source: 'app', reach } });
+  await expect(ann.update('Ticket', { uuid, spec: { closed: true } })).rejects.toThrow();
+  expect((await ann.get('Ticket', uuid)).spec).toEqual({});
+});
+
+test('clearing a map does not show whether it holds a hidden value', async () => {
+  const { ann, uuids } = await setUp(
+    [{ namespace: 'acme', hide: ['spec.a.s'] }],
+    [{ a: { s: 1 } }, { a: {} }],
+  );
+  for (const uuid of uuids) {
+    expect((await ann.update('Ticket', { uuid }, { update_mask: 'spec.a' })).spec).toEqual({
+      a: {},
+    });
+  }
+});
+
 describe('a row rule', () => {
   const specs = [{ owner: 'ann' }, { owner: 'bob', email: 'b' }];
 

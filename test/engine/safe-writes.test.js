@@ -36,8 +36,25 @@ test('a key covers the objects stored before it, and opening names those that br
   )
     .namespace('acme')
     .create('Ticket', ticket({ email: 'b' }));
-  expect(await claimsIn(storage)).toBe(0);
   await expect(ticketEngine(storage)).rejects.toMatchObject({ reason: 'UNIQUE_KEY_BROKEN' });
+});
+
+test('an engine that does not declare a key leaves it working for one that does', async () => {
+  const storage = memory();
+  const acme = (await ticketEngine(storage)).namespace('acme');
+  await acme.create('Ticket', ticket({ email: 'a' }));
+  await ticketEngine(storage, PLAIN);
+  await expect(acme.create('Ticket', ticket({ email: 'a' }))).rejects.toMatchObject({ code: 6 });
+});
+
+test('a path that an object lacks is no slip where it has that name elsewhere', async () => {
+  const acme = (await ticketEngine(memory(), PLAIN)).namespace('acme');
+  const stored = await acme.create('Ticket', { meta: { name: 'a', tags: ['x'] }, spec: { n: 1 } });
+  const request = { filter: 'uuid exists', remove: { 'spec.tags': ['x'] } };
+  expect(await acme.updateMany('Ticket', request)).toEqual({ count: 1 });
+  const options = { update_mask: 'spec.n,spec.tags' };
+  const { meta, spec } = await acme.update('Ticket', { ...stored, spec: { n: 2 } }, options);
+  expect([meta.tags, spec]).toEqual([['x'], { n: 2 }]);
 });
 
 test('no claim outlives its object or its namespace', async () => {

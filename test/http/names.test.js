@@ -88,10 +88,43 @@ test.each([
   ['', { object, requests: { update_mask: 'spec.a' } }],
   ['', { object: { ...object, update_mask: 'spec.a' } }],
   ['', { object: { ...object, request: { update_mask: 'spec.a' } } }],
+  ['', { object, request: { paths: ['spec.a'] } }],
   ['?request.update_mask=spec.a', { object }],
+  ['?update_mask.paths=spec.a', { object }],
 ])('a mask out of place is refused: %s %j', async (query, body) => {
   const response = await admin.send('PATCH', PROJECTS + query, { body });
   expect(reasonOf(response)).toEqual([400, 'INVALID_UPDATE_MASK']);
   expect(response.body.message).toContain('"request": {"update_mask"');
   expect((await admin.get(`${PROJECTS}/p`)).body.spec).toEqual(SPEC);
+});
+
+test.each([
+  [object, ','],
+  [{ uuid: 'p', 'spec.a': 9 }, 'spec.a'],
+])('%j with the mask %j is refused', async (body, update_mask) => {
+  const response = await admin.patch(PROJECTS, body, { update_mask });
+  expect(reasonOf(response)).toEqual([400, 'INVALID_UPDATE_MASK']);
+});
+
+test("a read's mask in the URL does not stop an update", async () => {
+  const url = `${PROJECTS}?list_parameters.mask=uuid`;
+  expect((await admin.patch(url, object, { update_mask: 'spec.a' })).body.spec).toEqual({
+    a: 9,
+    b: 2,
+  });
+});
+
+test.each([
+  ['PATCH', '?request.if=a==1', { object }],
+  ['PATCH', '', { object, if: 'a == 1' }],
+  ['DELETE', '/p?if=a==1', undefined],
+])('a condition out of place is refused: %s %s %j', async (method, rest, body) => {
+  const response = await admin.send(method, PROJECTS + rest, { body });
+  expect(response.body.message).toContain('not where a condition goes');
+  expect((await admin.get(`${PROJECTS}/p`)).body.spec).toEqual(SPEC);
+});
+
+test('deleteParameters.if is a condition', async () => {
+  const response = await admin.delete(`${PROJECTS}/p?deleteParameters.if=spec.a==2`);
+  expect(reasonOf(response)).toEqual([400, 'CONDITION_FAILED']);
 });

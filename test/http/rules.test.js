@@ -63,3 +63,8 @@ test('a stale If-Match gives 412, and changes nothing', async () => {
   expect((await ann.get(`${TICKETS}/ann`)).body.spec).toEqual({ cost: 1 });
   expect((await remove(`"other", W/${await tagOf()}`)).status).toBe(200);
 });
+
+test("a grant may have members of the host's own", async () => {
+  const ann = await asCaller(who({ grants: [{ id: 7, namespace: 'acme', roles: [ADMIN] }] }));
+  expect((await ann.get(TICKETS)).status).toBe(200);
+});

@@ -125,3 +125,16 @@ test('refuses what is no list of objects, and a mistyped parameter', async () =>
   expect((await refusal(fromRows([]).list({ filtre: 'a' }))).reason).toBe('UNKNOWN_PARAMETER');
   expect((await fromRows([]).list()).list.objects).toEqual([]);
 });
+
+test("a class's own fields are read, and its getters are not, by every kind of request", async () => {
+  class Order {
+    n = 2;
+    get total() {
+      return 5;
+    }
+  }
+  const rows = fromRows([new Order()]);
+  const count = async (filter) => (await rows.list({ filter, count: true })).count_response.count;
+  expect([await count('n == 2'), await count('total == 5')]).toEqual([1, 0]);
+  expect((await rows.list({ select: 'n, total' })).list.objects).toEqual([{ n: 2, total: null }]);
+});

@@ -28,11 +28,11 @@ export const byToken =
     throw unauthenticated('NO_TOKEN', 'Send a token, as "Authorization: Bearer TOKEN".');
   };
 
-const GRANT = ['namespace', 'roles', 'propagate'];
+const ONLY_IN_REACH = ['kinds', 'filter', 'hide', 'readOnly'];
 
 /** A member such as `kinds` would narrow nothing, so a grant that has one is refused. */
 const isGrant = (grant: Grant): boolean =>
-  Object.keys(grant).every((name) => GRANT.includes(name)) &&
+  !ONLY_IN_REACH.some((name) => name in grant) &&
   isNamespace(grant.namespace) &&
   Array.isArray(grant.roles) &&
   grant.roles.every(isRole) &&

@@ -28,7 +28,7 @@ import {
   type Endpoint,
   type Route,
 } from './route.js';
-import { updateOf } from './update-request.js';
+import { refuseStrayCondition, updateOf } from './update-request.js';
 
 type Runs = Partial<Record<Operation, (call: Call) => Promise<ResponseBody>>>;
 
@@ -71,6 +71,7 @@ const usualRuns = (kind: string): Runs => ({
   create: async (call) => objectBody(await createAs(call, kind, call.body)),
   update: (call) => update(call, kind),
   async delete(call) {
+    refuseStrayCondition(call, '?delete_parameters.if');
     await deleteAs(call, kind, call.uuid, call.parameters);
     return objectBody({});
   },

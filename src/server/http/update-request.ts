@@ -15,23 +15,37 @@ const isUpdateMask = (name: string): boolean =>
   name.length < 20 && isOneSlipFrom(folded(name), 'updatemask');
 const isAnyMask = (name: string): boolean => isUpdateMask(name) || /^(?:field_?)?mask$/i.test(name);
 
+const namesMask = (dotted: string): boolean => dotted.split('.').some(isAnyMask);
+
 const namesIn = (value: Json | undefined): string[] => (isObject(value) ? Object.keys(value) : []);
 
 /** A mask anywhere but in its place. Ignoring it would replace all that the body holds. */
 function strayMask({ body, query }: OpenCall): string | undefined {
   for (const name of new URLSearchParams(query).keys()) {
-    if (isAnyMask(name.slice(name.lastIndexOf('.') + 1))) return `?${name}`;
+    if (namesMask(name) && !/^(?:list|get)_?parameters\./i.test(name)) return `?${name}`;
   }
   for (const section of Object.keys(body)) {
-    if (isAnyMask(section.slice(section.lastIndexOf('.') + 1))) return section;
+    if (namesMask(section)) return section;
     const stray = namesIn(body[section]).find((name) => {
       if (section === 'object') return isUpdateMask(name);
-      return isAnyMask(name) && (section !== 'request' || snakeCase(name) !== 'update_mask');
+      if (section !== 'request') return isAnyMask(name);
+      return name === 'paths' || (namesMask(name) && snakeCase(name) !== 'update_mask');
     });
     if (stray !== undefined) return `${section}.${stray}`;
   }
   const inner = isObject(body.object) ? namesIn(body.object.request).find(isUpdateMask) : undefined;
   return inner && `object.request.${inner}`;
+}
+
+/** Refuses an `if` anywhere but in its `place`. Ignoring it would make the write unconditional. */
+export function refuseStrayCondition({ body, query }: OpenCall, place: string): void {
+  const inUrl = [...new URLSearchParams(query).keys()].map((name) => `?${name}`);
+  const stray = [...inUrl, ...Object.keys(body)].find(
+    (name) => /(?:^|[.?])if$/.test(name) && snakeCase(name) !== place,
+  );
+  if (stray === undefined) return;
+  const message = `${shown(stray)} is not where a condition goes. Send it as ${place}.`;
+  throw invalid('INVALID_PARAMETER', message, { field: 'if' });
 }
 
 /** The object and the options of a PATCH. */
@@ -41,6 +55,7 @@ export function updateOf(call: OpenCall): [JsonObject, UpdateOptions] {
     const message = `${shown(stray)} is not where a mask goes. Send {"object": …, "request": {"update_mask": …}}.`;
     throw invalid('INVALID_UPDATE_MASK', message, { field: 'request.update_mask' });
   }
+  refuseStrayCondition(call, '{"request": {"if": …}}');
   const body = knownMembers(call.body, UPDATE, '', call.warnings);
   const fields = new Fields(body, ['object', 'request'], '', true);
   const object = fields.raw('object');
