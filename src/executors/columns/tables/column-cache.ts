@@ -38,7 +38,7 @@ export interface Holding {
 /** Callers choose paths, so each scope in use allows only this many columns. */
 const MOST_COLUMNS = 1024;
 /** About what an empty column or scope takes. */
-const FIXED_BYTES = 1024;
+const FIXED_BYTES = 2048;
 
 /** Keeps the columns of all tables within one budget, by dropping the least recently used. */
 export class ColumnCache {
