@@ -219,6 +219,16 @@ describe('bodies', () => {
     expect([(await wide(1010)).status, (await wide(1011)).status]).toEqual([200, 400]);
   });
 
+  test('so do members whose keys no earlier object has in that order', async () => {
+    const admin = await (await startApi({ maxBodyValues: 10_000 })).as('acme');
+    const post = (keyOf) => {
+      const list = Array.from({ length: 3000 }, (_, i) => ({ [keyOf(i)]: 1 }));
+      return admin.post(PAGE, { meta: { name: 'n' }, spec: { list } });
+    };
+    const [alike, distinct] = [await post((i) => `k${i % 100}`), await post((i) => `k${i}`)];
+    expect([alike.status, distinct.status]).toEqual([200, 400]);
+  });
+
   test('a batch has at most maxBatchSize objects', async () => {
     const api = await startApi({ maxBatchSize: 2 });
     const admin = await api.as('acme');

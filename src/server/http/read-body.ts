@@ -1,9 +1,9 @@
 import { Code, invalid, throwIfAborted, TrommelError } from '../../errors.js';
-import { Byte } from '../../json/bytes.js';
-import type { Pace, Work } from '../../pace.js';
+import type { Pace } from '../../pace.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
 import { shown } from '../../wording.js';
+import { checkShape, type BodyShape } from './body-shape.js';
 import { BODY_STALLED, BODY_TOO_LARGE } from './error-body.js';
 import { CHUNK_BYTES, timerMs } from './server-limits.js';
 
@@ -72,51 +72,6 @@ function decode(bytes: Buffer): string {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (cause) {
     throw malformed('is not UTF-8 text. Send JSON, uncompressed.', cause);
-  }
-}
-
-export interface BodyShape {
-  readonly depth: number;
-  readonly values: number;
-  /** The option that sets `values`. */
-  readonly limit: string;
-}
-
-/** V8 is about ten times slower over an object with very many members, so those count for more. */
-const NARROW_MEMBERS = 1000;
-const WIDE_WEIGHT = 10;
-
-/** Counted on the text: `JSON.parse` cannot pause, and takes seconds over megabytes of brackets. */
-function* checkShape(text: string, most: BodyShape): Work<void> {
-  const past = (what: string): Error => invalid('LIMIT_EXCEEDED', `The request body ${what}.`);
-  let depth = 0;
-  let values = 0;
-  /** At each depth, the members of the open container so far. */
-  const members = new Int32Array(Math.min(most.depth, text.length) + 2);
-  let inString = false;
-  // Whether the next thing, unless it closes a container, starts a value or its key.
-  let starting = true;
-  for (let i = 0; i < text.length; yield) {
-    for (const end = Math.min(text.length, i + CHUNK_BYTES); i < end; i++) {
-      const code = text.charCodeAt(i);
-      if (inString) {
-        if (code === Byte.QUOTE) inString = false;
-        else if (code === Byte.BACKSLASH) i++;
-      } else if (code === Byte.CLOSE_LIST || code === Byte.CLOSE_OBJECT) {
-        depth--;
-        starting = false;
-      } else if (code > 0x20) {
-        if (starting) values++;
-        if (code === Byte.COLON && ++members[depth]! > NARROW_MEMBERS) values += WIDE_WEIGHT - 1;
-        const opens = code === Byte.OPEN_LIST || code === Byte.OPEN_OBJECT;
-        if (opens && ++depth > most.depth) throw past(`nests more than ${most.depth} deep`);
-        if (opens) members[depth] = 0;
-        inString = code === Byte.QUOTE;
-        starting = opens || code === Byte.COMMA;
-      }
-    }
-    if (values > most.values)
-      throw past(`has more than ${most.values} values (limit ${most.limit})`);
   }
 }
 
