@@ -22,7 +22,8 @@ import { converter, isStruct, nodesOf, undecoded } from './parquet-values.js';
 import type { ParsedRow, Segment } from './segment.js';
 import { dateText, timeText } from './time-text.js';
 
-const BATCH = 4096;
+/** Few enough that the rows are garbage before the young generation of the heap fills. */
+const BATCH = 512;
 /** The positions of a row that may hold others under its references. */
 const WIDE_ROW = 2 ** 20;
 
