@@ -106,6 +106,12 @@ export function objects(
   const visible = (kind: Kind, object: JsonObject): JsonObject =>
     withoutPaths(object, access.hidden(kind));
 
+  /** The caller's copy of what was written. After a very large object, other work gets a turn first. */
+  async function resultOf(kind: Kind, written: JsonObject, pace: Pace): Promise<JsonObject> {
+    if (pace.due) await pace.rest();
+    return copy(visible(kind, written));
+  }
+
   const target = (writeSet: WriteSet, kind: Kind): WriteTarget => {
     return { context, writeSet, kind, namespace, access };
   };
@@ -160,10 +166,10 @@ export function objects(
 
     async create(name, body) {
       const kind = writable(name, 'create');
+      const pace = new Pace();
       const given = admit(body, context.limits);
-      return copy(
-        visible(kind, await run((writeSet) => createObject(target(writeSet, kind), given))),
-      );
+      const created = await run((writeSet) => createObject(target(writeSet, kind), given));
+      return resultOf(kind, created, pace);
     },
 
     async createMany(name, bodies, options) {
@@ -177,6 +183,7 @@ export function objects(
 
     async update(name, object, options) {
       const kind = writable(name, 'update');
+      const pace = new Pace();
       const change = changeOf(kind, admit(object, context.limits), options, context.limits);
       const condition = conditionIn(options, context);
       const updated = await run(async (writeSet) => {
@@ -185,7 +192,7 @@ export function objects(
         await checkCondition(context, condition, stored && visible(kind, stored));
         return stored ? updateObject(where, stored, change) : createSingleton(where, change);
       });
-      return copy(visible(kind, updated));
+      return resultOf(kind, updated, pace);
     },
 
     async upsert(name, body, options) {
