@@ -23,12 +23,14 @@ async function rowRule(rows) {
       rule: { run: (l) => handle({ filter: condition(l) }).query(spec(l)), answer },
       filter: { run: (l) => handle({}).query(filtered(l)), answer },
     };
-    results.push([name, ...Object.values(await contest(name, sides, LITERALS))]);
+    const first = await contest(`${name}, for the first time`, sides, LITERALS, 0);
+    const warm = await contest(name, sides, LITERALS);
+    results.push([name, warm.rule, warm.filter, first.rule, first.filter]);
   }
   await engine.close();
   table(
     `Milliseconds, on ${rows.toLocaleString('en')} findings`,
-    ['Query', 'As a rule', 'In the filter'],
+    ['Query', 'As a rule', 'In the filter', 'First, as a rule', 'First, in the filter'],
     results,
   );
   return geomean(results.map(([, rule, filter]) => rule / filter));
@@ -67,7 +69,7 @@ async function uniqueKey(rows) {
 
 export default async function ({ rows, quick }) {
   targets([
-    { name: 'A row rule, against the same filter', value: await rowRule(rows), atMost: 1 },
+    { name: 'A row rule, warm, against the same filter', value: await rowRule(rows), atMost: 1 },
     {
       name: 'A create with a unique key, against one without',
       value: await uniqueKey(quick ? rows : 5 * rows),

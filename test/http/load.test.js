@@ -229,6 +229,15 @@ describe('bodies', () => {
     expect([alike.status, distinct.status]).toEqual([200, 400]);
   });
 
+  test('and so do objects, once there are very many', async () => {
+    const admin = await (await startApi({ maxBodyValues: 60_000 })).as('acme');
+    const [few, many] = [
+      await admin.post(PAGE, values(50_000)),
+      await admin.post(PAGE, values(52_000)),
+    ];
+    expect([few.status, many.status]).toEqual([200, 400]);
+  });
+
   test('a batch has at most maxBatchSize objects', async () => {
     const api = await startApi({ maxBatchSize: 2 });
     const admin = await api.as('acme');

@@ -16,6 +16,8 @@ const WIDE_WEIGHT = 10;
 /** It is slower still to make a hidden class, for each sequence of keys that starts no earlier object. */
 const FREE_CLASSES = 2000;
 const MOST_CLASS_WEIGHT = 40;
+/** An object takes far longer to copy than a scalar, which tells once there are this many. */
+const FREE_OBJECTS = 50_000;
 
 const mixed = (hash: number, more: number): number => {
   const product = Math.imul(hash ^ more, 0x9e3779b1);
@@ -53,6 +55,7 @@ export function* checkShape(text: string, most: BodyShape): Work<void> {
   const past = (what: string): Error => invalid('LIMIT_EXCEEDED', `The request body ${what}.`);
   let depth = 0;
   let values = 0;
+  let objects = 0;
   const members = new MemberWeights();
   /** Where the last string starts and ends. */
   let [from, to] = [0, 0];
@@ -76,6 +79,7 @@ export function* checkShape(text: string, most: BodyShape): Work<void> {
           values += members.weigh(depth, text, from, to) - 1;
           from = to;
         }
+        if (code === Byte.OPEN_OBJECT && ++objects > FREE_OBJECTS) values += WIDE_WEIGHT - 1;
         const opens = code === Byte.OPEN_LIST || code === Byte.OPEN_OBJECT;
         if (opens && ++depth > most.depth) throw past(`nests more than ${most.depth} deep`);
         if (opens) members.open(depth);
