@@ -1,6 +1,6 @@
 // Headers, encodings, bodies and errors.
 import { brotliDecompressSync, gunzipSync, inflateSync } from 'node:zlib';
-import { decompress, init } from '@bokuweb/zstd-wasm';
+import { decompress } from 'fzstd';
 import fc from 'fast-check';
 import { Code, TrommelError } from 'trommel';
 import { memory } from 'trommel/memory';
@@ -80,7 +80,7 @@ describe('Accept-Encoding', () => {
     gzip: gunzipSync,
     br: brotliDecompressSync,
     deflate: inflateSync,
-    zstd: (bytes) => decompress(bytes, { defaultHeapSize: 4_000_000 }),
+    zstd: (bytes) => decompress(bytes),
   };
   test.each([
     ['gzip', 'gzip'],
@@ -96,7 +96,6 @@ describe('Accept-Encoding', () => {
   ])('%s gives %s', async (accepted, encoding) => {
     const path = at('acme', `metrics${listing({ page_size: 500 })}`);
     const { headers, bytes } = await admin.get(path, { 'accept-encoding': accepted });
-    if (encoding === 'zstd') await init();
     expect(headers.get('content-encoding')).toBe(encoding);
     expect(headers.get('content-length')).toBe(String(bytes.length));
     const plain = (await admin.get(path)).bytes;
