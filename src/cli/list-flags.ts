@@ -142,7 +142,14 @@ export function addListFlags(command: Command, ...own: Option[]): Command {
   const short = SHORT_FLAGS.map((name) => options.find((option) => option.name() === name)!);
   for (const option of short) option.helpGroup(QUESTION_HEADING);
   const mark = new Option('--csv-bom', 'write CSV that Excel opens as UTF-8');
-  const general = [outputOption(), mark, resourceOption(), namespaceOption(), timeoutOption(), ...own];
+  const general = [
+    outputOption(),
+    mark,
+    resourceOption(),
+    namespaceOption(),
+    timeoutOption(),
+    ...own,
+  ];
   for (const option of new Set([...short, ...general, ...options])) command.addOption(option);
   return command;
 }
