@@ -24,6 +24,8 @@ async function rowRule(rows) {
       filter: { run: (l) => handle({}).query(filtered(l)), answer },
     };
     const first = await contest(`${name}, for the first time`, sides, LITERALS, 0);
+    // The second regex on a column builds its index.
+    await contest(name, sides, LITERALS, 0);
     const warm = await contest(name, sides, LITERALS);
     results.push([name, warm.rule, warm.filter, first.rule, first.filter]);
   }
