@@ -7,7 +7,7 @@ export type Work<T> = Generator<void, T, void>;
 export const STEP = 1024;
 
 /** How long work may hold the thread before others get a turn. */
-const SLICE_MS = 5;
+export const SLICE_MS = 5;
 
 const nextTurn = (): Promise<void> =>
   new Promise((resolve) => {

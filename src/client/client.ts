@@ -17,6 +17,7 @@ import { DEFAULT_LIMITS } from '../limits.js';
 import { checkOptions, FUNCTION, TEXT, type OptionRules } from '../options.js';
 import { Fields } from '../plan/fields.js';
 import { notIterable } from '../plan/not-iterable.js';
+import { MAX_PAGE_SIZE } from '../plan/page-size.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
 import type { ListResponse, QueryResponse } from '../plan/response.js';
 import type { JsonObject } from '../value/json.js';
@@ -50,9 +51,6 @@ const OPTIONS: OptionRules<ClientOptions> = {
 
 /** The server's own limits decide. These only bound the check that a body is JSON. */
 const GENEROUS = { ...DEFAULT_LIMITS, objectBytes: 2 ** 28, objectDepth: 1000 };
-
-/** The most that a page holds. */
-const PAGE_SIZE = 500;
 
 function searchOf(
   prefix: string,
@@ -131,7 +129,7 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
         given.page_token ||
         given.page_id ||
         /\bnow\s*\(/i.test(`${given.sort?.path} ${given.select}`);
-      const all = { ...given, page_size: PAGE_SIZE, disable_pagination: false };
+      const all = { ...given, page_size: MAX_PAGE_SIZE, disable_pagination: false };
       let parameters: ListParameters = byToken
         ? all
         : { ...all, page_cursor: given.page_cursor || 'start' };

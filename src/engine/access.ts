@@ -1,7 +1,7 @@
 import { Code, invalid, TrommelError } from '../errors.js';
 import { predicateOf } from '../filter/predicate.js';
 import { asPattern } from '../filter/print.js';
-import { allOf, anyOf, EVERYTHING, type Filter } from '../filter/tree.js';
+import { allOf, anyOf, equals, EVERYTHING, type Filter } from '../filter/tree.js';
 import { isNeverHidden, type Kind } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';
 import { Fields } from '../plan/fields.js';
@@ -71,8 +71,7 @@ const isIn = (namespace: string): Filter => ({
 function placedIn({ namespace, descendants }: NamespaceRange, kind: Kind): Filter {
   const own = descendants ? isIn(namespace) : isAmong(NAMESPACE, [namespace]);
   if (!kind.propagates) return own;
-  const value = { kind: 'bare', text: 'true' } as const;
-  const propagates: Filter = { kind: 'compare', path: ['propagate'], operator: '==', value };
+  const propagates = equals(['propagate'], { kind: 'bare', text: 'true' });
   return anyOf([own, allOf([isAmong(NAMESPACE, ancestorsOf(namespace)), propagates])]);
 }
 

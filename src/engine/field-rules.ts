@@ -1,5 +1,5 @@
 import { streamExecutor } from '../executors/stream/executor.js';
-import { executorRows } from '../executors/stream/source.js';
+import { executorRows, placementUnless } from '../executors/stream/source.js';
 import { pathsOf } from '../filter/tree.js';
 import { withoutPaths } from '../mask/hidden-paths.js';
 import { overlaps } from '../mask/update-mask.js';
@@ -69,11 +69,6 @@ export function withFieldRules(
       if (readsHidden(plan)) return yield* stream.iterate(plan, pace);
       for await (const objects of inner.iterate(plan, pace)) yield stripped(plan.kind, objects);
     },
-    placement:
-      inner.placement &&
-      (async (plan, run) =>
-        readsHidden(plan)
-          ? [{ part: 'query', where: 'process', reason }]
-          : inner.placement!(plan, run)),
+    placement: placementUnless(inner, readsHidden, reason),
   };
 }

@@ -1,7 +1,7 @@
 import { Code, invalid, throwIfAborted, TrommelError } from '../errors.js';
 import { pausable } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
-import type { Filter } from '../filter/tree.js';
+import { hasUuid, type Filter } from '../filter/tree.js';
 import type { Kind, Operation } from '../kinds/kind.js';
 import type { KindTypes } from '../kinds/resource.js';
 import { withoutPaths } from '../mask/hidden-paths.js';
@@ -153,8 +153,7 @@ export function objects(
       access.check('read', kind, namespace);
       const mask = masker(parseMask(readOptions(options, 'mask').text('mask') ?? ''));
       throwIfAborted(options?.signal);
-      const value = { kind: 'quoted', text: checkKey(uuid) } as const;
-      const filter: Filter = { kind: 'compare', path: ['uuid'], operator: '==', value };
+      const filter = hasUuid(checkKey(uuid));
       const report = startReport(context, { kind: name, filter }, namespace);
       try {
         const object = mask(visible(kind, owned('read', kind, uuid, await read(name, uuid))));

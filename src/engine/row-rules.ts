@@ -1,5 +1,5 @@
 import { Allowance } from '../aggregate/allowance.js';
-import { allOf, type Filter } from '../filter/tree.js';
+import { allOf, hasUuid, type Filter } from '../filter/tree.js';
 import type { Catalogue } from '../kinds/kind.js';
 import { DEFAULT_LIMITS } from '../limits.js';
 import type { Pace } from '../pace.js';
@@ -40,8 +40,7 @@ export function withRowRules(inner: Executor, access: Access, kinds: Catalogue):
   async function checkCursor(plan: Plan, pace: Pace): Promise<void> {
     const { kind, page, now, scope } = plan;
     if (page?.after === undefined || page.sort.length === 0 || page.cursor) return;
-    const value = { kind: 'quoted', text: page.after } as const;
-    const filter: Filter = { kind: 'compare', path: ['uuid'], operator: '==', value };
+    const filter = hasUuid(page.after);
     const probe = withRule({
       ...everyMatchOf({ kind, scope, now, filter }),
       count: true,

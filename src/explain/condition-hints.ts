@@ -1,5 +1,5 @@
 import { asPattern, printFilter, printLiteral } from '../filter/print.js';
-import { literalsOf, type Literal, type PathCondition } from '../filter/tree.js';
+import { equals, literalsOf, type Literal, type PathCondition } from '../filter/tree.js';
 import { valueTest } from '../filter/value-test.js';
 import { isNumberText, parseDecimal } from '../value/number.js';
 import { printPath, quote } from '../value/path.js';
@@ -9,7 +9,7 @@ import { compareText } from '../value/text.js';
 import type { Instant } from '../value/time.js';
 import { nearest, shown } from '../wording.js';
 import type { Hint } from './explanation.js';
-import { equals, isOrdering, MOST_MISSING, type DataStats } from './probes.js';
+import { isOrdering, MOST_MISSING, type DataStats } from './probes.js';
 
 const ENUM = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*$/;
 const MOST_ENUM_VALUES = 100;

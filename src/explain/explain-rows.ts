@@ -1,6 +1,6 @@
 import { predicateOf, type Predicate } from '../filter/predicate.js';
 import { printFilter } from '../filter/print.js';
-import type { PathCondition, Filter } from '../filter/tree.js';
+import { equals, type Filter, type PathCondition } from '../filter/tree.js';
 import type { Pace } from '../pace.js';
 import type { Plan } from '../plan/plan.js';
 import { inScope } from '../plan/scope.js';
@@ -14,10 +14,9 @@ import type { Explanation } from './explanation.js';
 import { explanationOf } from './hints.js';
 import { checksOf } from './plan-checks.js';
 import {
-  equals,
   exists,
-  filtersOf,
   explainProbesOf,
+  filtersOf,
   nearMisses,
   type DataStats,
   type ExplainProbes,

@@ -1,7 +1,7 @@
 import { Allowance } from '../aggregate/allowance.js';
 import type { ValueGrouping } from '../aggregate/grouping.js';
 import { printFilter } from '../filter/print.js';
-import { EVERYTHING, type PathCondition, type Filter } from '../filter/tree.js';
+import { equals, EVERYTHING, type Filter, type PathCondition } from '../filter/tree.js';
 import { Pace } from '../pace.js';
 import type { Executor } from '../plan/executor.js';
 import type { Plan, ReferencePlan } from '../plan/plan.js';
@@ -16,7 +16,6 @@ import { explanationOf } from './hints.js';
 import { joinHint } from './join-check.js';
 import { checksOf } from './plan-checks.js';
 import {
-  equals,
   exists,
   explainProbesOf,
   MOST_MISSING,

@@ -7,6 +7,8 @@ import { printExpression, printFilter } from '../filter/print.js';
 import {
   conditionOn,
   conditionsOf,
+  conjunctsOf,
+  equals,
   expressionOf,
   isPathCondition,
   operandsOf,
@@ -15,7 +17,6 @@ import {
   type Expression,
   type Filter,
   type Literal,
-  type PathCondition,
 } from '../filter/tree.js';
 import { operandOf } from '../filter/value-test.js';
 import { groupingOf, type Plan } from '../plan/plan.js';
@@ -107,7 +108,7 @@ function* barePathCheck(site: Site, subject: Expression, value: Literal): Checks
   if (scanned?.end !== value.text.length) return;
   const inside = (test: Filter): Filter =>
     site.within.reduceRight((inner, outer) => some(outer, inner), test);
-  const test: PathCondition = { kind: 'compare', path: [], operator: '==', value };
+  const test = equals([], value);
   const occurs = inside(conditionOn(subject, test));
   const isPath = inside(reaches({ kind: 'path', path: scanned.value }));
   const suggestion = `field(${value.text})`;
@@ -159,9 +160,6 @@ function* conditionChecks(outer: Site, condition: Condition): Checks {
     if (isRange(test)) yield* rangeChecks(site, subject, test.value);
   }
 }
-
-const conjunctsOf = (filter: Filter): Filter[] =>
-  filter.kind === 'and' ? filter.operands.flatMap(conjunctsOf) : [filter];
 
 /** Whether a filter reads every value, so that a row which fails it has not been passed over. */
 const readsAll = (filter: Filter): boolean =>

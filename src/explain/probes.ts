@@ -1,5 +1,6 @@
 import {
   conditionsOf,
+  equals,
   EVERYTHING,
   isPathCondition,
   literalsOf,
@@ -7,12 +8,12 @@ import {
   rewrite,
   subjectsOf,
   withSubjects,
-  type Expression,
-  type Subject,
   type Condition,
+  type Expression,
   type Filter,
   type Literal,
   type PathCondition,
+  type Subject,
 } from '../filter/tree.js';
 import { asPattern, printFilter } from '../filter/print.js';
 import { inputsOf } from '../plan/inputs.js';
@@ -59,10 +60,6 @@ export const MOST_MISSING = 10;
 export const SAMPLE_VALUES = 1000;
 
 export const exists = (path: Path): PathCondition => ({ kind: 'exists', path, negated: false });
-
-export function equals(path: Path, value: Literal): PathCondition {
-  return { kind: 'compare', path, operator: '==', value };
-}
 
 export function isOrdering(condition: Condition): boolean {
   return condition.kind === 'compare' && /[<>]/.test(condition.operator);

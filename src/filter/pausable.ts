@@ -1,6 +1,6 @@
 // Predicates are plain functions, so a long regex search cannot yield from inside one. Instead it
 // throws out of the predicate, runs in steps, and the predicate is run again with the answer known.
-import type { Work } from '../pace.js';
+import { SLICE_MS, type Work } from '../pace.js';
 
 /** One use of a compiled pattern, as far as pausing is concerned. */
 export interface Searcher<Found = unknown> {
@@ -14,7 +14,6 @@ export interface Searcher<Found = unknown> {
 const LONG_SEARCH = 6_000_000;
 /** Short searches look at the clock each time that they may have taken this many steps. */
 const CLOCK_STEPS = 500_000;
-const SLICE_MS = 5;
 
 /** Thrown to leave a predicate. One instance serves, since a stack trace is slow to make. */
 const PAUSE = new Error('A search was paused.');

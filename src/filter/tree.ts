@@ -89,6 +89,16 @@ export const allOf = (operands: readonly Filter[]): Filter =>
 export const anyOf = (operands: readonly Filter[]): Filter =>
   operands.length === 1 ? operands[0]! : { kind: 'or', operands };
 
+export const equals = (path: Path, value: Literal): PathCondition => ({
+  kind: 'compare',
+  path,
+  operator: '==',
+  value,
+});
+
+/** The condition that names one object. */
+export const hasUuid = (text: string): PathCondition => equals(['uuid'], { kind: 'quoted', text });
+
 /** The filters that must all hold for this one to hold. */
 export const conjunctsOf = (filter: Filter): Filter[] =>
   filter.kind === 'and' ? filter.operands.flatMap(conjunctsOf) : [filter];

@@ -1,6 +1,6 @@
 import { invalid } from '../errors.js';
 import type { ParseContext } from '../filter/parse.js';
-import { allOf, type Filter } from '../filter/tree.js';
+import { allOf, equals, type Filter } from '../filter/tree.js';
 import { pastLimit } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
 import { longerThan } from '../value/text.js';
@@ -34,10 +34,7 @@ interface Nesting {
 function filterOf(parameters: ListFields, context: ParseContext): Filter {
   const operands = filtersAt(parameters, 'filter', context);
   const run = parameters.text('ci_run_uuid');
-  if (run !== undefined) {
-    const value = { kind: 'quoted', text: run } as const;
-    operands.push({ kind: 'compare', path: ['context', 'id'], operator: '==', value });
-  }
+  if (run !== undefined) operands.push(equals(['context', 'id'], { kind: 'quoted', text: run }));
   return allOf(operands);
 }
 

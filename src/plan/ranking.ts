@@ -1,6 +1,7 @@
 // Sorts parents by their children. It asks an executor only for lists and references, so all have it.
 import { collationOf } from '../filter/expression/functions.js';
 import { pausable } from '../filter/pausable.js';
+import { hasUuid } from '../filter/tree.js';
 import { STEP } from '../pace.js';
 import type { Json, JsonObject } from '../value/json.js';
 import { extremeKey, type SortKey } from '../value/order.js';
@@ -45,10 +46,9 @@ async function childKeys(
 
 /** The object that a `page_id` names. It gives the place even if it is no match, so long as it is in scope. */
 async function objectAfter(plan: Plan, uuid: string, reader: Reader): Promise<JsonObject> {
-  const value = { kind: 'quoted', text: uuid } as const;
   const { page } = await reader.select({
     ...plan,
-    filter: { kind: 'compare', path: ['uuid'], operator: '==', value },
+    filter: hasUuid(uuid),
     references: plan.references.map((reference) => ({ ...reference, keep: undefined })),
   });
   const object = page!.objects.find((candidate) => candidate.uuid === uuid);

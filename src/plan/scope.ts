@@ -1,4 +1,4 @@
-import { predicateOf } from '../filter/predicate.js';
+import { predicateOf, type Predicate } from '../filter/predicate.js';
 import type { Filter } from '../filter/tree.js';
 import type { JsonObject } from '../value/json.js';
 import { ancestorsOf, inRange, namespaceOf, type NamespaceRange } from '../value/namespace.js';
@@ -40,11 +40,19 @@ export function covers(scope: Scope, namespace: unknown): boolean {
   return typeof namespace === 'string' && scope.ranges.some((range) => inRange(namespace, range));
 }
 
+const compiled = new WeakMap<Filter, Predicate>();
+
+/** `inScope` is asked of every object, so a scope's rule is compiled once. */
+function ruleOf(only: Filter): Predicate {
+  if (!compiled.has(only)) compiled.set(only, predicateOf(only, NO_CLOCK));
+  return compiled.get(only)!;
+}
+
 export function inScope(scope: Scope | undefined, object: JsonObject): boolean {
   if (!scope) return true;
   const namespace = namespaceOf(object);
   const placed =
     covers(scope, namespace) ||
     (object.propagate === true && scope.inherited.some((name) => name === namespace));
-  return placed && (!scope.only || predicateOf(scope.only, NO_CLOCK)(object));
+  return placed && (!scope.only || ruleOf(scope.only)(object));
 }

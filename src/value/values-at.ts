@@ -56,20 +56,22 @@ export function memberAt(object: JsonObject, path: Path): Json | undefined {
   return path.reduce<Json | undefined>(member, object);
 }
 
+/** The value at a path, or the flat list of those that it reaches if it goes through a list. */
+export function wholeValueAt(root: Json | undefined, path: Path): Json | undefined {
+  let value = root;
+  for (const key of path) {
+    if (Array.isArray(value)) return valuesAt(root, path);
+    value = isObject(value) ? own(value, key) : undefined;
+  }
+  return value;
+}
+
 /**
  * The value by which an object groups at a path: the value there, whole, or the flat list of reached
  * values if the path passes through a list. Absent, `null`, `[]` and `{}` all give nothing.
  */
 export function groupValue(object: Json, path: Path): Exclude<Json, null> | undefined {
-  let value: Json | undefined = object;
-  for (const key of path) {
-    if (Array.isArray(value)) {
-      value = valuesAt(object, path);
-      break;
-    }
-    value = isObject(value) ? own(value, key) : undefined;
-  }
-  value = asJson(value);
+  const value = asJson(wholeValueAt(object, path));
   if (typeof value !== 'object') return value;
   const empty = value === null || (Array.isArray(value) ? !value.length : isEmptyObject(value));
   return empty ? undefined : (value as Exclude<Json, null>);

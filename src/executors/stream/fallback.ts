@@ -4,7 +4,7 @@ import type { Limits } from '../../limits.js';
 import type { Executor } from '../../plan/executor.js';
 import type { Plan } from '../../plan/plan.js';
 import { streamExecutor } from './executor.js';
-import { executorRows } from './source.js';
+import { executorRows, placementUnless } from './source.js';
 
 const isPlain = (filter: Filter): boolean => conditionsOf(filter).every(isPathCondition);
 
@@ -33,11 +33,6 @@ export function withFallback(inner: Executor, limits: Limits): Executor {
     analysis: true,
     open: (plan, run) => executorFor(plan).open(plan, run),
     iterate: (plan, pace) => executorFor(plan).iterate(plan, pace),
-    placement:
-      inner.placement &&
-      (async (plan, run) =>
-        needsAnalysis(plan)
-          ? [{ part: 'query', where: 'process', reason }]
-          : inner.placement!(plan, run)),
+    placement: placementUnless(inner, needsAnalysis, reason),
   };
 }

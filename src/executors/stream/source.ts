@@ -1,7 +1,7 @@
 import { conjunctsOf, type Filter } from '../../filter/tree.js';
 import type { Pace } from '../../pace.js';
 import type { Executor } from '../../plan/executor.js';
-import { everyMatchOf } from '../../plan/plan.js';
+import { everyMatchOf, type Plan } from '../../plan/plan.js';
 import type { JsonObject } from '../../value/json.js';
 import type { ResultCollector } from './result-collector.js';
 import type { Pass, Selection } from './pass.js';
@@ -44,4 +44,19 @@ export function executorRows(
       for await (const rows of executor.iterate(plan, pace)) yield { rows: change(kind, rows) };
     },
   };
+}
+
+/** `inner`'s placement, except of the plans that are streamed instead, for a reason. */
+export function placementUnless(
+  inner: Executor,
+  isStreamed: (plan: Plan) => boolean,
+  reason: string,
+): Executor['placement'] {
+  return (
+    inner.placement &&
+    (async (plan, run) =>
+      isStreamed(plan)
+        ? [{ part: 'query', where: 'process', reason }]
+        : inner.placement!(plan, run))
+  );
 }

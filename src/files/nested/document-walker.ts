@@ -1,7 +1,7 @@
 import { BROKEN, type Brackets, Byte, isSpace, MORE } from '../../json/bytes.js';
 import { tryParseJson } from '../../json/try-parse.js';
-import { valuesAt } from '../../value/values-at.js';
-import { isObject, own, type Json } from '../../value/json.js';
+import { wholeValueAt } from '../../value/values-at.js';
+import type { Json } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { parseNonFinite } from '../formats/non-finite.js';
 import { SPLIT_SIZES } from '../formats/json-splitter.js';
@@ -31,16 +31,6 @@ export type Walk<T = void> = Generator<void, T, void>;
 /** The depth of values that the row path does not lead through. */
 const OFF_PATH = -1;
 const DEEPEST = 1000;
-
-/** The value at a path, or the list of those that it reaches if it goes through a list. */
-export function carriedValue(root: Json | undefined, path: Path): Json | undefined {
-  let value = root;
-  for (const key of path) {
-    if (Array.isArray(value)) return valuesAt(root, path);
-    value = isObject(value) ? own(value, key) : undefined;
-  }
-  return value;
-}
 
 /** Follows a row path through the JSON text of documents, which may arrive in parts. */
 export class DocumentWalker {
@@ -119,7 +109,7 @@ export class DocumentWalker {
       const key = yield* this.#memberKey();
       for (const { rest, slot } of carried) {
         if (rest[0] !== key) continue;
-        slot.value = carriedValue(this.#parse(yield* this.#measure(false)), rest.slice(1));
+        slot.value = wholeValueAt(this.#parse(yield* this.#measure(false)), rest.slice(1));
         slot.isOpen = false;
       }
       if (step === EVERY_KEY) this.#key = key;

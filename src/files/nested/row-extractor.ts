@@ -1,6 +1,7 @@
 import { Brackets, Byte } from '../../json/bytes.js';
 import { tryParseJson } from '../../json/try-parse.js';
 import { isObject, type Json } from '../../value/json.js';
+import { wholeValueAt } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
 import {
   findRows,
@@ -14,13 +15,7 @@ import { INNER_SIZES, MOST_LEVELS, Splitter } from '../formats/json-splitter.js'
 import { NON_FINITE, parseNonFinite } from '../formats/non-finite.js';
 import { Spans, type JsonSegment, type SpanList } from '../formats/segment.js';
 import type { DocumentTally } from '../warnings.js';
-import {
-  BrokenDocument,
-  carriedValue,
-  DocumentWalker,
-  type FoundRow,
-  type Walk,
-} from './document-walker.js';
+import { BrokenDocument, DocumentWalker, type FoundRow, type Walk } from './document-walker.js';
 import { likelyPaths } from './likely-paths.js';
 import { anchorOf, printRowPath, type Anchor, type RowPath } from './row-path.js';
 
@@ -177,13 +172,13 @@ export class RowExtractor {
       const anchor = this.#anchors[i];
       let value = from === '$file' ? file : from === '$key' ? key : slots[i]?.value;
       if (anchor?.depth === this.path.length)
-        value = carriedValue((row ??= parsed(bytes)), anchor.rest);
+        value = wholeValueAt((row ??= parsed(bytes)), anchor.rest);
       if (value === undefined) return;
       const [label, text] = [JSON.stringify(name), JSON.stringify(value)];
       members += `,${label}:${text}`;
       warnings.saw('carry', name);
       const held = bytes.includes(label)
-        ? carriedValue((row ??= parsed(bytes)), [name])
+        ? wholeValueAt((row ??= parsed(bytes)), [name])
         : undefined;
       if (held !== undefined && JSON.stringify(held) !== text) warnings.replaced('--carry', name);
     });
