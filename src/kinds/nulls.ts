@@ -16,6 +16,9 @@ const BY_NAME = [
 /** These test an object. A `null` that passed for every optional field would pass any such test. */
 const TESTS = ['if', 'not'];
 
+/** The keywords that hold plain data. */
+export const DATA = new Set(['const', 'default', 'enum', 'examples']);
+
 export const mapValues = (
   object: JsonObject,
   change: (value: Json, key: string) => Json,
@@ -28,19 +31,45 @@ const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? valu
 interface Place {
   readonly root: JsonObject;
   readonly testing: boolean;
+  readonly targets: ReadonlySet<Json | undefined>;
 }
+
+const rootAt = (node: JsonObject, outer: JsonObject): JsonObject =>
+  typeof node.$id === 'string' && !node.$id.startsWith('#') ? node : outer;
+
+/** What a `$ref` can lead to, by a pointer or by a name. It is a schema under whatever keyword it stands. */
+function targetsIn(node: Json, outer: JsonObject): (Json | undefined)[] {
+  if (!isObject(node)) return listOf(node).flatMap((each) => targetsIn(each, outer));
+  const root = rootAt(node, outer);
+  const isNamed = [node.$id, node.$anchor, node.$dynamicAnchor].some(
+    (id) => typeof id === 'string',
+  );
+  const within = targetsIn(Object.values(node), root);
+  return [follow(node, root).at(-1)?.node, isNamed ? node : undefined, ...within].filter(isObject);
+}
+
+const topOf = (root: JsonObject): Place => ({
+  root,
+  testing: false,
+  targets: new Set(targetsIn(root, root)),
+});
 
 /** A schema with `change` applied to it and to every schema in it, innermost first. */
 function rewrite(node: Json, outer: Place, change: (node: JsonObject, place: Place) => Json): Json {
   if (Array.isArray(node)) return node.map((each) => rewrite(each, outer, change));
   if (!isObject(node)) return node;
-  const isRoot = typeof node.$id === 'string' && !node.$id.startsWith('#');
-  const place = isRoot ? { ...outer, root: node } : outer;
+  const place = { ...outer, root: rootAt(node, outer.root) };
   const inner = (value: Json): Json => rewrite(value, place, change);
+  const inTargets = (value: Json): Json => {
+    if (place.targets.has(value)) return inner(value);
+    if (Array.isArray(value)) return value.map(inTargets);
+    return isObject(value) ? mapValues(value, inTargets) : value;
+  };
   const rewritten = mapValues(node, (value, keyword) => {
     if (TESTS.includes(keyword)) return rewrite(value, { ...place, testing: true }, change);
     if (BY_NAME.includes(keyword) && isObject(value)) return mapValues(value, inner);
-    return NESTED.includes(keyword) ? inner(value) : value;
+    if (NESTED.includes(keyword)) return inner(value);
+    return DATA.has(keyword) ? value : inTargets(value);
   });
   return change(rewritten, place);
 }
@@ -107,7 +136,7 @@ export function nullable(schema: JsonObject, exact = false): JsonObject {
     return { ...node, $ref: `#/${pointer.join('/')}` };
   }
 
-  return rewrite(schema, { root: schema, testing: false }, (given, { root, testing }) => {
+  return rewrite(schema, topOf(schema), (given, { root, testing }) => {
     const node = repointed(given, root);
     if (testing || !isObject(node.properties)) return node;
     const properties = mapValues(node.properties, (field, name) =>
@@ -129,7 +158,7 @@ function namesNull(node: Json | undefined, root: JsonObject, seen = new Set<Json
 
 /** A schema in which `null` satisfies no requirement, unless the field's schema beside it names `null`. */
 export function requiringValues(schema: JsonObject): JsonObject {
-  return rewrite(schema, { root: schema, testing: false }, (node, { root }) => {
+  return rewrite(schema, topOf(schema), (node, { root }) => {
     const requiring = (required: Json[]): JsonObject => {
       const names = required.filter((name) => !namesNull(member(node.properties, `${name}`), root));
       return { required, [NOT_NULL]: names };

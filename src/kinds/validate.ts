@@ -52,15 +52,30 @@ function faultsOf(breaches: readonly Breach[]): FieldFault[] {
   return [...faults.values()];
 }
 
+/** An object's depth is limited, so only a circle of references overflows the stack. */
+function wrongSchema({ kind }: Kind, cause: unknown): Error {
+  const why =
+    cause instanceof RangeError
+      ? 'a $ref leads back to itself without going into a field or an element'
+      : textOfError(cause);
+  return invalid('INVALID_KIND', `The schema of ${kind} is not valid: ${why}.`, { cause });
+}
+
 async function ownCheck(kind: Kind): Promise<(object: JsonObject) => Breach[]> {
   if (!kind.schema || isBuiltIn(kind)) return interpret(ownSchema(kind));
   try {
     await checkSchema(kind.schema);
-    return await compileSchema(ownSchema(kind));
+    const check = await compileSchema(ownSchema(kind));
+    return (object) => {
+      try {
+        return check(object);
+      } catch (cause) {
+        throw wrongSchema(kind, cause);
+      }
+    };
   } catch (cause) {
     if (cause instanceof EvalError) return withoutCodeGeneration(kind);
-    const message = `The schema of ${kind.kind} is not valid: ${textOfError(cause)}.`;
-    throw invalid('INVALID_KIND', message, { cause });
+    throw wrongSchema(kind, cause);
   }
 }
 

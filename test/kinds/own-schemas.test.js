@@ -114,6 +114,27 @@ test.each([
   expect(await faults(ofSpec(spec, { definitions }), { a: 'a', b: 1 })).toEqual([]);
 });
 
+test.each([
+  ['a pointer', '#/components/schemas/it', {}],
+  ['an $id', 'it.json', { $id: 'it.json' }],
+  ['an anchor', '#it', { $id: '#it' }],
+])('the rules for null hold where %s leads outside $defs', async (_, $ref, name) => {
+  const it = { ...name, properties: { b: text }, required: ['a'] };
+  const own = ofSpec({ $ref }, { components: { schemas: { it } } });
+  expect(await faults(own, { a: null })).toEqual(['spec.a']);
+  expect(await faults(own, { a: 'a', b: null })).toEqual([]);
+  expect(await faults(own, { a: 'a', b: 1 })).toEqual(['spec.b']);
+});
+
+test.each([
+  [{ $ref: '#' }],
+  [{ allOf: [{ $ref: '#' }] }],
+  [{ $ref: '#/$defs/a', $defs: { a: { $ref: '#/$defs/b' }, b: { $ref: '#/$defs/a' } } }],
+])('%j, which goes round in a circle, is refused', async (own) => {
+  const { reason, message } = await faults(own, {});
+  expect([reason, message]).toEqual(['INVALID_KIND', expect.stringContaining('back to itself')]);
+});
+
 test('a required field whose own schema names null may be null', async () => {
   const own = z.toJSONSchema(z.looseObject({ spec: z.object({ a: z.string().nullable() }) }));
   expect(await faults(own, { a: null })).toEqual([]);
