@@ -93,6 +93,22 @@ test('on a store, the first key is printed once, and tokens outlast a restart', 
   ]);
 });
 
+test('--cors allows each origin that it names, and refuses what is no origin', async () => {
+  const origins = ['a', 'b', 'c', 'd'].map((name) => `https://${name}.example.com`);
+  const server = await serve(['--cors', origins[0], '--cors', `${origins[1]},${origins[2]}`]);
+  onTestFinished(server.stop);
+  const allowed = async (origin) => {
+    const headers = { origin, 'access-control-request-method': 'PATCH' };
+    const response = await fetch(server.url + at('acme', 'projects'), {
+      method: 'OPTIONS',
+      headers,
+    });
+    return response.headers.get('access-control-allow-origin');
+  };
+  expect(await Promise.all(origins.map(allowed))).toEqual([...origins.slice(0, 3), null]);
+  await expect(serve(['--cors', 'example.com'])).rejects.toThrow('"example.com"');
+});
+
 test.each(['node', 'express', 'hono'])(
   'examples/mount-%s.js serves the API under /api',
   async (name) => {
