@@ -1,6 +1,7 @@
 import type { Document } from 'mongodb';
 import { cursorGone, type Answer } from '../../src/plan/executor.js';
-import type { Page, SortTerm } from '../../src/plan/plan.js';
+import type { Page, Plan, SortTerm } from '../../src/plan/plan.js';
+import { trimmer } from '../../src/plan/trimmer.js';
 import type { JsonObject, Scalar } from '../../src/value/json.js';
 import { ALL, allOf, not } from './conditions.js';
 import { objectOf } from './documents.js';
@@ -8,7 +9,7 @@ import { asArray, firstOf, TEXT } from './fields.js';
 import { specialKey } from './form.js';
 import { countsOf, each, PARTITION, type Matches } from './matches.js';
 import { COMPUTED, NotPushable } from './placements.js';
-import { byKeys } from './records.js';
+import { batchesByKeys } from './records.js';
 import { declaredKey, storedScalar, storedText } from './scalars.js';
 
 /** MongoDB sorts by at most 32 keys, and the uuid is one. */
@@ -89,19 +90,25 @@ function fromStart(order: PageStages, { offset }: Page, kept?: Document): Docume
   return [...order.keyed(kept), { $match: order.after }, { $sort: order.sort }, ...skip];
 }
 
-/** The keys of each partition's page, with one more where a next page exists. */
+/** The keys of each partition's page, with one more where a next page exists. `keep` takes any text that came too. */
 async function firstKeys(
   matches: Matches,
   page: Page,
   order: PageStages,
   most: number,
+  keep: (documents: Document[]) => Promise<void>,
 ): Promise<Map<number, Document[]>> {
   const firsts = new Map<number, Document[]>();
   if (!matches.partitions) {
     // An index gives uuid order, so only the page is read. A sort would carry every object along.
     const shown = { $project: page.sort.length > 0 ? { _id: 1 } : { [TEXT]: 1 } };
     const stages = [...matches.stages, ...fromStart(order, page), { $limit: most }, shown];
-    return firsts.set(0, await matches.session.all(matches.kind, stages));
+    const keys: Document[] = [];
+    for await (const batch of matches.session.batches(matches.kind, stages)) {
+      if (page.sort.length === 0) await keep(batch.slice(0, page.size - keys.length));
+      for (const { _id } of batch) keys.push({ _id });
+    }
+    return firsts.set(0, keys);
   }
   const top = { $topN: { n: page.offset + most, sortBy: order.sort, output: { _id: '$_id' } } };
   const stages = [
@@ -121,12 +128,20 @@ async function firstKeys(
   return firsts;
 }
 
-/** The page of each answer that is wanted. */
-export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
+/** The page of each answer that is wanted. Each batch is masked before the next is read. */
+export async function pagesOf(matches: Matches, plan: Plan, page: Page): Promise<Answer[]> {
   const { session, kind, run, partitions = [0] } = matches;
   const order = await orderOf(matches, page);
   const most = Math.min(page.size, run.allowance.left('responseItems'), 2 ** 31 - 2) + 1;
-  const firsts = await firstKeys(matches, page, order, most);
+  const objects = new Map<string, JsonObject>();
+  const trim = trimmer(plan, run.allowance);
+  async function keep(documents: Document[]): Promise<void> {
+    for (const document of documents) {
+      objects.set(document._id, trim(objectOf(document)));
+      if (run.pace.due) await run.pace.rest();
+    }
+  }
+  const firsts = await firstKeys(matches, page, order, most, keep);
   const more = [...firsts.values()].some(({ length }) => length > page.size);
   // `next_page_token` counts from the very start, wherever the cursor stands.
   const counting = more && page.cursors && page.after !== undefined;
@@ -137,14 +152,11 @@ export async function pagesOf(matches: Matches, page: Page): Promise<Answer[]> {
   const shown = partitions.map((partition) => firsts.get(partition)?.slice(0, page.size) ?? []);
   const documents = shown.flat();
   run.allowance.spend('responseItems', documents.length);
-  const unread = new Set(documents.filter((one) => !one[TEXT]).map(({ _id }) => _id as string));
-  const read = await byKeys(session, kind, [...unread], { [TEXT]: 1 });
-  const objects = new Map<string, JsonObject>();
-  for (const document of documents) {
-    const { _id } = document;
-    if (!objects.has(_id)) objects.set(_id, objectOf(read.get(_id) ?? document));
-    if (objects.size % 128 === 0) await run.pace.rest();
-  }
+  const unread = new Set(
+    documents.map(({ _id }) => _id as string).filter((id) => !objects.has(id)),
+  );
+  for await (const batch of batchesByKeys(session, kind, [...unread], { [TEXT]: 1 }))
+    await keep(batch);
   return partitions.map((partition, i) => {
     const last = (firsts.get(partition)?.length ?? 0) <= page.size;
     const next = last ? undefined : (passed?.get(partition) ?? 0) + page.offset + page.size;

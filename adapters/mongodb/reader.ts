@@ -169,7 +169,7 @@ async function answersOf(matches: Matches, plan: Plan): Promise<Answer[]> {
     throw new NotPushable(COMPUTED);
   const counts = count ? await countsOf(matches) : undefined;
   const answers = page
-    ? await pagesOf(matches, page)
+    ? await pagesOf(matches, plan, page)
     : grouping && (await groupsInDatabase(matches, grouping, now));
   return (matches.partitions ?? [0]).map((partition, i) => ({
     ...(counts && { count: counts.get(partition) ?? 0 }),

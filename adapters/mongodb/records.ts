@@ -5,19 +5,25 @@ import { inCommands, RECORD, recordOf } from './documents.js';
 import { storedText } from './scalars.js';
 import type { Session } from './session.js';
 
-/** The documents that have these stored keys, by key. */
-export async function byKeys(
+/** The documents that have these stored keys, in any order, in batches of at most 16 MiB. */
+export async function* batchesByKeys(
   session: Session,
   name: string,
   ids: readonly string[],
   projection: Document,
+): AsyncGenerator<Document[]> {
+  for (const some of inCommands(ids, (id) => [id])) {
+    yield* session.batches(name, [{ $match: { _id: { $in: some } } }, { $project: projection }]);
+  }
+}
+
+/** The same documents, by key. */
+export async function byKeys(
+  ...wanted: Parameters<typeof batchesByKeys>
 ): Promise<Map<string, Document>> {
   const found = new Map<string, Document>();
-  for (const some of inCommands(ids, (id) => [id])) {
-    const pipeline = [{ $match: { _id: { $in: some } } }, { $project: projection }];
-    for await (const batch of session.batches(name, pipeline)) {
-      for (const document of batch) found.set(document._id as string, document);
-    }
+  for await (const batch of batchesByKeys(...wanted)) {
+    for (const document of batch) found.set(document._id as string, document);
   }
   return found;
 }

@@ -3,6 +3,7 @@ import { AggregationCursor, Collection, MongoServerError } from 'mongodb';
 import { Code } from 'trommel';
 import { mongodb } from 'trommel/mongodb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { setMeter } from '../../src/pace.js';
 import { freePort, startReplicaSet, startStandalone } from './cluster.js';
 import {
   databaseAt,
@@ -185,6 +186,39 @@ describeOn('a replica set', startReplicaSet, (servers) => {
       reason: 'RESPONSE_TOO_LARGE',
     });
     expect(await database.collection('system.profile').countDocuments({ op: 'getmore' })).toBe(0);
+  });
+
+  test('a page of large objects is masked a batch at a time', async () => {
+    const engine = await openEngine(servers.freshUrl());
+    const text = 'x'.repeat(3 * 2 ** 20);
+    const named = Array.from({ length: 8 }, (_, i) => ({
+      uuid: `p${i}`,
+      meta: { name: `${9 - i}` },
+    }));
+    await engine.load(
+      'Project',
+      named.map((each) => ({ ...each, spec: { text } })),
+    );
+    const reads = vi.spyOn(AggregationCursor.prototype, 'readBufferedDocuments');
+    onTestFinished(() => reads.mockRestore());
+
+    async function list(parameters) {
+      const { signal } = new AbortController();
+      const [batches, held] = [new Set(), { bytes: 0 }];
+      const hold = (bytes) => ((held.bytes += bytes), batches.add(reads.mock.calls.length));
+      setMeter(signal, { slice() {}, hold });
+      const { list } = await engine.everywhere().list('Project', parameters, { signal });
+      return { objects: list.objects, small: held.bytes < 1000, batches: batches.size };
+    }
+
+    const masked = { mask: 'meta.name', page_size: 7 };
+    expect(await list(masked)).toEqual({ objects: named.slice(0, 7), small: true, batches: 2 });
+    expect(await list({ ...masked, sort: { path: 'meta.name' } })).toEqual({
+      objects: named.slice(1).reverse(),
+      small: true,
+      batches: 2,
+    });
+    expect((await list({})).small).toBe(false);
   });
 
   test('a collection made after a snapshot is empty in it', async () => {

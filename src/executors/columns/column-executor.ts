@@ -3,12 +3,11 @@ import { indexesPassing } from '../../filter/pausable.js';
 import { predicateOf } from '../../filter/predicate.js';
 import { JsonText } from '../../json/json-text.js';
 import { resolveLimits } from '../../limits.js';
-import { masker } from '../../mask/read-mask.js';
 import type { Pace } from '../../pace.js';
 import type { Answer, Executor, Reader, Run } from '../../plan/executor.js';
-import { pathsShown } from '../../plan/inputs.js';
 import type { Plan, ReferencePlan } from '../../plan/plan.js';
 import { inScope } from '../../plan/scope.js';
+import { trimmer } from '../../plan/trimmer.js';
 import type { Records } from '../../storage/store.js';
 import { roughBytes, type JsonObject, type Scalar } from '../../value/json.js';
 import { UUID } from './data/column-spec.js';
@@ -44,12 +43,6 @@ async function lookupTable(
   );
   await tableSnapshot.ready;
   return tableSnapshot;
-}
-
-/** Leaves of an object only what the response needs, and counts that as held. */
-function trimmer(plan: Plan, allowance: Allowance): (object: JsonObject) => JsonObject {
-  const mask = masker(pathsShown(plan));
-  return (object) => allowance.hold(mask(object));
 }
 
 class ColumnReader implements Reader {
