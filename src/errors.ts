@@ -35,6 +35,8 @@ export interface ErrorDetails {
   /** The path of the parameter or field at fault. */
   readonly field?: string | undefined;
   readonly violations?: readonly Violation[] | undefined;
+  /** How many objects an `updateMany` or a `deleteMany` had changed before it failed. */
+  readonly count?: number | undefined;
   readonly cause?: unknown;
 }
 
@@ -49,6 +51,7 @@ export class TrommelError extends Error {
   declare readonly position?: Position;
   declare readonly field?: string;
   declare readonly violations?: readonly Violation[];
+  declare readonly count?: number;
 
   constructor(code: Code, reason: string, message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
@@ -57,6 +60,7 @@ export class TrommelError extends Error {
     if (details.position) this.position = details.position;
     if (details.field !== undefined) this.field = details.field;
     if (details.violations) this.violations = details.violations;
+    if (details.count !== undefined) this.count = details.count;
     Object.defineProperty(this, BRAND, { value: true });
   }
 

@@ -1,4 +1,4 @@
-import { admit } from '../engine/admit.js';
+import { admit, admitAll } from '../engine/admit.js';
 import type {
   DeleteOptions,
   GetOptions,
@@ -6,7 +6,7 @@ import type {
   ReadOptions,
   UpdateOptions,
 } from '../engine/api.js';
-import { readOptions } from '../engine/call-options.js';
+import { abortable, readOptions } from '../engine/call-options.js';
 import { checkKey, checkNamespace } from '../engine/names.js';
 import { invalid, TrommelError, wrongOption } from '../errors.js';
 import { BUILT_IN } from '../kinds/built-in.js';
@@ -32,11 +32,8 @@ export interface ClientOptions<
   readonly kinds?: readonly Definition[];
 }
 
-/** The calls of a namespace's handle that the HTTP API has a route for. */
-export type ClientHandle<Types extends KindTypes = TypesWith> = Omit<
-  NamespaceHandle<Types>,
-  'createMany' | 'upsert' | 'updateMany' | 'deleteMany'
->;
+/** A namespace's handle, over HTTP. */
+export type ClientHandle<Types extends KindTypes = TypesWith> = NamespaceHandle<Types>;
 
 export interface Client<Types extends KindTypes = TypesWith> {
   namespace(name: string): ClientHandle<Types>;
@@ -54,10 +51,12 @@ const GENEROUS = { ...DEFAULT_LIMITS, objectBytes: 2 ** 28, objectDepth: 1000 };
 
 function searchOf(
   prefix: string,
-  parameters: Record<string, string | boolean | undefined>,
+  parameters: Record<string, string | string[] | boolean | undefined>,
 ): string {
-  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
-  return `?${new URLSearchParams(given.map(([name, value]) => [`${prefix}.${name}`, `${value}`]))}`;
+  const pairs = Object.entries(parameters).flatMap(([name, values]) =>
+    [values ?? []].flat().map((value) => [`${prefix}.${name}`, `${value}`]),
+  );
+  return `?${new URLSearchParams(pairs)}`;
 }
 
 function handleOf(options: ClientOptions, name: string): ClientHandle {
@@ -76,6 +75,17 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
       const message = `There is no kind ${shown(kind)} at ${shown(path)}. Check the client's url, and give it any kind that has its own path.`;
       throw invalid('UNKNOWN_KIND', message, { field: 'kind', cause });
     }
+  }
+
+  /** A write that is named after the handle's call. */
+  function write(
+    kind: string,
+    call: string,
+    body: object,
+    given?: ReadOptions,
+  ): Promise<JsonObject> {
+    abortable(given, ['signal']);
+    return callKind(kind, { method: 'POST', path: `:${call}`, body, signal: given?.signal });
   }
 
   function objectPath(uuid: string): string {
@@ -146,6 +156,8 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
     explain: (kind: string, list_parameters?: ListParameters, read?: ReadOptions) =>
       ask('queries/explain', { kind, list_parameters }, read).catch(asListError),
     explainQuery: (spec: QuerySpec, read?: ReadOptions) => ask('queries/explain', spec, read),
+    warnings: async (spec: QuerySpec, read?: ReadOptions) =>
+      (await ask('queries/warnings', spec, read)).hints,
 
     async get(kind: string, uuid: string, read?: GetOptions) {
       const mask = readOptions(read, 'mask').text('mask');
@@ -156,6 +168,19 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
     create: async (kind: string, body: object) =>
       callKind(kind, { method: 'POST', path: '', body: admit(body, GENEROUS) }),
 
+    createMany: async (kind: string, bodies: readonly object[], given?: ReadOptions) =>
+      (await write(kind, 'createMany', { objects: admitAll(bodies, GENEROUS) }, given)).objects,
+
+    async upsert(kind: string, body: object, given: unknown) {
+      const on = new Fields(given, ['on'], '', false).raw('on');
+      return write(kind, 'upsert', { object: admit(body, GENEROUS), on });
+    },
+
+    updateMany: async (kind: string, request: object, given?: ReadOptions) =>
+      write(kind, 'updateMany', admit(request, GENEROUS), given),
+    deleteMany: async (kind: string, request: object, given?: ReadOptions) =>
+      write(kind, 'deleteMany', admit(request, GENEROUS), given),
+
     async update(kind: string, object: object, request?: UpdateOptions) {
       new Fields(request, ['update_mask', 'force', 'if'], '', false);
       const body = { object: admit(object, GENEROUS), request };
@@ -164,13 +189,13 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
 
     async delete(kind: string, uuid: string, given?: DeleteOptions) {
       const fields = new Fields(given, ['force', 'if'], '', false);
-      const [condition, ...more] = [given?.if].flat();
-      if (given?.if !== undefined && (typeof condition !== 'string' || more.length > 0)) {
-        throw fields.wrong('if', 'one filter, in a delete over HTTP');
+      const conditions = given?.if === undefined ? undefined : [given.if].flat();
+      if (conditions?.length === 0 || conditions?.some((each) => typeof each !== 'string')) {
+        throw fields.wrong('if', 'a filter, or a list of filters');
       }
       const path =
         objectPath(uuid) +
-        searchOf('delete_parameters', { force: fields.flag('force'), if: condition });
+        searchOf('delete_parameters', { force: fields.flag('force'), if: conditions });
       return callKind(kind, { method: 'DELETE', path });
     },
   };

@@ -28,11 +28,12 @@ interface Detail {
 function errorIn({ code, message, details }: JsonObject): TrommelError | undefined {
   if (typeof code !== 'number' || typeof message !== 'string') return undefined;
   const all: Detail = Object.assign({}, ...(Array.isArray(details) ? details : []));
-  const { field, offset, line, column } = all.metadata ?? {};
+  const { field, offset, line, column, count } = all.metadata ?? {};
   // The server repeats the message as a violation where the error has none of its own.
   const violations = all.field_violations?.filter(({ description }) => description !== message);
   return new TrommelError(code as Code, all.reason ?? 'SERVER_ERROR', message, {
     field,
+    count: count === undefined ? undefined : Number(count),
     violations: violations?.length ? violations : undefined,
     position: line ? { offset: Number(offset), line: +line, column: Number(column) } : undefined,
   });

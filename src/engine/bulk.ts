@@ -4,15 +4,16 @@ import { withoutPaths } from '../mask/hidden-paths.js';
 import { overlaps, withValue } from '../mask/update-mask.js';
 import { Fields } from '../plan/fields.js';
 import { guardAt } from '../plan/plan-filter.js';
-import { canonicalJson, isObject, type Json, type JsonObject } from '../value/json.js';
+import { canonicalJson, isObject, roughBytes, type Json, type JsonObject } from '../value/json.js';
 import { parsePath, printPath, type Path } from '../value/path.js';
 import { memberAt } from '../value/values-at.js';
 import type { Access } from './access.js';
 import { admit } from './admit.js';
 import type { BulkWrites, Objects } from './api.js';
-import { abortable } from './call-options.js';
+import { abortable, WITH_EACH, type BulkOptions } from './call-options.js';
 import { checkOpen, kindFor, type Context } from './context.js';
 import { objects, type Channel } from './objects.js';
+import { attemptTransaction } from './transaction.js';
 import type { RunTransaction } from './transactor.js';
 import { changeOf } from './update.js';
 import { writeMany } from './write-many.js';
@@ -57,6 +58,10 @@ function editsIn(given: Fields<(typeof EDITS)[number]>, { limits }: Context): Ed
   });
   if (edits.length === 0)
     throw invalid('INVALID_PARAMETER', 'updateMany needs a path in set, add or remove.');
+  if (edits.length > limits.listPaths) {
+    const message = `updateMany has more than ${limits.listPaths} paths (limit listPaths).`;
+    throw invalid('LIMIT_EXCEEDED', message);
+  }
   const sets = edits.filter(({ name }) => name === 'set');
   const twice = sets.find((edit) =>
     edits.some((other) => other !== edit && overlaps(edit.path, other.path)),
@@ -92,25 +97,30 @@ export function bulkWrites(
   async function each(
     kind: Kind,
     given: Fields<'filter'>,
-    signal: AbortSignal | undefined,
+    options: BulkOptions | undefined,
     write: (single: Objects, object: JsonObject) => Promise<unknown>,
+    growth?: number,
   ): Promise<{ count: number }> {
     const matching = {
       kind,
       namespace,
       access,
-      signal,
+      growth,
+      signal: options?.signal,
       filter: guardAt(given, 'filter', context.limits),
     };
-    const count = await writeMany(context, run, matching, (writeSet, object) => {
+    const count = await writeMany(context, run, matching, async (writeSet, object) => {
       const channel: Channel = {
         run: (work) => work(writeSet),
         read: (...key) => writeSet.get(...key),
       };
-      return write(
+      await write(
         objects(context, channel, access, namespace),
         withoutPaths(object, access.hidden(kind)),
       );
+      const more = options?.[WITH_EACH];
+      if (more)
+        await attemptTransaction(context, writeSet, (each) => more(each, object.uuid as string));
     });
     return { count };
   }
@@ -123,17 +133,15 @@ export function bulkWrites(
       const update_mask = edits.map(({ path }) => printPath(path)).join();
       // A wrong path is refused whatever the data.
       changeOf(kind, { uuid: 'any' }, { update_mask }, context.limits);
-      return each(kind, given, options?.signal, (single, object) =>
-        single.update(name, bodyOf(edits, object), { update_mask }),
-      );
+      const update = (single: Objects, object: JsonObject): Promise<unknown> =>
+        single.update(name, bodyOf(edits, object), { update_mask });
+      return each(kind, given, options, update, roughBytes([request.set, request.add]));
     },
 
     async deleteMany(name, request, options) {
       const kind = start(name, 'delete', options);
       const given = new Fields(request, ['filter'], '', false);
-      return each(kind, given, options?.signal, (single, { uuid }) =>
-        single.delete(name, uuid as string),
-      );
+      return each(kind, given, options, (single, { uuid }) => single.delete(name, uuid as string));
     },
   };
 }

@@ -3,7 +3,7 @@ import { member } from '../value/json.js';
 import { Access } from './access.js';
 import { checkOpen, type Context } from './context.js';
 import { deleteObject } from './delete.js';
-import { API_KEYS } from './names.js';
+import { API_KEYS, ISSUED_KEYS } from './names.js';
 import { isNamespaceKind } from './namespaces.js';
 import type { RunTransaction } from './transactor.js';
 import { writeMany } from './write-many.js';
@@ -35,8 +35,8 @@ export async function deleteExpired(
       await deleteObject(context, writeSet, kind, object, false);
       const key = isKey && member(object.spec, 'key');
       if (typeof key !== 'string' || key === '') return;
-      if ((await writeSet.get(API_KEYS, key))?.uuid === object.uuid)
-        writeSet.put(API_KEYS, key, null);
+      if ((await writeSet.get(API_KEYS, key))?.uuid !== object.uuid) return;
+      for (const collection of [API_KEYS, ISSUED_KEYS]) writeSet.put(collection, key, null);
     });
   }
   return count;

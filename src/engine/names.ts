@@ -29,6 +29,9 @@ export const internal = (name: string): string => `_.${name}`;
 /** The private collection with the hash and the rights of each API key, under the key's public name. */
 export const API_KEYS = '_api-keys';
 
+/** The private collection that lists the keys which each key or person has made. */
+export const ISSUED_KEYS = '_issued-keys';
+
 /** Where an embedder's private collection is kept. */
 export function privateCollection(name: unknown): string {
   const checked = checkKey(name, 'collection');

@@ -49,8 +49,9 @@ export function reads(context: Context, access: Access, namespace: string | unde
   function answer(
     plan: Plan,
     options: (ReadOptions & { [AS_TEXT]?: unknown }) | undefined,
+    called: unknown,
   ): Promise<ListResponse> {
-    const asText = options?.[AS_TEXT] === untyped.list;
+    const asText = options?.[AS_TEXT] === called;
     const report = startReport(context, plan, namespace);
     const response = respond(plan, executor, {
       limits,
@@ -83,13 +84,21 @@ export function reads(context: Context, access: Access, namespace: string | unde
       return storeWarnings(plan, executor, { limits, signal: options?.signal });
     },
 
-    async list(name: string, parameters?: ListParameters, options?: ReadOptions) {
-      return await answer(planList(name, parameters, planning(name, options)), options);
+    async list(
+      name: string,
+      parameters?: ListParameters,
+      options?: ReadOptions,
+    ): Promise<ListResponse> {
+      return await answer(
+        planList(name, parameters, planning(name, options)),
+        options,
+        untyped.list,
+      );
     },
 
     async query(spec: QuerySpec, options?: ReadOptions): Promise<QueryResponse> {
       const plan = planQuery(spec, planning(spec?.kind, options));
-      return { '@type': plan.type, ...(await answer(plan, options)) };
+      return { '@type': plan.type, ...(await answer(plan, options, untyped.query)) };
     },
 
     async *iterate(name: string, parameters?: ListParameters, options?: ReadOptions) {

@@ -19,6 +19,8 @@ import type { RunTransaction } from './transactor.js';
 import type { WriteSet } from './write-set.js';
 
 const BATCH = 256;
+/** What one batch may add to its objects, all together. */
+const BATCH_GROWTH = 4 * 2 ** 20;
 
 export interface Matching {
   readonly kind: Kind;
@@ -27,22 +29,22 @@ export interface Matching {
   readonly filter: Filter;
   readonly access: Access;
   readonly signal?: AbortSignal | undefined;
+  /** About how many bytes the write may add to each object. */
+  readonly growth?: number | undefined;
 }
 
 /** The failure of a bulk write, with how many objects earlier batches have changed. */
 function interrupted(cause: unknown, count: number): unknown {
   if (!(cause instanceof TrommelError)) return cause;
   const message = `${textOfError(cause)} ${counted(count, 'object')} had been changed by then.`;
-  return Object.assign(new TrommelError(cause.code, cause.reason, message, { ...cause, cause }), {
-    count,
-  });
+  return new TrommelError(cause.code, cause.reason, message, { ...cause, cause, count });
 }
 
 /** Calls `write` for each object that still matches when its batch commits. Gives how many did. */
 export async function writeMany(
   context: Context,
   run: RunTransaction,
-  { kind, namespace, filter, access, signal }: Matching,
+  { kind, namespace, filter, access, signal, growth = 0 }: Matching,
   write: (writeSet: WriteSet, object: JsonObject) => Promise<unknown>,
 ): Promise<number> {
   const now = instantOf(context.now());
@@ -59,6 +61,7 @@ export async function writeMany(
       if (!object || !(await pace.run(pausable(() => matches(object))))) continue;
       await write(writeSet, object);
       written++;
+      if (pace.due) await pace.rest();
     }
     return written;
   };
@@ -68,11 +71,12 @@ export async function writeMany(
       ? undefined
       : { ranges: [{ namespace, descendants: false }], inherited: [] };
   const plan = everyMatchOf({ kind: kind.kind, scope, filter, now });
+  const size = Math.min(BATCH, Math.ceil(BATCH_GROWTH / growth));
   let count = 0;
   try {
     for await (const objects of executorFor(context, access).iterate(plan, pace)) {
-      for (let at = 0; at < objects.length; at += BATCH) {
-        const uuids = objects.slice(at, at + BATCH).map(({ uuid }) => uuid as string);
+      for (let at = 0; at < objects.length; at += size) {
+        const uuids = objects.slice(at, at + size).map(({ uuid }) => uuid as string);
         count += await run((writeSet) => writeBatch(writeSet, uuids));
         await pace.rest();
       }

@@ -274,3 +274,39 @@ test('a read-only caller brings no namespace into being with a key', async () =>
   expect((await create(reader, 'acme.x.y')).status).toBe(200);
   expect(reasonOf(await create(admin, `acme${'.x'.repeat(500)}`))).toEqual([400, 'LIMIT_EXCEEDED']);
 });
+
+describe('maxKeysPerCaller', () => {
+  let reader;
+  const make = (issuer, options) => issuer.post(KEYS, keyBody([READER], options));
+  beforeEach(async () => {
+    api = await startApi({ maxKeysPerCaller: 3 });
+    reader = await api.as('acme', READER);
+  });
+
+  test('holds for racing requests, and for each caller alone', async () => {
+    const made = await Promise.all(Array.from({ length: 12 }, () => make(reader)));
+    expect(made.map(reasonOf).filter(([status]) => status !== 200)).toEqual(
+      Array(9).fill([400, 'TOO_MANY_KEYS']),
+    );
+    expect((await reader.get(KEYS)).body.list.objects).toHaveLength(4);
+    expect((await make(await api.as('acme', READER))).status).toBe(200);
+  });
+
+  test('counts the keys that those keys make', async () => {
+    const grandchild = await issue(await issue(reader, READER), READER);
+    expect((await make(grandchild)).status).toBe(200);
+    expect([(await make(grandchild)).status, (await make(reader)).status]).toEqual([400, 400]);
+  });
+
+  test('does not count keys that are deleted or have expired', async () => {
+    const [{ body }] = [await make(reader), await make(reader, { days: 30 }), await make(reader)];
+    await reader.delete(`${KEYS}/${body.uuid}`);
+    expect([(await make(reader)).status, (await make(reader)).status]).toEqual([200, 400]);
+    api.clock.ms += 31 * DAY;
+    reader = await api.withKey(reader.pair);
+    const later = { days: 70 };
+    expect([(await make(reader, later)).status, (await make(reader, later)).status]).toEqual([
+      200, 400,
+    ]);
+  });
+});

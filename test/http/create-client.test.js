@@ -41,6 +41,7 @@ describe('a client', () => {
     (acme) => acme.query({ kind: 'TodoItem', references: [same] }),
     (acme) => acme.get('TodoItem', 'u7', { mask: 'spec.n' }),
     (acme) => acme.explain('TodoItem', { filter: 'spec.m == 1' }),
+    (acme) => acme.warnings({ kind: 'TodoItem', list_parameters: { filter: 'spec.m == 1' } }),
     (acme) => all(acme.iterate('TodoItem', { sort: { path: 'spec.n desc' }, mask: 'spec.n' })),
     (acme) => all(acme.iterate('TodoItem', { page_id: 'u10', select: 'spec.n' })),
   ])('answers as a handle does: %s', async (call) => {
@@ -63,6 +64,8 @@ describe('a client', () => {
     (acme) => acme.update('TodoItem', { uuid: 'u1' }, { if: '' }),
     (acme) => acme.delete('TodoItem', 'u1', { if: 'spec.n > 1' }),
     (acme) => acme.delete('TodoItem', 'u1', { if: '' }),
+    (acme) => acme.delete('TodoItem', 'u1', { if: ['spec.n > 0', 'spec.n > 1'] }),
+    (acme) => acme.delete('TodoItem', 'u1', { if: ['spec.n > 1', 'spec.n > 0'] }),
   ])('fails as a handle does: %s', async (call) => {
     const [theirs, ours] = [await refusal(call(remote)), await refusal(call(local))];
     expect(theirs).toBeInstanceOf(TrommelError);

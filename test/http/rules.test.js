@@ -68,3 +68,19 @@ test("a grant may have members of the host's own", async () => {
   const ann = await asCaller(who({ grants: [{ id: 7, namespace: 'acme', roles: [ADMIN] }] }));
   expect((await ann.get(TICKETS)).status).toBe(200);
 });
+
+test.each([
+  [{ if: 'spec.cost == 1' }, 400],
+  [{ request: { if: 'spec.cost == 1' } }, 400],
+  [{ delete_parameters: { if: 'spec.cost == 1' } }, 400],
+  [{ 'deleteParameters.if': 'spec.cost == 1' }, 400],
+  ['delete_parameters.if=spec.cost==1', 400],
+  [{}, 200],
+  ['null', 200],
+])('a DELETE with the body %j gets %d', async (body, status) => {
+  const ann = await asCaller(who({ reach: [{ namespace: 'acme' }] }));
+  const response = await ann.send('DELETE', `${TICKETS}/ann`, { body });
+  expect(response.status).toBe(status);
+  if (status === 400) expect(response.body.message).toContain('?delete_parameters.if');
+  expect((await ann.get(`${TICKETS}/ann`)).status).toBe(status === 200 ? 404 : 200);
+});

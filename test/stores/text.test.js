@@ -171,6 +171,13 @@ test.each(STORES)('%s: a page passes its text to HTTP', async (_, make) => {
     Array(20).fill({ v: 1 }),
   );
   expect(specsOf(await get('&list_parameters.mask=spec.v'))).toEqual(Array(20).fill({ v: 1 }));
+
+  const query_spec = { kind: 'Finding', list_parameters: { page_size: 20 } };
+  const post = { method: 'POST', body: JSON.stringify({ spec: { query_spec } }) };
+  const url = 'http://localhost/v1/namespaces/default/queries';
+  const queried = await (await handle(new Request(url, post))).text();
+  expect(JSON.parse(queried).spec.query_response.list).toEqual(list);
+  expect(queried).toContain('"v":1.0');
 });
 
 test('a page for a caller with hidden paths is never text', async () => {

@@ -8,6 +8,7 @@ import { valuesAt } from '../../value/values-at.js';
 import { DAY_MS, isStrictTime, timeMs } from '../../value/time.js';
 import { checkMayGrant, checkRoles, denied, isAdminOf, READ_ONLY } from './grants.js';
 import type { Credential, Identity } from './identity.js';
+import { chargeKey } from './key-quota.js';
 import { findKey, forgetKey, storeKey, newKeyPair, type KeyRecord } from './keys.js';
 
 /** A client's clock and ours differ, and its request takes time to arrive. */
@@ -21,11 +22,16 @@ export interface KeyDays {
   readonly max: number;
 }
 
+export interface KeyLimits {
+  readonly maxKeysPerCaller: number;
+}
+
 interface Issuing {
   readonly engine: Engine;
   readonly identity: Identity;
   readonly namespace: string;
   readonly keyDays: KeyDays;
+  readonly limits: KeyLimits;
 }
 
 /** The caller as the API shows a user. */
@@ -83,7 +89,7 @@ export async function issueKey(
   transaction: Transaction,
   body: JsonObject,
 ): Promise<JsonObject> {
-  const { identity, namespace } = issuing;
+  const { engine, identity, namespace, limits } = issuing;
   const { uuid, email, authenticationSource, credential, grants } = identity;
   if (!credential) {
     const message = 'This server checks callers in its own way, and issues no keys.';
@@ -103,6 +109,7 @@ export async function issueKey(
   const grant = { namespace, roles: [...new Set(roles)], propagate: resource.propagate === true };
   checkMayGrant(grants, grant);
   await checkMayUseNamespace(issuing);
+  await chargeKey(engine, transaction, credential, pair.key, limits.maxKeysPerCaller);
   const independent = isAdminOf(grants, namespace, grant.propagate);
   return storeKey(transaction, resource, pair, {
     grant,

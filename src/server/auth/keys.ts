@@ -2,7 +2,7 @@
 // decides access, is in a private record that no kind exposes.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Engine, Transaction } from '../../engine/api.js';
-import { API_KEYS } from '../../engine/names.js';
+import { API_KEYS, ISSUED_KEYS } from '../../engine/names.js';
 import { wrongOption } from '../../errors.js';
 import type { KindTypes } from '../../kinds/resource.js';
 import { isObject, type JsonObject } from '../../value/json.js';
@@ -73,6 +73,7 @@ export function storeKey(
 
 export function forgetKey(transaction: Transaction, key: string): void {
   transaction.private.delete(API_KEYS, key);
+  transaction.private.delete(ISSUED_KEYS, key);
 }
 
 async function* allKeys(engine: Engine): AsyncGenerator<[string, KeyRecord]> {

@@ -8,17 +8,21 @@ import type {
   Transaction,
   UpdateOptions,
 } from '../../engine/api.js';
-import { invalid } from '../../errors.js';
+import { WITH_EACH, type BulkOptions } from '../../engine/call-options.js';
+import { invalid, throwIfAborted } from '../../errors.js';
 import { Pace } from '../../pace.js';
 import type { JsonObject } from '../../value/json.js';
 import { tenantOf } from '../../value/namespace.js';
 import { valuesAt } from '../../value/values-at.js';
 import { denied, isAdminOf } from './grants.js';
 import type { Identity } from './identity.js';
-import { issueKey, revokeKey, type KeyDays } from './issue-key.js';
+import { issueKey, revokeKey, type KeyDays, type KeyLimits } from './issue-key.js';
 import { deleteKeysUnder } from './keys.js';
 import { recordWrite, type AuditedWrite } from './logs.js';
 import { checkMayWithdraw, checkPolicy } from './policies.js';
+
+/** The kinds with rules here, which only `createAs`, `updateAs` and `deleteAs` apply. */
+export const CARRIES_RIGHTS = ['APIKey', 'AuthorizationPolicy', 'IdentityProvider'];
 
 export interface WriterContext {
   readonly engine: Engine;
@@ -28,6 +32,7 @@ export interface WriterContext {
   readonly remoteAddress: string | undefined;
   readonly signal: AbortSignal;
   readonly keyDays: KeyDays;
+  readonly limits: KeyLimits;
   /** Refuses an update or a delete for the stored object, in the same transaction. */
   readonly precondition?: ((stored: JsonObject | undefined) => void) | undefined;
 }
@@ -70,16 +75,24 @@ async function checkStoredPolicy(
   checkMayWithdraw(await objects.get('AuthorizationPolicy', uuid), identity.grants);
 }
 
+const auditorOf =
+  (context: WriterContext, operation: AuditedWrite['operation'], kind: string) =>
+  (transaction: Transaction, uuid: string): Promise<void> => {
+    const { engine, identity, namespace, remoteAddress } = context;
+    const write = { operation, kind, namespace, uuid, claims: identity.claims, remoteAddress };
+    return recordWrite(engine, transaction, write);
+  };
+
 function store(
   context: WriterContext,
   operation: AuditedWrite['operation'],
   kind: string,
   change: Mutation,
 ): Promise<JsonObject[]> {
-  const { engine, identity, caller, namespace, remoteAddress, signal } = context;
+  const { engine, identity, caller, namespace, signal } = context;
   const removing = operation === 'DELETE';
   if (kind === 'IdentityProvider') checkProviderWriter(context, removing);
-  const audit = { operation, kind, namespace, claims: identity.claims, remoteAddress };
+  const audit = auditorOf(context, operation, kind);
   const pace = new Pace(signal);
   return engine.transaction(async (transaction) => {
     const results = await change(transaction.namespace(namespace, { caller }), transaction);
@@ -87,7 +100,7 @@ function store(
       // Checking the result instead of the request means that no mask or `force` can bypass the
       // check.
       if (kind === 'AuthorizationPolicy' && !removing) checkPolicy(result, identity.grants);
-      await recordWrite(engine, transaction, { ...audit, uuid: result.uuid as string });
+      await audit(transaction, result.uuid as string);
       // The last point at which to abort: a stored write is never reported as timed out.
       await pace.rest();
     }
@@ -108,16 +121,41 @@ export async function createAs(
   return created!;
 }
 
-/** Creates every notification, or none. */
-export function createNotificationsAs(
+/** Creates every object, or none. */
+export function createManyAs(
   context: WriterContext,
+  kind: string,
   bodies: readonly JsonObject[],
 ): Promise<JsonObject[]> {
-  const kind = 'Notification';
   return store(context, 'CREATE', kind, (objects) =>
     objects.createMany(kind, bodies, { signal: context.signal }),
   );
 }
+
+export async function upsertAs(
+  context: WriterContext,
+  kind: string,
+  object: JsonObject,
+  on: readonly string[],
+): Promise<JsonObject> {
+  const { engine, caller, namespace, signal } = context;
+  return engine.transaction(async (transaction) => {
+    const written = await transaction.namespace(namespace, { caller }).upsert(kind, object, { on });
+    const uuid = written.uuid as string;
+    // The engine does not show what this transaction has created.
+    const operation = (await engine.system.get(kind, uuid)) ? 'UPDATE' : 'CREATE';
+    await auditorOf(context, operation, kind)(transaction, uuid);
+    throwIfAborted(signal);
+    return written;
+  });
+}
+
+/** The options with which `updateMany` or `deleteMany` stores an AuditLog beside each write. */
+export const auditOfEach = (
+  context: WriterContext,
+  operation: AuditedWrite['operation'],
+  kind: string,
+): BulkOptions => ({ signal: context.signal, [WITH_EACH]: auditorOf(context, operation, kind) });
 
 export async function updateAs(
   context: WriterContext,

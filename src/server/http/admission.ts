@@ -48,6 +48,11 @@ export class Ticket implements Meter {
     this.#body = await this.admission.bodies.take(bytes, this.caller, signal);
   }
 
+  /** Waits until there is room for heavy work that cannot be started again. */
+  async admitHeavy(signal: AbortSignal): Promise<void> {
+    this.#heavy = await this.admission.heavy.take(WHOLE, this.caller, signal);
+  }
+
   /** Runs a read in its turn, perhaps twice. A read of a `single` object starts without waiting. */
   async read<T>(signal: AbortSignal, single: boolean, work: () => Promise<T>): Promise<T> {
     const { light, heavy } = this.admission;

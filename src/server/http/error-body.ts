@@ -48,8 +48,8 @@ export function httpStatusOf(error: unknown): number {
 
 /** The API's `{code, message, details}`. */
 export function errorBody(error: TrommelError): JsonObject {
-  const { code, reason, message, field, position } = error;
-  const metadata = Object.entries({ field, ...position })
+  const { code, reason, message, field, position, count } = error;
+  const metadata = Object.entries({ field, ...position, count })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => [name, String(value)]);
   const details: JsonObject[] = [

@@ -1,11 +1,13 @@
 // The OpenAPI 3.1 document, made from the route table and the schemas that validate writes.
 import { ROLES } from '../auth/grants.js';
 import type { Catalogue } from '../../kinds/kind.js';
+import { DATA } from '../../kinds/nulls.js';
 import type { Parameter } from '../../plan/parameter.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { VERSION } from '../../version.js';
 import { DELETE_PARAMETERS, GET_PARAMETERS, LIST_PARAMETERS } from './query-string.js';
 import {
+  listSchema,
   objectSchema,
   schemaRef,
   SIGN_IN_METHODS,
@@ -21,7 +23,6 @@ const time = { type: 'string', format: 'date-time' };
 /** Generators of types take an object that does not say so to be closed. */
 const OPEN = { additionalProperties: true };
 const anyObject = { type: 'object', ...OPEN };
-const listOf = (items: JsonObject): JsonObject => ({ type: 'array', items });
 const mapOf = (values: JsonObject): JsonObject => ({ ...anyObject, additionalProperties: values });
 const orNull = (schema: { type: string }): JsonObject => ({
   ...schema,
@@ -29,7 +30,7 @@ const orNull = (schema: { type: string }): JsonObject => ({
 });
 const json = (schema: JsonObject): JsonObject => ({ 'application/json': { schema } });
 const counted = objectSchema({ count: integer }, ['count']);
-const roles = listOf({ enum: [...ROLES] });
+const roles = listSchema({ enum: [...ROLES] });
 
 const schemaOfParameter = ({ type, choices }: Parameter): JsonObject => ({
   type: type === 'boolean' || type === 'integer' ? type : 'string',
@@ -47,7 +48,7 @@ function nestedParameters(): JsonObject {
       members = (members[name] ??= objectSchema({})).properties as typeof members;
     }
     const one = schemaOfParameter(parameter);
-    members[path.at(-1)!] = { ...(orList ? { anyOf: [one, listOf(one)] } : one), description };
+    members[path.at(-1)!] = { ...(orList ? { anyOf: [one, listSchema(one)] } : one), description };
   }
   return root;
 }
@@ -60,10 +61,10 @@ function listResponse(item: JsonObject): JsonObject {
   });
   return objectSchema({
     '@type': text,
-    list: objectSchema({ objects: listOf(item), response }, ['objects', 'response']),
+    list: objectSchema({ objects: listSchema(item), response }, ['objects', 'response']),
     count_response: counted,
     group_response: objectSchema({ groups: mapOf(schemaRef('api.Group')) }, ['groups']),
-    summary_response: objectSchema({ rows: listOf(mapOf({})) }, ['rows']),
+    summary_response: objectSchema({ rows: listSchema(mapOf({})) }, ['rows']),
   });
 }
 
@@ -73,19 +74,19 @@ const API_SCHEMAS: JsonObject = {
     {
       code: integer,
       message: text,
-      details: listOf({ ...objectSchema({ '@type': text }, ['@type']), ...OPEN }),
+      details: listSchema({ ...objectSchema({ '@type': text }, ['@type']), ...OPEN }),
     },
     ['code', 'message', 'details'],
   ),
   'api.UpdateRequest': objectSchema({
     update_mask: orNull(text),
     force: orNull(flag),
-    if: { anyOf: [text, listOf(text)] },
+    if: { anyOf: [text, listSchema(text)] },
   }),
   'api.Group': objectSchema(
     {
       aggregation_count: counted,
-      aggregation_uuids: listOf(text),
+      aggregation_uuids: listSchema(text),
       aggregation_value: objectSchema({ value: { type: 'number' } }),
       unique_counts: mapOf(counted),
       unique_values: mapOf({ type: 'array' }),
@@ -97,7 +98,7 @@ const API_SCHEMAS: JsonObject = {
       kind: text,
       list_parameters: nestedParameters(),
       return_as: text,
-      references: listOf(schemaRef('api.Reference')),
+      references: listSchema(schemaRef('api.Reference')),
     },
     ['kind'],
   ),
@@ -135,16 +136,16 @@ const API_SCHEMAS: JsonObject = {
       meta: objectSchema({ name: text }),
       spec: objectSchema({ email: text }),
     }),
-    tenants: listOf(objectSchema({ name: text })),
-    namespaces: listOf(text),
+    tenants: listSchema(objectSchema({ name: text })),
+    namespaces: listSchema(text),
     permissions: objectSchema({
       roles,
-      grants: listOf(objectSchema({ namespace: text, roles, propagate: flag })),
+      grants: listSchema(objectSchema({ namespace: text, roles, propagate: flag })),
     }),
   }),
 };
 
-/** Keywords whose members are named by the schema's author, and those that hold plain data. */
+/** Keywords whose members are named by the schema's author. */
 const BY_NAME = new Set([
   'properties',
   'patternProperties',
@@ -152,7 +153,6 @@ const BY_NAME = new Set([
   '$defs',
   'definitions',
 ]);
-const DATA = new Set(['const', 'default', 'enum', 'examples']);
 
 /** A kind's schema as the component `name`. With `partial`, no field is required. */
 function component(schema: Json, name: string, partial: boolean): Json {

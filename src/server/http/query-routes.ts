@@ -1,14 +1,17 @@
 // Queries, their explanations and saved queries: all reads, in the path's namespace, as the caller.
 import { invalid } from '../../errors.js';
+import { AS_TEXT } from '../../json/json-text.js';
 import type { Catalogue } from '../../kinds/kind.js';
 import type { QuerySpec } from '../../plan/request.js';
 import { isObject, member, type Json, type JsonObject } from '../../value/json.js';
-import { listBody, nestedBody, objectBody, type ResponseBody } from './response-body.js';
+import { fixedBody, listBody, nestedBody, objectBody, type ResponseBody } from './response-body.js';
 import { knownMembers, QUERY_SPEC } from './parameter-names.js';
 import { findListed } from './resource-routes.js';
 import {
   handleOf,
+  listSchema,
   NAMESPACE_PATH,
+  objectSchema,
   schemaRef,
   type Call,
   type Endpoint,
@@ -28,7 +31,9 @@ function specIn({ warnings }: Call, query: Json | undefined, at = ''): QuerySpec
 
 async function respond(call: Call, query: Json | undefined, at?: string): Promise<ResponseBody> {
   const spec = specIn(call, query, at);
-  const response = listBody(await handleOf(call).query(spec, call.read), spec);
+  const reads = handleOf(call);
+  const read = { ...call.read, [AS_TEXT]: reads.query };
+  const response = listBody(await reads.query(spec, read), spec);
   const echo = { ...(query as JsonObject), tenant_meta: { namespace: call.namespace } };
   return nestedBody(echo, ['spec', 'query_response'], response);
 }
@@ -49,6 +54,16 @@ const explain: Endpoint = {
   async run(call) {
     const spec = specIn(call, call.body);
     return objectBody(await handleOf(call).explainQuery(spec, call.read));
+  },
+};
+
+const warnings: Endpoint = {
+  id: 'queryWarnings',
+  summary: "Gives the hints that are worth showing beside a query's answer",
+  body: schemaRef('api.Query'),
+  response: objectSchema({ hints: listSchema(explain.response) }, ['hints']),
+  async run(call) {
+    return fixedBody({ hints: await handleOf(call).warnings(specIn(call, call.body), call.read) });
   },
 };
 
@@ -73,6 +88,7 @@ export function queryRoutes(kinds: Catalogue): Route[] {
   return [
     route('queries', { POST: query }),
     route('queries/explain', { POST: explain }),
+    route('queries/warnings', { POST: warnings }),
     ...(saved ? [route(`${saved.path}/{uuid}/evaluate`, { GET: evaluate })] : []),
   ];
 }

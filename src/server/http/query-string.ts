@@ -37,24 +37,31 @@ function booleanOf(value: string, field: string): boolean {
 
 /** The known parameters of a query string, nested. The engine checks all but the booleans. */
 export function decodeQuery(query: string, known: UrlParameters, warnings: Warnings): JsonObject {
-  const given = new Map<string, string>();
+  const given = new Map<string, string[]>();
   let names: string[] | undefined;
   for (const [name, value] of new URLSearchParams(query)) {
     const field = known.has(name) ? name : snakeCase(name);
     const { type, guards } = known.get(field) ?? {};
     if (type === undefined) warnings.ignored(name, (names ??= [...known.keys()]));
-    const earlier = given.get(field);
-    if (type === undefined || (value === '' && !guards) || value === earlier) continue;
-    if (earlier !== undefined && type !== 'commas') {
+    const earlier = given.get(field) ?? [];
+    if (
+      type === undefined ||
+      (value === '' && !guards) ||
+      (earlier.length === 1 && value === earlier[0])
+    )
+      continue;
+    if (earlier.length > 0 && type !== 'commas' && !guards) {
       // Dropping one of two filters would silently widen the answer.
       throw givenTwice(field);
     }
-    given.set(field, earlier === undefined ? value : `${earlier},${value}`);
+    earlier.push(value);
+    given.set(field, earlier);
   }
   let decoded = {};
-  for (const [field, text] of given) {
-    const { type, path } = known.get(field)!;
-    const value = type === 'boolean' ? booleanOf(text, field) : text;
+  for (const [field, texts] of given) {
+    const { type, path, guards } = known.get(field)!;
+    const text = guards && texts.length > 1 ? texts : texts.join();
+    const value = type === 'boolean' ? booleanOf(texts[0]!, field) : text;
     decoded = withParameter(decoded, path, () => value);
   }
   return decoded;

@@ -90,3 +90,16 @@ export async function parseBody(bytes: Buffer, most: BodyShape, pace: Pace): Pro
   await pace.rest();
   return body;
 }
+
+/** A body that its route does not need, so it may be anything: a JSON object, or else a form. */
+export async function parseStrayBody(
+  bytes: Buffer,
+  most: BodyShape,
+  pace: Pace,
+): Promise<JsonObject> {
+  if (bytes.length === 0) return {};
+  return parseBody(bytes, most, pace).catch((error: unknown) => {
+    if ((error as TrommelError).reason !== 'INVALID_BODY') throw error;
+    return Object.fromEntries(new URLSearchParams(bytes.toString('utf8', 0, CHUNK_BYTES)));
+  });
+}

@@ -1,7 +1,7 @@
 // The routes of each kind, and the extra routes for tenants and for batches.
 import { masker, parseMask } from '../../mask/read-mask.js';
-import { createAs, createNotificationsAs, deleteAs, updateAs } from '../auth/writer.js';
-import { Code, invalid, TrommelError } from '../../errors.js';
+import { createAs, deleteAs, updateAs } from '../auth/writer.js';
+import { Code, TrommelError } from '../../errors.js';
 import type { Reads } from '../../engine/api.js';
 import type { Kind, Operation } from '../../kinds/kind.js';
 import { AS_TEXT } from '../../json/json-text.js';
@@ -11,16 +11,11 @@ import { namespaceOf } from '../../value/namespace.js';
 import { quote } from '../../value/path.js';
 import { shown } from '../../wording.js';
 import { etagOf } from './etag.js';
-import {
-  listBody,
-  nestedBody,
-  objectBody,
-  objectsBody,
-  type ResponseBody,
-} from './response-body.js';
+import { listBody, nestedBody, objectBody, type ResponseBody } from './response-body.js';
 import { DELETE_PARAMETERS, GET_PARAMETERS, LIST_PARAMETERS } from './query-string.js';
 import {
   handleOf,
+  listSchema,
   NAMESPACE_PATH,
   objectSchema,
   schemaRef,
@@ -29,6 +24,7 @@ import {
   type Route,
 } from './route.js';
 import { refuseStrayCondition, updateOf } from './update-request.js';
+import { createBatch, writeRoutes } from './write-routes.js';
 
 type Runs = Partial<Record<Operation, (call: Call) => Promise<ResponseBody>>>;
 
@@ -89,7 +85,12 @@ function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs
     get: { parameters: GET_PARAMETERS, response, single: true },
     create: { body: schemaRef(`new.${kind}`), response, writes: true, bodyBytes },
     update: { body: updateBody, response, writes: true },
-    delete: { parameters: DELETE_PARAMETERS, response: objectSchema({}), writes: true },
+    delete: {
+      parameters: DELETE_PARAMETERS,
+      response: objectSchema({}),
+      writes: true,
+      strayBody: true,
+    },
   };
   const to = (verb: Operation): Endpoint | undefined => {
     const run = runs[verb];
@@ -128,23 +129,14 @@ const TENANT_RUNS: Runs = {
 async function createNotifications(call: Call): Promise<ResponseBody> {
   const { body } = call;
   const bodies = isObject(body.spec) ? body.spec.notifications : undefined;
-  const field = 'spec.notifications';
-  if (!Array.isArray(bodies) || !bodies.every(isObject)) {
-    throw invalid('INVALID_BODY', `${field} must be a list of Notification objects.`, { field });
-  }
-  const { maxBatchSize } = call.limits;
-  if (bodies.length > maxBatchSize) {
-    const message = `The batch has more than ${maxBatchSize} objects (limit maxBatchSize).`;
-    throw invalid('LIMIT_EXCEEDED', message, { field });
-  }
-  const stored = await createNotificationsAs(call, bodies);
+  const stored = await createBatch(call, 'Notification', bodies, 'spec.notifications');
   const echo = { ...body, tenant_meta: { namespace: call.namespace } };
-  return nestedBody(echo, ['spec', 'notifications'], objectsBody(stored));
+  return nestedBody(echo, ['spec', 'notifications'], stored);
 }
 
 function batchRoute(): Route {
   const batchOf = (name: string): JsonObject => {
-    const notifications = { type: 'array', items: schemaRef(name) };
+    const notifications = listSchema(schemaRef(name));
     return objectSchema({ spec: objectSchema({ notifications }, ['notifications']) }, ['spec']);
   };
   const POST = {
@@ -161,6 +153,7 @@ function batchRoute(): Route {
 export function resourceRoutes(kind: Kind): Route[] {
   return [
     ...routesOf(kind, `${NAMESPACE_PATH}/${kind.path}`, usualRuns(kind.kind)),
+    ...writeRoutes(kind),
     ...(kind.kind === 'Tenant' ? routesOf(kind, '/v1/tenants', TENANT_RUNS) : []),
     ...(kind.kind === 'Notification' ? [batchRoute()] : []),
   ];

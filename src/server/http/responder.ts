@@ -18,7 +18,7 @@ import { byHook, byToken } from './identify.js';
 import { settingsOf, type Connection, type HandlerOptions } from './options.js';
 import { Warnings } from './parameter-names.js';
 import { decodeQuery } from './query-string.js';
-import { parseBody, receiveBody } from './read-body.js';
+import { parseBody, parseStrayBody, receiveBody } from './read-body.js';
 import { errorReply, isReply, successReply, type Reply } from './reply.js';
 import { SIGN_IN_METHODS, type HttpMethod, type Endpoint } from './route.js';
 import { createRouter, noRoute, type Match } from './router.js';
@@ -97,7 +97,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     signal: AbortSignal,
   ): Promise<Reply> {
     const { request, path, query, remoteAddress, ticket, warnings } = exchange;
-    const { writes } = operation;
+    const { writes, scans, strayBody } = operation;
     let identity = operation.open
       ? undefined
       : await identify(request, { remoteAddress }, namespace);
@@ -105,16 +105,19 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     const parameters = operation.parameters
       ? decodeQuery(query, operation.parameters, warnings)
       : {};
-    const bytes = operation.body && (await receive(exchange, operation, signal));
+    const bytes =
+      operation.body || strayBody ? await receive(exchange, operation, signal) : undefined;
+    if (scans) await ticket.admitHeavy(signal);
     // A client can take minutes to send a body, and its rights may be revoked in that time.
-    if (identity && authority && writes && bytes) {
+    if (identity && authority && writes && bytes?.length) {
       identity = await identify(request, { remoteAddress }, namespace);
     }
 
     async function run(): Promise<ResponseBody> {
-      const limit = writes ? 'maxBodyValues' : 'maxQueryValues';
+      const limit = writes && !scans ? 'maxBodyValues' : 'maxQueryValues';
       const shape = { depth, values: limits[limit], limit };
-      const body = bytes ? await parseBody(bytes, shape, new Pace(signal)) : {};
+      const parse = strayBody ? parseStrayBody : parseBody;
+      const body = bytes ? await parse(bytes, shape, new Pace(signal)) : {};
       const call = { path, uuid, query, remoteAddress, parameters, body, limits, warnings };
       if (operation.open) return operation.run(call);
       const { name, source, grants } = identity!;

@@ -32,6 +32,7 @@ export interface OpenCall {
 
 /** A request from a known caller. */
 export interface Call extends OpenCall, WriterContext {
+  readonly limits: ServerLimits;
   readonly read: ReadOptions;
   /** Headers to add to a successful response. */
   readonly replyHeaders: Record<string, string>;
@@ -46,6 +47,10 @@ interface Described {
   readonly response: JsonObject;
   /** It may write, so a timeout never abandons it: only the endpoint knows when it can safely stop. */
   readonly writes?: boolean;
+  /** It writes to what a filter selects, so it takes its turn as a heavy read does. */
+  readonly scans?: boolean;
+  /** It takes no body, but looks into one that is sent, for what must not be ignored. */
+  readonly strayBody?: boolean;
   /** It reads one object by its key, so it need not wait for other reads. */
   readonly single?: boolean;
   /** A limit on its body that is lower than `maxBodyBytes`, or the option that sets one. */
@@ -78,6 +83,8 @@ export const handleOf = ({ engine, namespace, caller }: Call): NamespaceHandle =
 
 /** The schema of this name in the OpenAPI document. */
 export const schemaRef = (name: string): JsonObject => ({ $ref: `#/components/schemas/${name}` });
+
+export const listSchema = (items: JsonObject): JsonObject => ({ type: 'array', items });
 
 export const objectSchema = (properties: JsonObject, required: string[] = []): JsonObject => ({
   type: 'object',

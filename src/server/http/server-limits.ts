@@ -12,6 +12,8 @@ export interface ServerLimits {
   readonly maxBatchSize: number;
   /** The body that creates an API key. The default is 64 KiB. */
   readonly maxKeyBytes: number;
+  /** Live API keys that one caller has made. The default is 1,000. */
+  readonly maxKeysPerCaller: number;
   /** A response to a read, before compression. The default is 128 MiB. */
   readonly maxResponseBytes: number;
   /** Lists and queries that run at once, apart from the heavy ones. The default is 32. */
@@ -39,6 +41,7 @@ export const SERVER_LIMITS: ServerLimits = {
   maxQueryValues: 50_000,
   maxBatchSize: 10_000,
   maxKeyBytes: 64 * 1024,
+  maxKeysPerCaller: 1000,
   maxResponseBytes: 128 * MiB,
   lightReads: 32,
   heavyReads: Math.max(1, Math.min(8, heapShares)),

@@ -40,11 +40,13 @@ function strayMask({ body, query }: OpenCall): string | undefined {
 /** Refuses an `if` anywhere but in its `place`. Ignoring it would make the write unconditional. */
 export function refuseStrayCondition({ body, query }: OpenCall, place: string): void {
   const inUrl = [...new URLSearchParams(query).keys()].map((name) => `?${name}`);
-  const stray = [...inUrl, ...Object.keys(body)].find(
-    (name) => /(?:^|[.?])if$/.test(name) && snakeCase(name) !== place,
-  );
+  const nested = ['request', 'delete_parameters', 'deleteParameters']
+    .filter((section) => member(body[section], 'if') !== undefined)
+    .map((section) => `{"${section}": {"if": …}}`);
+  const flat = [...inUrl, ...Object.keys(body)].filter((name) => /(?:^|[.?])if$/.test(name));
+  const stray = [...flat, ...nested].find((name) => snakeCase(name) !== place);
   if (stray === undefined) return;
-  const message = `${shown(stray)} is not where a condition goes. Send it as ${place}.`;
+  const message = `${nested.includes(stray) ? stray : shown(stray)} is not where a condition goes. Send it as ${place}.`;
   throw invalid('INVALID_PARAMETER', message, { field: 'if' });
 }
 
