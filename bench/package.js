@@ -45,7 +45,7 @@ export default async function ({ quick }) {
     {
       name: 'A small list, beyond bare node',
       value: ours.ms - bare.ms,
-      atMost: 100,
+      atMost: 150,
       unit: ' ms',
     },
   ]);

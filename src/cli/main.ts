@@ -13,7 +13,8 @@ async function run(): Promise<number> {
     .showHelpAfterError('Add --help to see what the command takes.')
     .exitOverride();
   addDataCommands(program);
-  addServerCommands(program);
+  // Their many flags would delay every question.
+  if (!program.commands.some((each) => each.name() === process.argv[2])) addServerCommands(program);
   warnOfReplacedValues(program);
   try {
     await program.parseAsync();
