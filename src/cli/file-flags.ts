@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { COLUMN_TYPES, type ColumnType } from '../files/formats/format.js';
 import { FORMATS, type FileFormat, type JoinOptions } from '../files/options.js';
 import { usage } from './failure.js';
-import { commas, wholeNumber, type ListFlags } from './list-flags.js';
+import { collect, commas, wholeNumber, type ListFlags } from './list-flags.js';
 
 /** The options that say how to read files. A command may have only some of them. */
 export interface FileFlags extends Pick<ListFlags, 'resource' | 'namespace'> {
@@ -24,8 +24,6 @@ export interface FileFlags extends Pick<ListFlags, 'resource' | 'namespace'> {
 
 export const kindsOption = (): Option =>
   new Option('--kinds <file>', 'definitions of your own kinds, in JSON or YAML');
-
-const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 /** Reads `NAME=TYPE`, or several with commas between. A name may hold commas and `=` too. */
 function columnTypes(text: string, earlier = {}): Record<string, ColumnType> {

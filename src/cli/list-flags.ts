@@ -59,6 +59,7 @@ function enumOf({ prefix, words }: NonNullable<Flag['short']>) {
 }
 
 // A repeated flag adds to the earlier one: dropping a filter would silently widen the answer.
+export const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 export const commas = (text: string, earlier?: string): string =>
   earlier ? `${earlier},${text}` : text;
 const filters = (text: string, earlier?: string): string =>

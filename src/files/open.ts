@@ -36,14 +36,15 @@ class Opening {
       this.warnings.expect('headerLine', '', '--header-line: No CSV file or sheet was read.');
   }
 
-  async source(files: FileInputs, options = this.options): Promise<SourceFactory> {
+  async source(files: FileInputs, ofJoin?: FilesOptions): Promise<SourceFactory> {
+    const options = ofJoin ?? this.options;
     const inputs = await findInputs([files].flat(), options.spool ?? true, this.warnings.warn);
     const index = this.#inputs.push(inputs) - 1;
     if (this.#inputs.flat().filter(({ name }) => name === STANDARD_INPUT).length > 1) {
       throw invalid('INVALID_OPTION', 'Standard input ("-") can be named only once.');
     }
     this.#skipped.push(0);
-    return fileRows(inputs, options, this.warnings, (count) => {
+    return fileRows(inputs, options, this.warnings, ofJoin !== undefined, (count) => {
       this.#skipped[index] = Math.max(this.#skipped[index]!, count);
     });
   }

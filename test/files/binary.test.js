@@ -63,6 +63,46 @@ describe('Parquet', () => {
     ]);
   });
 
+  test('has the same values inside lists and maps', async () => {
+    const query = `SELECT [1234567890123456789::DECIMAL(38,0), NULL, 7] ids, [[TIME '01:02:03']] times,
+      [{d: 123456789012345678::DECIMAL(18,0), f: 0.1::FLOAT, g: 0.1::FLOAT::DOUBLE}] structs,
+      MAP {1234567890123456789::DECIMAL(38,0): [-2.5::DECIMAL(20,2)]} keyed, MAP {'__proto__': {a: 'x'}} odd,
+      MAP {}::MAP(TEXT, INT) "empty", NULL::DECIMAL(38,0)[] "none"`;
+    const { rows } = await read(await exported('a.parquet', query));
+    expect(rows).toEqual([
+      {
+        ids: ['1234567890123456789', null, 7],
+        times: [['01:02:03']],
+        structs: [{ d: '123456789012345678', f: 0.1, g: Math.fround(0.1) }],
+        keyed: { '1234567890123456789': [-2.5] },
+        odd: JSON.parse('{"__proto__":{"a":"x"}}'),
+        empty: {},
+        none: null,
+      },
+    ]);
+  });
+
+  test('reads a list whose repeated group is the item', async () => {
+    const bytes = await exported('a.parquet', "SELECT MAP {'a': 1, 'b': 2} pairs");
+    // In the footer, after the name and the number of children: the type MAP becomes LIST.
+    bytes[bytes.indexOf('pairs\x15\x02\x15\x02') + 8] = 6;
+    const pairs = [
+      { key: 'a', value: 1 },
+      { key: 'b', value: 2 },
+    ];
+    expect((await read(bytes)).rows).toEqual([{ pairs }]);
+  });
+
+  test('reads intervals, and NaN in a column of JSON', async () => {
+    const query = `SELECT INTERVAL '14 months 2 days 3.5 seconds' a, [INTERVAL 0 DAY, INTERVAL 3 DAY] b,
+      '{"x":NaN,"id":9007199254740993}'::JSON j FROM range(50)`;
+    const { rows, warnings } = await read(await exported('a.parquet', query));
+    const row = { a: 'P14M2DT3.5S', b: ['PT0S', 'P3D'], j: { x: null, id: '9007199254740993' } };
+    expect(rows).toEqual(Array(50).fill(row));
+    expect(rows[0].j).not.toBe(rows[1].j);
+    expect(warnings).toEqual([expect.stringContaining('NaN')]);
+  });
+
   test('with any byte damaged gives rows or a refusal, and nothing that a program cannot catch', async () => {
     const bytes = await exported('a.parquet', "SELECT i, 'k' || i k FROM range(3) r(i)");
     const path = join(folderWith({}), 'a.parquet');
@@ -119,11 +159,37 @@ describe('compression', () => {
     expect(rows.map(({ i }) => i)).toEqual(Array.from({ length: 1000 }, (_, n) => n % 500));
     await expect(read(bytes.subarray(0, -9))).rejects.toThrow('zstd data is damaged or cut off');
   });
+
+  describe('with a zstd checksum', () => {
+    const text = '{"n":1}\n{"n":2}\n';
+    const frame = Buffer.from('28b52ffd04588100007b226e223a317d0a7b226e223a327d0a452c6099', 'hex');
+    const skipped = Buffer.from('502a4d1802000000ffff', 'hex');
+
+    test.each([[Infinity], [1]])('each frame is verified: %#', async (size) => {
+      const { rows } = await read(Buffer.concat([skipped, frame, skipped, frame]), {
+        sizes: [size],
+      });
+      expect(rows.map(({ n }) => n)).toEqual([1, 2, 1, 2]);
+      const changed = frame.with(frame.indexOf(text) + 5, 0x37);
+      await expect(read(Buffer.concat([frame, changed]), { sizes: [size] })).rejects.toThrow(
+        'wrong checksum',
+      );
+    });
+
+    test('no cut or changed bit gives other rows', async () => {
+      for (let at = 4; at < frame.length; at++) {
+        await expect(read(frame.subarray(0, at))).rejects.toThrow('zstd data');
+        const result = await read(frame.with(at, frame[at] ^ 1)).catch(({ reason }) => reason);
+        expect(result.rows ?? result).toEqual(at === 5 ? [{ n: 1 }, { n: 2 }] : 'INVALID_FILE');
+      }
+    });
+  });
 });
 
 const WORKBOOK = (() => {
   const cell = (value, at) => {
     if (value === null) return '';
+    if (value.xml) return `<c r="${at}"${value.xml}</c>`;
     if (typeof value === 'string') return `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
     const type = typeof value === 'boolean' ? 't="b"' : value.serial ? 's="1"' : '';
     return `<c r="${at}" ${type}><v>${value.serial ?? Number(value)}</v></c>`;
@@ -135,8 +201,8 @@ const WORKBOOK = (() => {
   const link = (id, kind, target) =>
     `<Relationship Id="${id}" Type="${type}/${kind}" Target="${target}"/>`;
   return zipOf({
-    'xl/workbook.xml': `<workbook xmlns:r="${type}"><sheets><sheet name="First" sheetId="1" r:id="a"/><sheet name="Q 2" sheetId="2" r:id="b"/></sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': `<Relationships>${link('a', 'worksheet', 'worksheets/sheet1.xml')}${link('b', 'worksheet', 'worksheets/sheet2.xml')}${link('c', 'styles', 'styles.xml')}</Relationships>`,
+    'xl/workbook.xml': `<workbook xmlns:r="${type}"><sheets><sheet name="First" sheetId="1" r:id="a"/><sheet name="Q 2" sheetId="2" r:id="b"/><sheet name="Ratios" sheetId="3" r:id="d"/></sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships>${link('a', 'worksheet', 'worksheets/sheet1.xml')}${link('b', 'worksheet', 'worksheets/sheet2.xml')}${link('d', 'worksheet', 'worksheets/sheet3.xml')}${link('c', 'styles', 'styles.xml')}</Relationships>`,
     'xl/styles.xml':
       '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
     'xl/worksheets/sheet1.xml': sheet([
@@ -158,6 +224,15 @@ const WORKBOOK = (() => {
       ['Total', 2.3],
     ]),
     'xl/worksheets/sheet2.xml': sheet([['n'], [1]]),
+    'xl/worksheets/sheet3.xml': sheet([
+      ['k', 'ratio'],
+      ['a', { xml: '><f>1/2</f><v>0.5</v>' }],
+      ['b', { xml: ' t="e"><f>1/0</f><v>#DIV/0!</v>' }],
+      ['c', { xml: ' t="e" s="1"><v>#N/A</v>' }],
+      ['d', { xml: ' t="str"><f>""</f><v></v>' }],
+      ['e', { xml: '><f>1+1</f><v/>' }],
+      ['f', { xml: '><f t="shared" si="0"/>' }],
+    ]),
   });
 })();
 
@@ -179,7 +254,7 @@ describe('a workbook', () => {
       { cve: 'b', spec: { score: 2 }, open: false },
     ]);
     expect(warnings).toEqual([
-      expect.stringContaining('first of its 2 sheets'),
+      expect.stringContaining('first of its 3 sheets'),
       expect.stringMatching(/^data:1: Text above/),
       expect.stringMatching(/^data:6: .*"Total"/),
     ]);
@@ -189,6 +264,23 @@ describe('a workbook', () => {
     const path = join(folderWith({ 'a.xlsx': WORKBOOK }), 'a.xlsx');
     expect((await listed(`${path}#Q 2`)).rows).toEqual([{ n: 1 }]);
     await expect(listed(`${path}#Q3`)).rejects.toThrow('First, Q 2');
+  });
+
+  test('keeps errors as written, and warns of them and of formulas without a result', async () => {
+    const { rows, warnings } = await listed(
+      join(folderWith({ 'a.xlsx': WORKBOOK }), 'a.xlsx#Ratios'),
+    );
+    expect(rows.map(({ ratio }) => ratio)).toEqual([0.5, '#DIV/0!', '#N/A', ...Array(3)]);
+    expect(warnings).toEqual([
+      expect.stringMatching(/xlsx:3: "#DIV\/0!" is an error/),
+      expect.stringMatching(/xlsx:6: A formula has no saved result/),
+    ]);
+  });
+
+  test('in a folder takes what follows # for a row path, unless it has such a sheet', async () => {
+    const folder = folderWith({ 'a.xlsx': WORKBOOK, 'b.json': '{"spec":{"score":9}}' });
+    expect((await listed(`${folder}#spec`)).rows.map(({ score }) => score)).toEqual([0.3, 2, 9]);
+    await expect(listed(`${folder}#Q 3`)).rejects.toThrow('First, Q 2');
   });
 });
 

@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { printRows } from '../../src/cli/output/print.ts';
+import { printResponse, printRows } from '../../src/cli/output/print.ts';
 import { textsOf } from '../../src/files/formats/csv/record.ts';
 import { Tokenizer } from '../../src/files/formats/csv/tokenizer.ts';
 import { retained } from '../../src/files/inputs/byte-stream.ts';
@@ -15,6 +15,19 @@ async function column(name, cells, options) {
   const { rows, warnings } = await read(text, options);
   return { values: rows.map((row) => row[name]), warnings };
 }
+
+test.each([
+  ['part,mass\n,kg\na,1\nb,2.5\n', true],
+  ['part;mass\ntext;m/s2\na;1,5\nb;NA\nc;2\n', true],
+  ['part,mass\n,-\na,1\nb,2\n', true],
+  ['part,mass\nz,NA\na,1\nb,2\n', false],
+  ['n,mass\n1,kg\n2,1\n3,2\n', false],
+  ['part,mass\nz,heavy\na,light\nb,2\nc,3\n', false],
+])('a row of units in %j is kept, and warned of: %s', async (text, isWarned) => {
+  const { rows, warnings } = await read(text);
+  expect(rows).toHaveLength(text.split('\n').length - 2);
+  expect(warnings.some((warning) => /^data:2: .*units/.test(warning))).toBe(isWarned);
+});
 
 describe('a column has one type', () => {
   test.each([
@@ -177,14 +190,15 @@ describe('-o csv', () => {
   async function written(rows, options) {
     let text = '';
     vi.spyOn(process.stdout, 'write').mockImplementation((part, done) => ((text += part), done()));
-    await printRows([rows], { outputType: 'csv', ...options });
+    const settings = { outputType: 'csv', ...options };
+    await (Array.isArray(rows) ? printRows([rows], settings) : printResponse(rows, settings));
     vi.restoreAllMocks();
     return text;
   }
 
   test('writes any text, under any key, so that it reads back the same', async () => {
     const piece = fc.constantFrom(
-      ...'a1.,;|"\' \t\r\n-=[]{}:#\\é😀\ufeff\x1a',
+      ...'a1.,;|"\' \t\r\n-=[]{}:#\\é😀\ufeff\x1a\0()',
       ...[
         'uuid',
         'UUID',
@@ -200,6 +214,8 @@ describe('-o csv', () => {
         '2024-01-31',
         '__proto__',
         '<html',
+        'BZh9',
+        'PK\x03\x04',
       ],
     );
     const text = fc.oneof(
@@ -219,6 +235,22 @@ describe('-o csv', () => {
       expect((await read(await written(rows, { csvBom }))).rows).toEqual(rows);
     });
     await fc.assert(property, runs(300));
+  });
+
+  test.each(['a\0b', '\0', 'a\0b\0', 'BZh9', 'PAR1\x15'])('reads back the key %j', async (key) => {
+    expect((await read(await written([{ [key]: 'x\0' }]))).rows).toEqual([{ [key]: 'x\0' }]);
+  });
+
+  test('reads back the headings of computed columns and of a pivot as single keys', async () => {
+    const row = { 'avg(spec.score)': 1, 'spec.a / 2': 2 };
+    const text = await written([row], { layout: { columns: Object.keys(row) } });
+    expect(text).toBe('avg(spec.score),"""spec.a / 2"""\n1,2\n');
+    expect((await read(text)).rows).toEqual([row]);
+    const rows = ['1.2.3', 'vue.js'].map((name) => ({ 'spec.team': 'web', name, count: 1 }));
+    const pivot = { name: 'name', counts: ['count'], collation: [] };
+    const layout = { columns: ['spec.team', 'name'], measures: ['count'], pivot };
+    const wide = await written({ summary_response: { rows } }, { layout });
+    expect((await read(wide)).rows).toEqual([{ spec: { team: 'web' }, '1.2.3': 1, 'vue.js': 1 }]);
   });
 
   test('quotes only what would read as something else', async () => {

@@ -45,6 +45,10 @@ test.each([
   [{ rowPath: '"*"' }, { '*': [{ n: 1 }], b: [{ n: 2 }] }, [{ n: 1 }]],
   [{ rowPath: 'row' }, page([{ row: { n: 1 } }]), [{ n: 1 }]],
   [{ rowPath: 'list.objects' }, page([{ n: 1 }]), [{ n: 1 }]],
+  [{ rowPath: 'a' }, { ...page([{ a: { n: 1 } }]), a: [{ n: 2 }] }, [{ n: 2 }]],
+  [{ rowPath: 'list' }, { list: { objects: [{}] } }, [{ objects: [{}] }]],
+  [{ rowPath: 'list.objects', carry: 'tool' }, page([{}], { tool: 't' }), [{ tool: 't' }]],
+  [{ rowPath: 'spec' }, { spec: { query_response: page([{ spec: { n: 1 } }]) } }, [{ n: 1 }]],
   [{ carry: '$file' }, [page([{ n: 1 }]), { list: {} }], [{ n: 1, file: 'data' }]],
   [
     { rowPath: 'a' },
@@ -52,7 +56,21 @@ test.each([
     [{ code: 1, message: '', details: [] }],
   ],
 ])('%j finds the rows of %j', async (options, document, rows) => {
-  expect(await read(pretty(document), options)).toEqual({ rows, warnings: [], skipped: 0 });
+  for (const spell of [pretty, stringify])
+    expect(await read(spell(document), options)).toEqual({ rows, warnings: [], skipped: 0 });
+});
+
+test('a long response that has the row path itself is one document, or is refused', async () => {
+  const long = page(Array(300).fill({ text: 'x'.repeat(10_000) }));
+  const [a, options] = [[{ n: 1 }], { rowPath: 'a', sizes: [2 ** 20] }];
+  expect((await read(pretty({ a, ...long }), options)).rows).toEqual(a);
+  await expect(read(pretty({ ...long, a }), options)).rejects.toThrow('"a" comes after');
+});
+
+test('the advice for a joined file is one that applies to it', async () => {
+  const file = join(folderWith({ 'k.json': '{"results":[{"n":1}]}' }), 'k.json');
+  const { warnings } = await read('{"n":1}', { join: [{ name: 'k', file, on: 'n' }] });
+  expect(warnings).toContainEqual(expect.stringMatching(/--join with #results$/));
 });
 
 test.each([
@@ -76,6 +94,11 @@ test.each([
     /--row-path Results.Vulnerabilities$/,
   ],
   [{}, '{"v":2,"hosts":{"a":{"up":true},"b":{"up":false}}}', /--row-path 'hosts\.\*'$/],
+  [{}, '{"a":{"up":true},"b":{"up":false}}', /--row-path '\*'$/],
+  [{}, '{"a":{"uuid":"a","meta":{}},"b":{"uuid":"b","meta":{}}}', /--row-path '\*'$/],
+  [{}, '{"web":{"issues":[{"n":1}]},"api":{"issues":[]}}', /--row-path '\*\.issues'$/],
+  [{}, `{"it's":[{"text":"long enough to be the bulk"}]}`, /--row-path '"it'\\''s"'$/],
+  [{ rowPath: 'x' }, '{"a":{"up":true},"b":{"up":false}}', /Likely paths: \*\.$/],
 ])('%j on %s warns once', async (options, text, warning) => {
   expect((await read(text, options)).warnings).toEqual([expect.stringMatching(warning)]);
 });

@@ -2,6 +2,7 @@
 import type { Group } from '../../aggregate/group-response.js';
 import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
+import { printPath } from '../../value/path.js';
 import { counted, figure } from '../../wording.js';
 import type { OutputType } from '../list-flags.js';
 import { flattener, mapBatches, withSelected, type OutputBatches, type Cells } from './flatten.js';
@@ -127,8 +128,14 @@ async function printSummary(rows: JsonObject[], options: PrintOptions): Promise<
   const [type, layout] = [outputTypeOf(options), options.layout!];
   const sheet = (await import('./summary.js')).sheetOf(rows, layout);
   const bars = !layout.pivot && sheet.keys.length > 0;
-  if (isTable(type)) await (await tables()).printSheet(sheet, type, bars);
-  else await printFlat([sheet.rows], options, [...sheet.keys, ...sheet.measures]);
+  if (isTable(type)) return (await tables()).printSheet(sheet, type, bars);
+  // The columns of CSV are paths, and a measure's name is one key, even if it is a pivot's `lodash.js`.
+  const columnOf = (name: string): string =>
+    type === 'csv' && sheet.measures.includes(name) ? printPath([name]) : name;
+  const cells = sheet.rows.map(
+    (row) => new Map([...row].map(([name, value]) => [columnOf(name), value])),
+  );
+  await printFlat([cells], options, [...sheet.keys, ...sheet.measures].map(columnOf));
 }
 
 /** The flat types cannot show the cursor, so a capped page could be mistaken for the whole result. */

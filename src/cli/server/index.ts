@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { addFileFlags, kindsOption } from '../file-flags.js';
 import {
   addListFlags,
+  collect,
   namespaceOption,
   outputOption,
   resourceOption,
@@ -12,8 +13,6 @@ import {
 
 const STORE = 'a store: sqlite:PATH, lmdb:PATH, mongodb://… or the path of a SQLite file';
 const ROLE_NAMES = ['admin', 'read-only', 'policy-editor', 'code-scanner'];
-
-const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 function addOperatorCommands(program: Command): void {
   const serve = program

@@ -30,8 +30,14 @@ export interface FileContext {
 export interface ReadContext extends FileContext {
   /** The name of the format, if the user gave it. */
   readonly format: string | undefined;
+  /** Whether the file was found in a folder or archive, and not named itself. */
+  readonly isMember: boolean;
+  /** Whether it is a joined file, to which `rowPath` does not apply. */
+  readonly isJoined: boolean;
   readonly rowPath: RowPath;
   readonly carry: readonly Carry[];
+  /** Under a row path: a response that has this key must be given whole. */
+  readonly documentKey?: string | undefined;
   readonly columnTypes: Readonly<Record<string, ColumnType>>;
   readonly headerLine: number | undefined;
   /** If it is given, rows that it does not select may be left out. */
@@ -68,7 +74,7 @@ export interface TextFormat extends NamedFormat {
 export interface BinaryFormat extends NamedFormat {
   /** Its first bytes, up to five, in hexadecimal. The extension decides among formats that share them. */
   readonly magic: string;
-  /** Whether the selector names one of its sheets, and so is no row path. */
+  /** Whether the selector names one of its sheets. In a folder, one that names none is a row path. */
   readonly hasSheets?: boolean;
   readonly load: () => Promise<FormatReader<RandomAccess>>;
 }

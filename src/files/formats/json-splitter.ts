@@ -1,3 +1,4 @@
+import { member, type Json } from '../../value/json.js';
 import { shown } from '../../wording.js';
 import { Spans } from './segment.js';
 import { envelopeOf, findRows, whyNoRows } from './envelope.js';
@@ -56,6 +57,8 @@ export class Splitter {
   constructor(
     readonly sizes: SplitSizes = SPLIT_SIZES,
     line = 1,
+    /** A response that has this key is one value. */
+    readonly documentKey?: string,
   ) {
     this.#careful = sizes.careful;
     this.#line = line;
@@ -178,10 +181,14 @@ export class Splitter {
     if (!rows) return this.#value(at);
     const head = json.bytes.toString('utf8', at, rows.at);
     const frame = tryParseJson(`${head}]${'}'.repeat(rows.depth)}`);
-    if (frame === undefined) return this.#value(at);
+    if (frame === undefined || this.#isDocument(frame)) return this.#value(at);
     this.#startSpans(envelopeOf(frame));
     this.#line += head.split('\n').length - 1;
     return this.#open(rows.at, head, rows.depth);
+  }
+
+  #isDocument(frame: Json): boolean {
+    return this.documentKey !== undefined && member(frame, this.documentKey) !== undefined;
   }
 
   #value(at: number): number {
@@ -238,7 +245,9 @@ export class Splitter {
       this.#startSpans(undefined);
       return this.#broken(at, 'The response is cut off or broken after its rows.');
     }
-    const problem = empty && whyNoRows(frame);
+    const problem = this.#isDocument(frame)
+      ? `${shown(this.documentKey)} comes after a long list.objects, whose objects were taken for the documents. Put it first.`
+      : empty && whyNoRows(frame);
     if (problem) this.#spans.fault(at, line, problem);
     this.#spans.envelope = envelopeOf(frame);
     this.#startSpans(undefined);

@@ -5,15 +5,15 @@ import type { PathCondition, Filter } from '../../filter/tree.js';
 import { valueTest } from '../../filter/value-test.js';
 import type { Json, Scalar } from '../../value/json.js';
 import { compareText } from '../../value/text.js';
-import { isWideDecimal } from './parquet-values.js';
+import { converted, isDecodedHere, leafConverter } from './parquet-values.js';
 
 type GroupTest = (group: RowGroup) => boolean;
 
 const ANY_GROUP: GroupTest = () => true;
 
 /** How a column's values are ordered, if its statistics go by the same order as a filter. */
-function orderOf({ type, converted_type: converted, logical_type: logical }: SchemaElement) {
-  const name = logical?.type ?? converted ?? '';
+function orderOf({ type, converted_type, logical_type }: SchemaElement) {
+  const name = logical_type?.type ?? converted_type ?? '';
   if (/^(?:TIMESTAMP|DATE)/.test(name)) return 'time';
   if (name === 'STRING' || name === 'UTF8') return 'text';
   return /^(?:INT32|INT64|FLOAT|DOUBLE)$/.test(type ?? '') ? 'number' : undefined;
@@ -42,15 +42,15 @@ function boundsTest(
 export function rowGroupTest(
   nodes: readonly SchemaTree[],
   selection: Selection | undefined,
-  converter: (node: SchemaTree) => (value: unknown) => Json,
 ): GroupTest {
   const conditionTest = (condition: PathCondition): GroupTest => {
     const key = JSON.stringify(condition.path);
     const node = nodes.find(({ path }) => JSON.stringify(path) === key);
-    const order = node && !isWideDecimal(node.element) && orderOf(node.element);
+    const order = node && !isDecodedHere(node.element) && orderOf(node.element);
     const test = order && boundsTest(condition, order, selection!);
     if (!test) return ANY_GROUP;
-    const toJson = converter(node);
+    const convert = leafConverter(node, () => {});
+    const toJson = (value: unknown): Json => converted(value ?? null, convert);
     // Not a long integer, which becomes text, nor text that a writer has cut inside a character.
     const isBound = (value: Json): value is Scalar =>
       order === 'number'

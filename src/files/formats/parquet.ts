@@ -11,16 +11,15 @@ import {
 import { compressors } from 'hyparquet-compressors';
 import { TrommelError } from '../../errors.js';
 import { put, type JsonObject } from '../../value/json.js';
-import { parseJson } from '../../value/parse-json.js';
 import type { Path } from '../../value/path.js';
+import { dateText, timestampText } from '../../value/time-text.js';
 import { brokenFile } from '../failures.js';
 import type { RandomAccess } from '../inputs/input.js';
 import { isWanted, type ReadContext } from './format.js';
 import { NON_FINITE } from './non-finite.js';
 import { rowGroupTest } from './parquet-statistics.js';
-import { converter, isStruct, nodesOf, undecoded } from './parquet-values.js';
+import { converted, converter, elementsToRead, isStruct, nodesOf } from './parquet-values.js';
 import type { ParsedRow, Segment } from './segment.js';
-import { dateText, timeText } from './time-text.js';
 
 /** Few enough that the rows are garbage before the young generation of the heap fills. */
 const BATCH = 512;
@@ -28,21 +27,16 @@ const BATCH = 512;
 const WIDE_ROW = 2 ** 20;
 
 const PARSERS: Partial<ParquetParsers> = {
-  timestampFromMilliseconds: (time) => timeText(time * 1_000_000n),
-  timestampFromMicroseconds: (time) => timeText(time * 1000n),
-  timestampFromNanoseconds: timeText,
+  timestampFromMilliseconds: (time) => timestampText(time * 1_000_000n),
+  timestampFromMicroseconds: (time) => timestampText(time * 1000n),
+  timestampFromNanoseconds: timestampText,
   dateFromDays: dateText,
-  jsonFromBytes: (bytes) => bytes && parseJson(Buffer.from(bytes).toString()),
 };
 
 /** The elements of a schema that lead to some paths. A list or a map is kept whole. */
 function elementsFor(node: SchemaTree, paths: readonly Path[] | undefined): SchemaElement[] {
   if (node.path.length > 0 && !isWanted(node.path, paths)) return [];
-  if (node.path.length > 0 && !isStruct(node)) {
-    return node.children.length > 0
-      ? nodesOf(node).map(({ element }) => element)
-      : [undecoded(node.element)];
-  }
+  if (node.path.length > 0 && !isStruct(node)) return nodesOf(node).map(({ element }) => element);
   const kept = node.children
     .map((child) => elementsFor(child, paths))
     .filter(({ length }) => length);
@@ -72,14 +66,14 @@ async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGen
       (path[1] === 'references' || (path.length === 1 && !element.num_children)),
   );
   const width = hasReferences ? WIDE_ROW : 1;
-  const metadata = projected(whole, context.paths);
-  const columns = parquetSchema(metadata).children;
+  const wanted = projected(whole, context.paths);
+  const root = parquetSchema(wanted);
+  const metadata = { ...wanted, schema: elementsToRead(root) };
+  const columns = root.children;
   const names = columns.map(({ element }) => element.name);
   let hasNonFinite = false;
   const converters = columns.map((column) => converter(column, () => (hasNonFinite = true)));
-  const mayMatch = rowGroupTest(nodes, hasReferences ? undefined : context.selection, (node) =>
-    converter(node, () => {}),
-  );
+  const mayMatch = rowGroupTest(nodes, hasReferences ? undefined : context.selection);
   const options = {
     file,
     metadata,
@@ -104,7 +98,8 @@ async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGen
       const rows: ParsedRow[] = [];
       for (let i = first; i < Math.min(first + BATCH, count); i++) {
         const row: JsonObject = {};
-        for (let c = 0; c < names.length; c++) put(row, names[c]!, converters[c]!(data[c]![i]));
+        for (let c = 0; c < names.length; c++)
+          put(row, names[c]!, converted(data[c]![i], converters[c]));
         rows.push({ row, line: rowStart + i + 1, at: (i - first) * width });
       }
       if (hasNonFinite) context.warn(`${context.file}: ${NON_FINITE}`);

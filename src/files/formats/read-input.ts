@@ -4,7 +4,7 @@ import { COMPRESSIONS } from '../inputs/compression.js';
 import { decodeText } from '../inputs/decode.js';
 import type { Input, RandomAccess } from '../inputs/input.js';
 import { withRowPathAdvice } from '../nested/likely-paths.js';
-import { parseRowPath, type RowPath } from '../nested/row-path.js';
+import { parseRowPath, scanRowPath, type RowPath } from '../nested/row-path.js';
 import {
   SAMPLE_BYTES,
   type BinaryFormat,
@@ -85,16 +85,27 @@ async function textSegments(
     : readNestedSegments((inner) => read(all, inner), path, context);
 }
 
-async function binarySegments(
+async function* binarySegments(
   source: RandomAccess,
   format: BinaryFormat,
   context: ReadContext,
-): Promise<AsyncIterable<Segment>> {
+): AsyncGenerator<Segment> {
   const read = await readerOf<RandomAccess>(format);
-  const path = nestedPathOf(format.hasSheets ? { ...context, selector: undefined } : context);
-  if (!path) return read(source, context);
-  const { readNestedSegments } = await import('../nested/read-nested.js');
-  return readNestedSegments((inner) => read(source, inner), path, context);
+  async function* rowsAt(path: RowPath | undefined, sheet?: string): AsyncGenerator<Segment> {
+    const documents = (inner: ReadContext): AsyncIterable<Segment> =>
+      read(source, { ...inner, selector: sheet });
+    if (!path) return yield* documents(context);
+    const { readNestedSegments } = await import('../nested/read-nested.js');
+    yield* readNestedSegments(documents, path, context);
+  }
+  if (!format.hasSheets) return yield* rowsAt(nestedPathOf(context));
+  try {
+    yield* rowsAt(nestedPathOf({ ...context, selector: undefined }), context.selector);
+  } catch (error) {
+    const lacksSheet = ((error as Error).cause as Error | undefined)?.name === 'SheetNotFoundError';
+    if (!lacksSheet || !context.isMember || !scanRowPath(context.selector!)) throw error;
+    yield* rowsAt(nestedPathOf(context));
+  }
 }
 
 /** Decompresses an input, detects its format unless the user gave it, and reads its rows. */
@@ -117,7 +128,7 @@ export async function* readInput(
     source = await (compression
       ? (await import('../inputs/pipe.js')).Pipe.openOnce(file, bytes, signal)
       : input.open(signal));
-    yield* await binarySegments(source, binary, context);
+    yield* binarySegments(source, binary, context);
   } finally {
     await source?.close();
     await abandon(bytes);

@@ -5,8 +5,8 @@ const JSON_LINE = /^[ \t]*\[?\{\s*(?:"|$)/m;
 const OPENS_YAML = /^\s*(?:---|%YAML|(?:-|[\w@.-]+:|".*?":|'.*?':)(?:\s|$))/;
 const YAML_LINE = /^\s|^$|^(?:[#%-]|\.\.\.|(?:[\w@.-]+|".*?"|'.*?'):(?:\s|$))/;
 
-/** A binary file, or markup such as a proxy's error page. */
-export const NOT_DATA = /^.*\0|^\s*<(?:!doctype|html|\?xml)\b/i;
+/** A binary file, or markup such as a proxy's error page. A header that opens with a quoted key is neither. */
+export const NOT_DATA = /^(?!""").*\0|^\s*<(?:!doctype|html|\?xml)\b/i;
 
 export const opensLikeJson = (sample: string): boolean => OPENS_JSON.test(sample);
 

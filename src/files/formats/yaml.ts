@@ -3,6 +3,7 @@
 import { Composer, CST, Parser } from 'yaml';
 import { firstWhere } from '../../arrays/first-where.js';
 import type { ByteStream } from '../inputs/byte-stream.js';
+import type { ReadContext } from './format.js';
 import { SegmentBuilder } from './segment-builder.js';
 import type { Segment } from './segment.js';
 import { YamlValues } from './yaml-values.js';
@@ -32,7 +33,8 @@ const nodeAt = (node: Node, path: readonly string[]): Node =>
   path.reduce<Node>((parent, key) => itemAt(parent, key)?.value, node);
 
 /** The path to a block list of rows: the value itself, or the objects of a response. */
-function rowsPath(node: Node): readonly string[] | undefined {
+function rowsPath(node: Node, documentKey: string | undefined): readonly string[] | undefined {
+  if (documentKey !== undefined && itemAt(node, documentKey)) return undefined;
   const path = [[], ...ROWS_AT].find((keys) => nodeAt(node, keys)?.type === 'block-seq');
   const kind = textOf(nodeAt(node, ['meta', 'kind'])) ?? 'Query';
   const isResource = itemAt(node, 'uuid') && (path?.[0] === 'list' || kind !== 'Query');
@@ -89,6 +91,8 @@ class YamlReader {
   #directives: CST.Token[] = [];
   #values = new YamlValues();
 
+  constructor(readonly documentKey: string | undefined) {}
+
   read(text: string, isLast: boolean): void {
     for (const token of this.#parser.parse(text, !isLast)) {
       if (token.type === 'directive') this.#directives.push(token);
@@ -111,7 +115,7 @@ class YamlReader {
       this.#addPage(document, page);
       (open[0] as CST.BlockMap).items.splice(0, (page as CST.BlockMap).items.length);
     }
-    const path = rowsPath(last);
+    const path = rowsPath(last, this.documentKey);
     const list = path && (nodeAt(last, path) as CST.BlockSequence);
     // The parser still moves comments between the last two items.
     const count = list ? list.items.length - 2 : 0;
@@ -123,7 +127,7 @@ class YamlReader {
   }
 
   #addPage(document: CST.Document, page: Node): void {
-    const path = rowsPath(page);
+    const path = rowsPath(page, this.documentKey);
     if (!path) return this.#add(document, page, page?.offset ?? document.offset);
     const { items } = nodeAt(page, path) as CST.BlockSequence;
     const last = items.findLastIndex(({ value }) => value);
@@ -172,8 +176,11 @@ class YamlReader {
 }
 
 /** The values of YAML text with any number of documents. */
-export async function* readYaml(chunks: ByteStream): AsyncGenerator<Segment> {
-  const reader = new YamlReader();
+export async function* readYaml(
+  chunks: ByteStream,
+  context?: ReadContext,
+): AsyncGenerator<Segment> {
+  const reader = new YamlReader(context?.documentKey);
   // The parser knows no lone carriage return, and no byte-order mark where files were joined.
   const tidy = (lines: string): string => lines.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
   let rest = '';

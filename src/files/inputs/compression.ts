@@ -38,30 +38,8 @@ async function* gunzip(chunks: ByteStream): AsyncGenerator<Buffer> {
   }
 }
 
-/** Four bytes can unpack to 128 KiB, so the input goes in by small steps. */
-const ZSTD_STEP = 1024;
-
 async function* unzstd(chunks: ByteStream): AsyncGenerator<Buffer> {
-  const { Decompress } = await import('fzstd');
-  const blocks: Buffer[] = [];
-  const stream = new Decompress((block) => blocks.push(Buffer.from(block)));
-  const push = (bytes: Uint8Array, isLast: boolean): void => {
-    try {
-      stream.push(bytes, isLast);
-    } catch (cause) {
-      throw Object.assign(new Error((cause as Error).message, { cause }), { code: 'ZSTD' });
-    }
-  };
-  for await (const chunk of chunks) {
-    // The decompressor keeps what it is given.
-    const bytes = new Uint8Array(chunk);
-    for (let at = 0; at < bytes.length; at += ZSTD_STEP) {
-      push(bytes.subarray(at, at + ZSTD_STEP), false);
-      if (blocks.length > 0) yield* blocks.splice(0);
-    }
-  }
-  push(new Uint8Array(), true);
-  yield* blocks;
+  yield* (await import('./zstd.js')).unzstd(chunks);
 }
 
 export const COMPRESSIONS: readonly Compression[] = [

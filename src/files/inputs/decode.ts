@@ -51,12 +51,12 @@ async function* wellFormed(chunks: ByteStream, onRepair: () => void): AsyncGener
   if (carried.length > 0) yield checked(carried);
 }
 
-const UNSUPPORTED: readonly (readonly [magic: string, advice: string])[] = [
-  ['d0cf11e0', 'an old or encrypted workbook. Save the sheet as .xlsx or CSV'],
-  ['fd377a58', 'compressed with xz. Unpack it first'],
-  ['425a6839', 'compressed with bzip2. Unpack it first'],
-  ['fffe0000', 'in UTF-32. Save it as UTF-8'],
-  ['0000feff', 'in UTF-32. Save it as UTF-8'],
+export const UNSUPPORTED = [
+  { magic: 'd0cf11e0', advice: 'an old or encrypted workbook. Save the sheet as .xlsx or CSV' },
+  { magic: 'fd377a58', advice: 'compressed with xz. Unpack it first' },
+  { magic: '425a6839', advice: 'compressed with bzip2. Unpack it first' },
+  { magic: 'fffe0000', advice: 'in UTF-32. Save it as UTF-8' },
+  { magic: '0000feff', advice: 'in UTF-32. Save it as UTF-8' },
 ];
 
 /**
@@ -69,8 +69,8 @@ export function decodeText(
   magic: string,
   warn: (message: string) => void,
 ): ByteStream {
-  const unsupported = UNSUPPORTED.find(([start]) => magic.startsWith(start));
-  if (unsupported) throw brokenFile(file, `It is ${unsupported[1]}.`);
+  const unsupported = UNSUPPORTED.find((form) => magic.startsWith(form.magic));
+  if (unsupported) throw brokenFile(file, `It is ${unsupported.advice}.`);
   if (/^(?:fffe|(?!00)..00..00)/.test(magic)) bytes = fromUtf16(bytes, 'utf-16le');
   else if (/^(?:feff|00(?!00)..00)/.test(magic)) bytes = fromUtf16(bytes, 'utf-16be');
   return wellFormed(bytes, () =>

@@ -50,7 +50,10 @@ class Finder {
     try {
       const [path, selector] = splitSelector(given);
       const inputs = await this.#inputsAtPath(path);
-      return selector ? inputs.map((input) => Object.assign(input, { selector })) : inputs;
+      if (!selector) return inputs;
+      return inputs.map((input) =>
+        Object.assign(input, { selector, isMember: input.name !== path }),
+      );
     } catch (error) {
       throw unreadable(given, error);
     }

@@ -17,6 +17,8 @@ export interface Input {
   readonly isFile?: boolean;
   /** What followed `#` in its path: a row path, or a workbook's sheet. */
   readonly selector?: string | undefined;
+  /** Whether it was found in a folder or archive, so that its selector may be meant for other files. */
+  readonly isMember?: boolean;
   /** Streams it from the start. */
   read(signal?: AbortSignal): ByteStream;
   /** Opens it for seeking. A pipe is first read to its end, into its spool. */

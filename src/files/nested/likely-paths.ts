@@ -68,7 +68,7 @@ function collectionsIn(parents: readonly JsonObject[], above: RowPath): Collecti
 }
 
 const isReport = ({ path }: Collection): boolean =>
-  REPORTS.test(path.findLast((step) => step !== EVERY_KEY)!);
+  REPORTS.test(path.findLast((step) => step !== EVERY_KEY) ?? '');
 
 /** Goes on down while the objects only group others, as a SARIF run does its results. */
 function innermost(collection: Collection): RowPath {
@@ -84,9 +84,16 @@ function innermost(collection: Collection): RowPath {
 
 const hasIdentity = ({ uuid, id, spec }: JsonObject): boolean => (uuid ?? id ?? spec) !== undefined;
 
+/** The collections of a document, which may be a map of rows itself. */
+function collectionsOf(document: JsonObject): Collection[] {
+  if (!isMap(document, '')) return collectionsIn([document], []);
+  const objects = Object.values(document).slice(0, SAMPLE) as JsonObject[];
+  return [{ path: [EVERY_KEY], objects, share: 1 }];
+}
+
 /** Up to three row paths that would give rows of a document, the likeliest first. */
 export function likelyPaths(document: JsonObject): string[] {
-  return collectionsIn([document], []).slice(0, 3).map(innermost).map(printRowPath);
+  return collectionsOf(document).slice(0, 3).map(innermost).map(printRowPath);
 }
 
 /** The row path of a value that is plainly a wrapper, however many others follow it. */
@@ -103,7 +110,7 @@ function wrapperPath(value: JsonObject): RowPath | undefined {
 /** The row path of a value that mostly holds other objects. */
 function bulkPath(value: JsonObject): RowPath | undefined {
   if (hasIdentity(value)) return undefined;
-  const collections = collectionsIn([value], []);
+  const collections = collectionsOf(value);
   const share = collections.reduce((sum, collection) => sum + collection.share, 0);
   const found = collections.find(isReport) ?? (share > 0.5 ? collections[0] : undefined);
   return found && innermost(found);
@@ -125,12 +132,15 @@ function firstValue(segment: Segment, isWanted: boolean): { count: number; value
 /** Passes on the segments of a file that is read without a row path, and warns if it needs one. */
 export async function* withRowPathAdvice(
   segments: AsyncIterable<Segment>,
-  { file, warn }: ReadContext,
+  { file, isJoined, warn }: ReadContext,
 ): AsyncGenerator<Segment> {
   const advise = (path: RowPath): void => {
     const text = printRowPath(path);
-    const argument = /^[\w.-]+$/.test(text) ? text : `'${text}'`;
-    warn(`${file}: The rows seem to be under ${shown(text)}. If so, add --row-path ${argument}`);
+    const argument = /^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+    const advice = isJoined
+      ? `end the name in --join with #${argument}`
+      : `add --row-path ${argument}`;
+    warn(`${file}: The rows seem to be under ${shown(text)}. If so, ${advice}`);
   };
   let values = 0;
   let ifAlone: RowPath | undefined;
@@ -139,7 +149,7 @@ export async function* withRowPathAdvice(
     if (values === 0 && isObject(value) && !mayBeResponse(value)) {
       const wrapper = (value.uuid ?? value.spec) === undefined && wrapperPath(value);
       const bulk = count === 1 ? bulkPath(value) : undefined;
-      if (wrapper) advise(bulk?.[0] === wrapper[0] ? bulk! : wrapper);
+      if (wrapper) advise(bulk && [wrapper[0], EVERY_KEY].includes(bulk[0]) ? bulk : wrapper);
       else ifAlone = bulk;
     }
     values += count;

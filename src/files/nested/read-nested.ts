@@ -18,7 +18,7 @@ export async function* readNestedJson(
 ): AsyncGenerator<Segment> {
   const extractor = new RowExtractor(path, context);
   const { walker } = extractor;
-  const splitter = new Splitter(sizes);
+  const splitter = new Splitter(sizes, 1, extractor.documentKey);
   let walk: Walk | undefined;
   for await (const window of retained(chunks)) {
     const { bytes, isLast } = window;
@@ -63,9 +63,10 @@ export async function* readNestedSegments(
 ): AsyncGenerator<Segment> {
   const { carry, file, warnings } = context;
   const extractor = new RowExtractor(path, context);
+  const { documentKey } = extractor;
   const onlyFile = path.length === 0 && carry.every(({ from }) => from === '$file');
   const paths = onlyFile ? context.paths : undefined;
-  for await (const segment of read({ ...context, paths, selection: undefined })) {
+  for await (const segment of read({ ...context, paths, selection: undefined, documentKey })) {
     if (onlyFile && 'rows' in segment) {
       for (const { name } of carry) {
         warnings.saw('carry', name);

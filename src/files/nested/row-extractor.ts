@@ -1,6 +1,6 @@
 import { Brackets, Byte } from '../../json/bytes.js';
 import { tryParseJson } from '../../json/try-parse.js';
-import { isObject, type Json } from '../../value/json.js';
+import { isObject, member, type Json } from '../../value/json.js';
 import { wholeValueAt } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
 import {
@@ -17,10 +17,18 @@ import { Spans, type JsonSegment, type SpanList } from '../formats/segment.js';
 import type { DocumentTally } from '../warnings.js';
 import { BrokenDocument, DocumentWalker, type FoundRow, type Walk } from './document-walker.js';
 import { likelyPaths } from './likely-paths.js';
-import { anchorOf, printRowPath, type Anchor, type RowPath } from './row-path.js';
+import {
+  anchorOf,
+  documentKeyOf,
+  printRowPath,
+  responseDepthOf,
+  type Anchor,
+  type RowPath,
+} from './row-path.js';
 
 const NEWLINE = Buffer.from('\n');
-const RESPONSE_ROWS = /^(?:(?:spec\.)?query_response\.)?list\.objects(?![^.])/;
+/** Splits lists and runs of values, but no response. */
+const WHOLE_VALUES = { ...INNER_SIZES, response: Infinity };
 
 function parsed(bytes: Buffer): Json | undefined {
   const text = bytes.toString();
@@ -30,6 +38,7 @@ function parsed(bytes: Buffer): Json | undefined {
 /** Turns the documents of one file into JSON text of the rows at a row path, with what they carry. */
 export class RowExtractor {
   readonly walker: DocumentWalker;
+  readonly documentKey: string | undefined;
   readonly #context: ReadContext;
   readonly #anchors: readonly (Anchor | undefined)[];
   readonly #tally: DocumentTally;
@@ -47,7 +56,8 @@ export class RowExtractor {
     this.#context = context;
     this.#anchors = context.carry.map((carry) => anchorOf(carry, path));
     this.#tally = context.warnings.tally(text, context.file);
-    this.#responseDepth = RESPONSE_ROWS.exec(text)?.[0].split('.').length ?? 0;
+    this.#responseDepth = responseDepthOf(path);
+    this.documentKey = documentKeyOf(path, context.carry);
     this.walker = new DocumentWalker(path, this.#anchors, () =>
       context.warn(`${context.file}: ${NON_FINITE}`),
     );
@@ -64,9 +74,14 @@ export class RowExtractor {
         }
         const holdsOthers =
           json.bytes[start] === Byte.OPEN_LIST ||
-          (json.bytes[start] === Byte.OPEN_OBJECT && findRows(json, start, end));
+          (json.bytes[start] === Byte.OPEN_OBJECT && this.#isResponse(json, start, end));
         if (holdsOthers && level < MOST_LEVELS) {
-          const inner = new Splitter(INNER_SIZES, line).split(json.bytes, start, end, true);
+          const inner = new Splitter(INNER_SIZES, line, this.documentKey).split(
+            json.bytes,
+            start,
+            end,
+            true,
+          );
           this.addSpans(json, inner, envelope, level + 1);
         } else this.#addDocument(json, start, end, line, envelope);
       }
@@ -116,6 +131,14 @@ export class RowExtractor {
     return segment;
   }
 
+  #isResponse(json: Brackets<Buffer>, start: number, end: number): boolean {
+    if (!findRows(json, start, end)) return false;
+    const key = this.documentKey;
+    if (key === undefined) return true;
+    const text = json.bytes.subarray(start, Math.max(start, json.endOfValue(start, end)));
+    return !text.includes(JSON.stringify(key)) || member(parsed(text), key) === undefined;
+  }
+
   #addDocument(
     json: Brackets<Buffer>,
     start: number,
@@ -138,7 +161,7 @@ export class RowExtractor {
       if (isObject(value) && !this.#tally.likely.length) this.#tally.likely = likelyPaths(value);
     } else this.count();
     if (rest < end)
-      this.addSpans(json, new Splitter(INNER_SIZES, line).split(json.bytes, rest, end, true));
+      this.addSpans(json, new Splitter(WHOLE_VALUES, line).split(json.bytes, rest, end, true));
   }
 
   /** Whether a value is an empty page, or a count, group or error response, which it reports. */

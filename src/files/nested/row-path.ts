@@ -21,18 +21,22 @@ export interface Anchor {
   readonly rest: Path;
 }
 
-export function parseRowPath(text: string, field: string): RowPath {
+/** Nothing, if the text is no row path. */
+export function scanRowPath(text: string): RowPath | undefined {
   const trimmed = text.trim();
   const steps: RowPath[number][] = [];
   for (let at = 0; ;) {
     const part = trimmed[at] === '*' ? { value: [EVERY_KEY], end: at + 1 } : scanPath(trimmed, at);
     steps.push(...(part?.value ?? []));
     if (part?.end === trimmed.length) return steps;
-    // It is no plain path either, so this throws the usual error.
-    if (!part || trimmed[part.end] !== '.') return parsePath(text, field);
+    if (!part || trimmed[part.end] !== '.') return undefined;
     at = part.end + 1;
   }
 }
+
+/** What is no row path is no plain path either, so that throws the usual error. */
+export const parseRowPath = (text: string, field: string): RowPath =>
+  scanRowPath(text) ?? parsePath(text, field);
 
 export const printRowPath = (path: RowPath): string =>
   path.map((step) => (step === EVERY_KEY ? '*' : printPath([step]))).join('.');
@@ -68,4 +72,23 @@ export function anchorOf({ from }: Carry, rowPath: RowPath): Anchor | undefined 
   const rest = from.slice(depth);
   if (rest.includes(EVERY_KEY)) throw refusal(`${text} has a * where the row path has none.`);
   return { depth, rest: rest as Path };
+}
+
+const RESPONSE_ROWS = /^(?:(?:spec\.)?query_response\.)?list\.objects(?![^.])/;
+/** A Query has these just as its objects do. */
+const RESOURCE_PATH = /^(?:uuid|meta|tenant_meta|context|spec(?!\.query_response))(?![^.])/;
+
+/** How many steps of a row path only lead to the objects of a response. */
+export const responseDepthOf = (path: RowPath): number =>
+  RESPONSE_ROWS.exec(printRowPath(path))?.[0].split('.').length ?? 0;
+
+/**
+ * A row path starts at each of a response's objects, unless the response has this key. Then the path, or
+ * what is carried along it, is meant for the response itself, which is one document.
+ */
+export function documentKeyOf(path: RowPath, carry: readonly Carry[]): string | undefined {
+  if (RESOURCE_PATH.test(printRowPath(path))) return undefined;
+  const depth = responseDepthOf(path);
+  const isAround = (each: Carry): boolean => (anchorOf(each, path)?.depth ?? depth) < depth;
+  return depth === 0 || carry.some(isAround) ? (path[0] ?? undefined) : undefined;
 }

@@ -35,6 +35,7 @@ export function fileRows(
   inputs: readonly Input[],
   options: FilesOptions,
   warnings: Warnings,
+  isJoined: boolean,
   onSkipped: (count: number) => void,
 ): SourceFactory {
   const { format, strict = false, skipInvalid = false, workers, onProgress } = options;
@@ -46,7 +47,8 @@ export function fileRows(
     if (typeof from === 'string') continue;
     warnings.expect('carry', name, `--carry found nothing at ${printRowPath(from)} for any row.`);
   }
-  const reading = { format, rowPath, carry, columnTypes, headerLine, warnings };
+  const members = new Set(inputs.filter(({ isMember }) => isMember).map(({ name }) => name));
+  const reading = { isJoined, format, rowPath, carry, columnTypes, headerLine, warnings };
   const settings = { inputs, strict, skipInvalid, workers, onProgress, onSkipped };
   return (rules) => {
     const source = (selection: Selection | undefined): FileSource =>
@@ -57,7 +59,12 @@ export function fileRows(
         read: (input, context, signal) =>
           readInput(
             input,
-            { ...reading, ...context, selection: strict ? undefined : selection },
+            {
+              ...reading,
+              ...context,
+              isMember: members.has(context.file),
+              selection: strict ? undefined : selection,
+            },
             signal,
           ),
       });

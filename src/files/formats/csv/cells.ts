@@ -9,6 +9,7 @@ import type { ColumnType } from '../format.js';
 import type { SheetRecord } from './record.js';
 import {
   BOOLEAN,
+  MISSING,
   NUMBER,
   OPENS_JSON,
   OPENS_JSON_TEXT,
@@ -39,7 +40,6 @@ const OTHER_NUMBER = /^-?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$|^[０-９][
 /** A negative number as accountants and typesetters write it. */
 const OTHER_NEGATIVE = /^(?:−\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-)$/;
 const ROUNDED = /^\d(?:[.,]\d+)?E\+\d+$/;
-const MISSING = /^(?:NA|N\/A|null|None|NaN|'?-|'?[+-]?inf(?:inity)?)$/i;
 const YES_OR_NO = /^(?:(true|yes|y|1)|false|no|n|0)$/i;
 const TIME_COLUMN = /(?:^|[._ ])(?:time|at|date)$/i;
 /** A year, a day number as spreadsheets count them, or three numbers with separators. */

@@ -1,6 +1,7 @@
 import { printPath, scanPath, type Path } from '../../../value/path.js';
 import { timeMs } from '../../../value/time.js';
-import { NUMBER, unguarded } from './spelling.js';
+import { textsOf, type SheetRecord } from './record.js';
+import { MISSING, NUMBER, unguarded } from './spelling.js';
 
 export interface CsvColumn {
   /** Empty for a column without a name. */
@@ -14,12 +15,34 @@ export interface CsvColumn {
 
 export const API_NAME = /^\s*(?:uuid\s*$|(?:meta|spec|context|tenant[_ ]meta)\.\S)/i;
 const VALUE_LIKE = /^(?:[\da-f]{24}$|[\da-f]{8}-[\da-f-]{27}$|\[["\]])/;
-/** A dot that ends a word or is part of a number, as in `No.` and `CVSS v3.0`. */
-const NO_PATH = /^\.|\.$|\.[.\s]|\s\.|\d\.\d/;
+/** A dot that ends a word, or is in a number or parentheses: `No.`, `CVSS v3.0`, `avg(spec.score)`. */
+const NO_PATH = /^\.|\.$|\.[.\s]|\s\.|\d\.\d|\([^().]*\./;
 
 /** Whether a header's cell is more like data: a number, an id, a time or a list. */
 export function looksLikeValue(cell: string): boolean {
   return NUMBER.test(cell) || VALUE_LIKE.test(cell) || !Number.isNaN(timeMs(cell));
+}
+
+/** How many rows show that a column holds numbers. */
+const ROWS_UNDER_UNITS = 100;
+
+/**
+ * A cell which suggests that the first record holds units, or more of the header: the record has no value,
+ * and this cell stands above only numbers.
+ */
+export function unitIn([first, ...below]: readonly SheetRecord[]): string | undefined {
+  const cells = first ? textsOf(first).map((cell) => cell.trim()) : [];
+  if (cells.some(looksLikeValue)) return undefined;
+  const isNumber = (text: string): boolean => NUMBER.test(text.replace(',', '.'));
+  const units = cells.filter((cell, index) => {
+    if (cell === '' || /^\W*\d/.test(cell)) return false;
+    const texts = below.slice(0, ROWS_UNDER_UNITS).map((record) => record.text(index).trim());
+    const values = texts.filter((text) => text !== '' && !MISSING.test(text));
+    return values.length > 1 && values.every(isNumber);
+  });
+  // A dash is as usual in data, but not in a row that has nothing else.
+  const isAll = units.length === cells.filter((cell) => cell !== '').length;
+  return units.find((cell) => isAll || !MISSING.test(cell));
 }
 
 /** A header's cell as a name. The API's own names are lower-case, however they were retyped. */

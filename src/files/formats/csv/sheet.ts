@@ -4,7 +4,7 @@ import type { ReadContext } from '../format.js';
 import { SegmentBuilder } from '../segment-builder.js';
 import { CellProblem } from './cells.js';
 import { ColumnSums } from './column-sums.js';
-import { looksLikeValue } from './header.js';
+import { looksLikeValue, unitIn } from './header.js';
 import { isFilled, textsOf, type SheetRecord } from './record.js';
 import { RowMaker, SAMPLE_ROWS } from './row-maker.js';
 import { DASHES, needsQuotes, NOTHING, TOTAL } from './spelling.js';
@@ -200,6 +200,12 @@ export class Sheet {
       ...{ header: this.#header!, line: this.#line, delimiter: this.delimiter },
       ...{ sample: this.#sample.filter(isWhole), quotesWords: this.#quotesWords },
     };
+    const unit = unitIn(page.sample);
+    if (unit !== undefined) {
+      const doubt =
+        'stands above numbers, in a row that has none. It counts as a row; if it holds units, delete it.';
+      this.warn(page.sample[0]!.line, 'units', `${shown(unit)} ${doubt}`);
+    }
     this.#maker = new RowMaker(page, this.context, this.warn);
     for (const record of this.#sample) this.#addRow(this.#maker, record);
   }

@@ -4,6 +4,8 @@ import { tryParseJson } from '../../../json/try-parse.js';
 /** An exponent such as that of `41e0217` belongs to a hash. */
 export const NUMBER = /^[+-]?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)(?:[eE](?!0\d)[+-]?\d+)?$/;
 export const BOOLEAN = /^(?:true|false)$/i;
+/** What stands for no value among numbers or booleans. */
+export const MISSING = /^(?:NA|N\/A|null|None|NaN|'?-|'?[+-]?inf(?:inity)?)$/i;
 /** A cell with nothing in it, the Ctrl-Z with which DOS tools end a file, or a Markdown fence. */
 export const NOTHING = /^(?:\s*|\cZ|```\w*)$/;
 export const DASHES = /^[-–—=\s]*$/;
