@@ -1,6 +1,5 @@
 import {
   parquetMetadataAsync,
-  parquetScan,
   parquetSchema,
   type AsyncBuffer,
   type FileMetaData,
@@ -10,15 +9,23 @@ import {
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { TrommelError } from '../../errors.js';
-import { put, type JsonObject } from '../../value/json.js';
+import { put } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { dateText, timestampText } from '../../value/time-text.js';
 import { brokenFile } from '../failures.js';
 import type { RandomAccess } from '../inputs/input.js';
 import { isWanted, type ReadContext } from './format.js';
 import { NON_FINITE } from './non-finite.js';
+import { columnReaders } from './parquet-columns.js';
 import { rowGroupTest } from './parquet-statistics.js';
-import { converted, converter, elementsToRead, isStruct, nodesOf } from './parquet-values.js';
+import {
+  converted,
+  converter,
+  elementsToRead,
+  isStruct,
+  nodesOf,
+  type Converter,
+} from './parquet-values.js';
 import type { ParsedRow, Segment } from './segment.js';
 
 /** Few enough that the rows are garbage before the young generation of the heap fills. */
@@ -57,6 +64,22 @@ function projected(metadata: FileMetaData, paths: readonly Path[] | undefined): 
   return { ...metadata, schema, row_groups: groups };
 }
 
+function blankRows(count: number, firstLine: number, width: number): ParsedRow[] {
+  const rows: ParsedRow[] = [];
+  for (let i = 0; i < count; i++) rows.push({ row: {}, line: firstLine + i, at: i * width });
+  return rows;
+}
+
+function fillColumn(
+  rows: readonly ParsedRow[],
+  name: string,
+  values: ArrayLike<unknown>,
+  convert: Converter | undefined,
+): void {
+  for (let i = 0; i < rows.length; i++)
+    put(rows[i]!.row, name, converted(values[i] ?? null, convert));
+}
+
 async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGenerator<Segment> {
   const whole = await parquetMetadataAsync(file, { parsers: PARSERS });
   const nodes = nodesOf(parquetSchema(whole));
@@ -68,22 +91,15 @@ async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGen
   const width = hasReferences ? WIDE_ROW : 1;
   const wanted = projected(whole, context.paths);
   const root = parquetSchema(wanted);
-  const metadata = { ...wanted, schema: elementsToRead(root) };
+  const toRead = parquetSchema({ schema: elementsToRead(root) });
   const columns = root.children;
   const names = columns.map(({ element }) => element.name);
   let hasNonFinite = false;
   const converters = columns.map((column) => converter(column, () => (hasNonFinite = true)));
   const mayMatch = rowGroupTest(nodes, hasReferences ? undefined : context.selection);
-  const options = {
-    file,
-    metadata,
-    compressors,
-    parsers: PARSERS,
-    utf8: false,
-    useOffsetIndex: false,
-  };
+  const options = { file, compressors, parsers: PARSERS, utf8: false };
   let rowEnd = 0;
-  for (const group of metadata.row_groups) {
+  for (const group of wanted.row_groups) {
     const rowStart = rowEnd;
     const count = Number(group.num_rows);
     rowEnd += count;
@@ -91,17 +107,11 @@ async function* readRowGroups(file: AsyncBuffer, context: ReadContext): AsyncGen
       yield { rows: [], length: count * width };
       continue;
     }
-    const scan = await parquetScan({ ...options, rowStart, rowEnd });
-    const data: ArrayLike<unknown>[] = [];
-    for (const column of names) data.push(await scan.readColumn({ column, rowStart, rowEnd }));
+    const readers = await columnReaders(options, toRead, group);
     for (let first = 0; first < count; first += BATCH) {
-      const rows: ParsedRow[] = [];
-      for (let i = first; i < Math.min(first + BATCH, count); i++) {
-        const row: JsonObject = {};
-        for (let c = 0; c < names.length; c++)
-          put(row, names[c]!, converted(data[c]![i], converters[c]));
-        rows.push({ row, line: rowStart + i + 1, at: (i - first) * width });
-      }
+      const length = Math.min(BATCH, count - first);
+      const rows = blankRows(length, rowStart + first + 1, width);
+      readers.forEach((read, c) => fillColumn(rows, names[c]!, read(length), converters[c]));
       if (hasNonFinite) context.warn(`${context.file}: ${NON_FINITE}`);
       yield { rows, length: rows.length * width };
     }

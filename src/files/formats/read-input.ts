@@ -33,7 +33,8 @@ function binaryFormatOf(file: string, magic: string): BinaryFormat | undefined {
 }
 
 function textFormatOf(file: string, sample: string): TextFormat {
-  const named = TEXT.find((format) => format === formatOfName(file));
+  const ofName = formatOfName(file);
+  const named = TEXT.find((format) => format === ofName);
   if (named && !named.isMisnamed?.(sample)) return named;
   return (
     TEXT.find(({ recognises }) => recognises?.(sample)) ?? TEXT.find(({ name }) => name === 'csv')!
@@ -42,7 +43,7 @@ function textFormatOf(file: string, sample: string): TextFormat {
 
 /** JSON shows in its first character, so a slow pipe of it need not be waited for. */
 const isEnoughSample = (head: Buffer): boolean =>
-  head.length >= SAMPLE_BYTES || opensLikeJson(head.toString('latin1'));
+  head.length >= SAMPLE_BYTES || opensLikeJson(head.toString('latin1', 0, 256));
 
 /** Each reader is imported once, since a folder may hold thousands of files. */
 const readers = new Map<Format, unknown>();

@@ -1,28 +1,47 @@
 /** Chunks of bytes. Buffers are reused, so a chunk is valid only until the next one is requested. */
 export type ByteStream = AsyncIterable<Buffer>;
 
-/** Buffers the head of a stream until it is `enough`. `all` is the whole stream, head included. */
+export const NO_BYTES: Buffer = Buffer.alloc(0);
+
+/** A stream whose head has been read already. */
+class Resumed implements AsyncIterableIterator<Buffer> {
+  constructor(
+    private head: Buffer | undefined,
+    private readonly rest: AsyncIterator<Buffer>,
+  ) {}
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  next(): Promise<IteratorResult<Buffer>> {
+    const value = this.head;
+    this.head = undefined;
+    return value ? Promise.resolve({ value, done: false }) : this.rest.next();
+  }
+
+  return(): Promise<IteratorResult<Buffer>> {
+    return this.rest.return?.() ?? Promise.resolve({ value: undefined, done: true });
+  }
+}
+
+/**
+ * Buffers the head of a stream until it is `enough`. `all` is the whole stream, and the head is its
+ * first chunk.
+ */
 export async function peek(
   chunks: ByteStream,
   enough: (head: Buffer) => boolean,
 ): Promise<{ head: Buffer; all: ByteStream }> {
   const iterator = chunks[Symbol.asyncIterator]();
-  let head = Buffer.alloc(0);
-  while (!enough(head)) {
-    const next = await iterator.next();
-    if (next.done) break;
-    head = Buffer.concat([head, next.value]);
+  let head = NO_BYTES;
+  for (let next; !(next = await iterator.next()).done;) {
+    const isFirst = head.length === 0;
+    head = isFirst ? next.value : Buffer.concat([head, next.value]);
+    if (enough(head)) break;
+    if (isFirst) head = Buffer.from(head);
   }
-  let first: Buffer | undefined = head;
-  const resumed: AsyncIterator<Buffer> = {
-    next() {
-      const value = first;
-      first = undefined;
-      return value ? Promise.resolve({ value }) : iterator.next();
-    },
-    return: async () => (await iterator.return?.()) ?? { done: true, value: undefined },
-  };
-  return { head, all: { [Symbol.asyncIterator]: () => resumed } };
+  return { head, all: new Resumed(head, iterator) };
 }
 
 /** Closes a stream that will not be read to its end. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { ByteStream } from './byte-stream.js';
+import { NO_BYTES, type ByteStream } from './byte-stream.js';
 import { brokenFile } from '../failures.js';
 
 async function* fromUtf16(chunks: ByteStream, encoding: string): AsyncGenerator<Buffer> {
@@ -38,14 +38,15 @@ async function* wellFormed(chunks: ByteStream, onRepair: () => void): AsyncGener
     onRepair();
     return repaired(bytes);
   };
-  let carried = Buffer.alloc(0);
+  let carried = NO_BYTES;
   let first = true;
   for await (const chunk of chunks) {
     const bytes = carried.length > 0 ? Buffer.concat([carried, chunk]) : chunk;
     const end = bytes.length - unfinished(bytes);
-    carried = Buffer.from(bytes.subarray(end));
+    carried = end < bytes.length ? Buffer.from(bytes.subarray(end)) : NO_BYTES;
     if (end === 0) continue;
-    yield checked(bytes.subarray(first && bytes.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0, end));
+    const hasMark = first && end >= 3 && bytes.readUIntBE(0, 3) === 0xefbbbf;
+    yield checked(bytes.subarray(hasMark ? 3 : 0, end));
     first = false;
   }
   if (carried.length > 0) yield checked(carried);

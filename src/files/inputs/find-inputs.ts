@@ -1,4 +1,4 @@
-import { fstatSync, readdirSync, realpathSync, statSync, type BigIntStats } from 'node:fs';
+import { fstatSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { invalid } from '../../errors.js';
 import { Pace } from '../../pace.js';
@@ -61,13 +61,13 @@ class Finder {
 
   async #inputsAtPath(path: string): Promise<Input[]> {
     if (path === '-') return [await this.#pipe(STANDARD_INPUT, () => process.stdin)];
-    const found = statSync(path, { bigint: true });
-    if (this.#isOutput(found))
+    const found = statSync(path);
+    if (this.#isOutput(path, found))
       throw brokenFile(path, 'It is also the output. Write to another file.');
     if (!found.isFile() && !found.isDirectory())
       return [await this.#pipe(path, () => fileChunks(path, 0))];
     const inputs = await (found.isFile()
-      ? this.#unpacked(fileInput(path, Number(found.size)))
+      ? this.#unpacked(fileInput(path, found.size))
       : this.#filesIn(path, new Set()));
     if (inputs.length > 0) return inputs;
     const titles = oneOf(FORMAT_TABLE.flatMap(({ titles }) => titles));
@@ -80,8 +80,11 @@ class Finder {
   }
 
   /** Whether standard output is redirected to this file. Reading it would loop over the printed rows. */
-  #isOutput({ dev, ino }: BigIntStats): boolean {
-    return this.#output.ino === ino && this.#output.dev === dev && this.#output.isFile();
+  #isOutput(path: string, found: Stats): boolean {
+    // Big integers are slow to get, so only a file whose rounded number is the same is asked for them.
+    if (found.ino !== Number(this.#output.ino) || !this.#output.isFile()) return false;
+    const { dev, ino } = statSync(path, { bigint: true });
+    return this.#output.ino === ino && this.#output.dev === dev;
   }
 
   /** The data files in and below a folder, in natural order, except hidden ones and the output file. */
@@ -93,16 +96,17 @@ class Finder {
       if (this.#pace.due) await this.#pace.rest();
       const path = join(folder, name);
       const isData = formatOfName(name) !== undefined || ARCHIVE.test(name);
-      let found: BigIntStats | undefined;
+      let found: Stats | undefined;
       try {
-        found = statSync(path, { bigint: true });
+        found = statSync(path);
       } catch (error) {
         if (isData) throw unreadable(path, error);
       }
-      if (found && this.#isOutput(found)) continue;
+      if (found && this.#isOutput(path, found)) continue;
       if (found?.isDirectory()) inputs.push(await this.#filesIn(path, visited));
       else if (!found?.isFile() || !isData) this.leftOut.push(path);
-      else inputs.push(await this.#unpacked(fileInput(path, Number(found.size))));
+      else if (ARCHIVE.test(name)) inputs.push(await this.#unpacked(fileInput(path, found.size)));
+      else inputs.push([fileInput(path, found.size)]);
     }
     return inputs.flat();
   }

@@ -123,9 +123,10 @@ function firstValue(segment: Segment, isWanted: boolean): { count: number; value
   const { marks: [start = 0, end = -1] = [], envelope } = segment.spans[0] ?? {};
   if (!isWanted || end < 0 || envelope) return { count };
   const { buffer, byteOffset } = segment.bytes;
-  const text = Buffer.from(buffer, byteOffset + start, end - start).toString();
+  const bytes = Buffer.from(buffer, byteOffset + start, end - start);
   // A resource gets no advice, so it need not be parsed.
-  if (/^\{\s*"uuid"/.test(text)) return { count };
+  if (/^\{\s*"uuid"/.test(bytes.toString('latin1', 0, 32))) return { count };
+  const text = bytes.toString();
   return { count, value: tryParseJson(text) ?? parseNonFinite(text) };
 }
 

@@ -48,7 +48,6 @@ export function fileRows(
     warnings.expect('carry', name, `--carry found nothing at ${printRowPath(from)} for any row.`);
   }
   const members = new Set(inputs.filter(({ isMember }) => isMember).map(({ name }) => name));
-  const reading = { isJoined, format, rowPath, carry, columnTypes, headerLine, warnings };
   const settings = { inputs, strict, skipInvalid, workers, onProgress, onSkipped };
   return (rules) => {
     const source = (selection: Selection | undefined): FileSource =>
@@ -56,17 +55,27 @@ export function fileRows(
         ...settings,
         ...rules,
         warn: warnings.warn,
-        read: (input, context, signal) =>
-          readInput(
-            input,
-            {
-              ...reading,
-              ...context,
-              isMember: members.has(context.file),
-              selection: strict ? undefined : selection,
-            },
-            signal,
-          ),
+        read: (input, { file, kind, kinds, paths, selector, warn }, signal) => {
+          // Spelled out, since spreading objects into it took as long as reading a small file.
+          const context = {
+            file,
+            kind,
+            kinds,
+            paths,
+            selector,
+            warn,
+            isMember: members.has(file),
+            isJoined,
+            format,
+            rowPath,
+            carry,
+            columnTypes,
+            headerLine,
+            warnings,
+            selection: strict ? undefined : selection,
+          };
+          return readInput(input, context, signal);
+        },
       });
     return {
       byUuid: false,
