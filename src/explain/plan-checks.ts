@@ -110,7 +110,11 @@ function* barePathCheck(site: Site, subject: Expression, value: Literal): Checks
     site.within.reduceRight((inner, outer) => some(outer, inner), test);
   const test = equals([], value);
   const occurs = inside(conditionOn(subject, test));
-  const isPath = inside(reaches({ kind: 'path', path: scanned.value }));
+  // It is asked only where the value never occurs. The `or` lets a pass end both searches at once.
+  const isPath: Filter = {
+    kind: 'or',
+    operands: [inside(reaches({ kind: 'path', path: scanned.value })), occurs],
+  };
   const suggestion = `field(${value.text})`;
   const message = `${site.reader} compares with the text "${value.text}". To compare with the values at that path, write ${suggestion}.`;
   yield {

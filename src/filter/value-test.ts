@@ -43,7 +43,11 @@ export interface ValueTest {
   /** If present, a time in another millisecond than `ms` holds just when it lies on that side. */
   readonly time?: { readonly ms: number; readonly later: boolean } | undefined;
   readonly regex?: Regex;
+  /** If present: whether the numbers from `least` to `most` hold, or nothing where they may differ. */
+  readonly ofNumbers?: RangeTest | undefined;
 }
+
+export type RangeTest = (least: number, most: number) => boolean | undefined;
 
 /** Reads a literal of a parsed filter. `now` is the request's one reading of the clock. */
 export function operandOf({ kind, text }: Literal, now: Instant): Operand {
@@ -74,7 +78,10 @@ export const ORDERINGS: Record<Ordering, (order: number) => boolean> = {
 function orderTest(operator: Ordering, operand: Operand): ValueTest {
   const accepts = ORDERINGS[operator];
   const time = operand.instant && { ms: operand.instant.ms, later: operator.startsWith('>') };
-  return { holds: (value) => accepts(order(value, operand)), negated: false, time };
+  const holds = (value: Reached): boolean => accepts(order(value, operand));
+  const ofNumbers: RangeTest = (least, most) =>
+    holds(least) === holds(most) ? holds(least) : undefined;
+  return { holds, negated: false, time, ofNumbers };
 }
 
 /** The stored values that equal an operand. An instant also has other spellings. */
@@ -98,7 +105,11 @@ function equalityTest(operands: readonly Operand[], negated: boolean): ValueTest
     const [only] = candidates;
     const holds: ValueTest['holds'] =
       candidates.length === 1 ? (value) => value === only : (value) => values.has(value);
-    return { holds, negated, candidates };
+    const ofNumbers: RangeTest = (least, most) =>
+      candidates.some((value) => typeof value === 'number' && value >= least && value <= most)
+        ? undefined
+        : false;
+    return { holds, negated, candidates, ofNumbers };
   }
   const milliseconds = new Set(instants.map(({ ms }) => ms));
   const exact = new Set(instants.map(({ ms, ns }) => `${ms} ${ns}`));
@@ -114,7 +125,7 @@ function equalityTest(operands: readonly Operand[], negated: boolean): ValueTest
 export function valueTest(condition: PathCondition, now: Instant): ValueTest {
   switch (condition.kind) {
     case 'exists':
-      return { holds: isPresent, negated: condition.negated };
+      return { holds: isPresent, negated: condition.negated, ofNumbers: () => true };
     case 'matches': {
       const regex = compileRegex(condition.pattern);
       const holds = (value: Reached): boolean => typeof value === 'string' && regex.test(value);

@@ -5,7 +5,7 @@ import type { Path } from '../value/path.js';
 import { Byte } from './bytes.js';
 import { Area, Kernel, Role } from './kernel.js';
 import { tryParseJson } from './try-parse.js';
-import { VectorBuilder, type ShreddedVector, type ShredInput } from './vector-builder.js';
+import { numberVector, VectorBuilder, type ShreddedVector, type ShredInput } from './vector-builder.js';
 
 export type { ShreddedVector, ShredInput };
 
@@ -21,7 +21,9 @@ const LONGEST_PATH = 32;
 const MOST_BLOCK_BYTES = 512 * MiB;
 /** How many values, and bytes of their text, an input remembers before it starts again. */
 const REMEMBERED = { values: 16_384, bytes: 2 * MiB };
-/** The same for an input whose dictionary holds the values anyway. */
+/** An input that has had this many values, and hardly one of them twice, is not remembered. */
+const TRIAL_VALUES = 1024;
+/** `REMEMBERED` for an input whose dictionary holds the values anyway. */
 const REMEMBERED_WITH_DICTIONARY = { values: 4 * MiB, bytes: 64 * MiB };
 /** What invalid UTF-8 decodes to, and what has no UTF-8: such keys cannot be compared as bytes. */
 const NOT_IN_BYTES = /[\ufffd\p{Cs}]/u;
@@ -49,6 +51,23 @@ function linesOf(bytes: Uint8Array): Uint32Array {
     extents.push(at, (at = newline < 0 ? bytes.length : newline));
   }
   return Uint32Array.from(extents);
+}
+
+/** NaN and then the values that the kernel has found, if each is a number at the path's end. */
+function onlyNumbers(
+  integers: Float64Array,
+  texts: readonly Json[],
+  depths: Uint8Array,
+  depth: number,
+): Float64Array | undefined {
+  const numbers = new Float64Array(depths.length + 1);
+  numbers[0] = NaN;
+  for (let i = 0, text = 0; i < depths.length; i++) {
+    const value = Number.isNaN(integers[i]) ? texts[text++] : integers[i];
+    if (typeof value !== 'number' || depths[i] !== depth) return undefined;
+    numbers[i + 1] = value;
+  }
+  return numbers;
 }
 
 /**
@@ -140,10 +159,9 @@ export class Shredder {
     const { builder } = input;
     this.#keepBounded(input);
     input.rows += rows.length;
-    const ids = this.#isWalked
-      ? this.#intern(input, rows)
-      : Uint32Array.from(rows, (row) => builder.add(this.#objectOf(row), 0));
-    const vector = builder.vectorOf(ids);
+    const vector = this.#isWalked
+      ? this.#interned(input, rows)
+      : builder.vectorOf(Uint32Array.from(rows, (row) => builder.add(this.#objectOf(row), 0)));
     // The kernel counts neither these ids, nor the size of the values of parsed rows.
     if (!this.#isWalked || (this.#parsed.size > 0 && !builder.input.dictionary))
       this.#forget(input);
@@ -183,28 +201,31 @@ export class Shredder {
     const { size, input: wanted } = input.builder;
     const most = wanted.dictionary ? REMEMBERED_WITH_DICTIONARY : REMEMBERED;
     const bytes = this.#kernel?.call.tableBytes(input.table) ?? 0;
-    if (input.remembers && size < most.values && bytes < most.bytes) return;
+    const allNew = !wanted.dictionary && size > TRIAL_VALUES && size > 0.98 * input.rows;
+    if (input.remembers && size < most.values && bytes < most.bytes && !allNew) return;
     input.remembers &&= size < 0.9 * input.rows;
     this.#forget(input);
   }
 
-  /** The id of each row's value. */
-  #intern({ builder, table, remembers }: InputState, rows: Int32Array): Uint32Array {
+  #interned({ builder, table, remembers }: InputState, rows: Int32Array): ShreddedVector {
     const kernel = this.#kernel!;
     kernel.write(Area.IDS, rows);
     kernel.call.intern(table, remembers);
     const ids = kernel.read(Area.IDS, Uint32Array).slice();
     const depths = kernel.read(Area.DEPTHS, Uint8Array);
-    if (depths.length === 0) return ids;
-    const numbers = kernel.read(Area.NUMBERS, Float64Array);
+    if (depths.length === 0) return builder.vectorOf(ids);
+    shredderStats.valuesDecoded += depths.length;
+    const integers = kernel.read(Area.NUMBERS, Float64Array);
     const texts = this.#texts();
+    const { dictionary, path } = builder.input;
+    const numbers = !remembers && !dictionary && onlyNumbers(integers, texts, depths, path.length);
+    if (numbers) return numberVector(numbers, ids);
     for (let i = 0, text = 0, at = 0; i < depths.length; i++) {
       if (depths[i] === 0) {
         at = ids.indexOf(builder.size, at);
         builder.add(this.#objectOf(rows[at]!), 0);
-      } else builder.add(Number.isNaN(numbers[i]) ? texts[text++]! : numbers[i]!, depths[i]!);
+      } else builder.add(Number.isNaN(integers[i]) ? texts[text++]! : integers[i]!, depths[i]!);
     }
-    shredderStats.valuesDecoded += depths.length;
-    return ids;
+    return builder.vectorOf(ids);
   }
 }

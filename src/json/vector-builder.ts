@@ -21,6 +21,22 @@ export interface ShredInput extends Omit<Input, 'expression'> {
 /** A vector that has codes. Its arrays of codes and offsets are the caller's to keep or overwrite. */
 export interface ShreddedVector extends Vector {
   readonly codes: Uint32Array;
+  /** Present where every entry is a number: the least and the greatest. */
+  readonly range?: readonly [number, number];
+}
+
+/** The vector whose entries are `numbers`, of which the first stands for none and is NaN. */
+export function numberVector(numbers: Float64Array, codes: Uint32Array): ShreddedVector {
+  // With a hole for none, the list holds its numbers unboxed.
+  const values = new Array<Entry>(numbers.length);
+  let least = Infinity;
+  let most = -Infinity;
+  for (let i = 1; i < numbers.length; i++) {
+    const number = (values[i] = numbers[i]!);
+    if (number < least) least = number;
+    if (number > most) most = number;
+  }
+  return { values, numbers, codes, offsets: undefined, range: [least, most] };
 }
 
 /** Numbers the values found on one input's path, and holds the cells that the path rules give each. */

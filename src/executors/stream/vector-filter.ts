@@ -1,4 +1,6 @@
 import { valuesInRow, type Entry } from '../../aggregate/vector.js';
+import { printFilter } from '../../filter/print.js';
+import { conjunctsOf, type Filter } from '../../filter/tree.js';
 import type { ValueTest } from '../../filter/value-test.js';
 import { grown } from '../../arrays/grow.js';
 import { semiJoinTest } from '../../plan/semi-join.js';
@@ -6,6 +8,7 @@ import { columnSpec } from '../columns/data/column-spec.js';
 import { filterStep, scopeStep, type Step } from '../columns/query/steps.js';
 import type { Selection } from './pass.js';
 import type { OpenVector, VectorReader } from './vector-reader.js';
+import type { Search } from './watch.js';
 
 /** Gives those of some ascending rows that pass. It may give the same array, and never changes it. */
 export type RowFilter = (rows: Int32Array) => Int32Array;
@@ -45,18 +48,20 @@ function keepByCode(
   return kept.subarray(0, count);
 }
 
-/** Decides each entry once, when a row first has it. */
+/** Decides each entry once, when a row first has it, and a block's numbers together where it can. */
 function testFilter(
   read: VectorReader,
-  { holds, negated }: Pick<ValueTest, 'holds' | 'negated'>,
+  { holds, negated, ofNumbers }: Pick<ValueTest, 'holds' | 'negated' | 'ofNumbers'>,
 ): RowFilter {
   let judged: readonly Entry[] | undefined;
   let known = new Uint8Array(0);
   return (rows) => {
-    const { values, codes, offsets } = read(rows);
+    const { values, codes, offsets, range } = read(rows);
     if (values !== judged) known.fill(Verdict.UNKNOWN);
     judged = values;
     const verdicts = (known = grown(known, values.length));
+    const ofAll = range && ofNumbers?.(...range);
+    if (ofAll !== undefined) verdicts.fill(ofAll ? Verdict.HOLDS : Verdict.FAILS);
     verdicts[0] = Verdict.FAILS;
     const judge = (code: number): Verdict =>
       (verdicts[code] ||= holds(values[code]!) ? Verdict.HOLDS : Verdict.FAILS);
@@ -98,6 +103,7 @@ const every =
 
 /** The same in any order: the parts that have dropped rows most cheaply so far go first. */
 function everyByCost(filters: readonly RowFilter[]): RowFilter {
+  if (filters.length <= 1) return every(filters);
   const parts = filters.map((filter) => ({ filter, ms: 0, dropped: 1 }));
   return (rows) => {
     for (const part of parts) {
@@ -128,28 +134,63 @@ function stepFilter(step: Step, open: OpenVector): RowFilter {
   }
 }
 
-/** `selectorOf` for shredded rows. */
-export function vectorSelectorOf(
-  { scope, filter, now, joins }: Selection,
-  open: OpenVector,
-): RowFilter {
-  // Unlike a stored object, a row of a file may have a list for its namespace, which is in no scope.
-  const openWhole: OpenVector = ({ path }) => open(columnSpec('whole', path));
-  return every([
-    stepFilter(scopeStep(scope), openWhole),
-    ...joins.map((join) => testFilter(open(columnSpec('reached', join.path)), semiJoinTest(join))),
-    stepFilter(filterStep(filter, now), open),
-  ]);
+/** Gives its last answer again for the same array, which therefore must not have changed. */
+function remembering(filter: RowFilter): RowFilter {
+  let given: Int32Array | undefined;
+  let kept: Int32Array;
+  return (rows) => (rows === given ? kept : (kept = filter((given = rows))));
 }
 
-/** Of some shredded rows, the first that would end each open search of a selection's watch. */
-export function vectorWatcherOf(selection: Selection, open: OpenVector): RowFilter {
-  const { searches = [], found } = selection.watch ?? {};
-  const tests = searches.map((search) =>
-    vectorSelectorOf({ ...selection, ...search, joins: [] }, open),
-  );
-  return (rows) => {
-    const firsts = tests.flatMap((test, i) => (found!.has(i) ? [] : (test(rows)[0] ?? [])));
-    return Int32Array.from(new Set(firsts)).sort();
+/** The most conjuncts of a selection's filter that a search of its watch starts with, as text. */
+function sharedConjuncts({ filter, watch }: Selection): string[] {
+  if (!watch) return [];
+  const own = new Set(conjunctsOf(filter).map(printFilter));
+  return watch.searches.reduce<string[]>((most, search) => {
+    const texts = conjunctsOf(search.filter).map(printFilter);
+    const other = texts.findIndex((text) => !own.has(text));
+    return other > most.length ? texts.slice(0, other) : most;
+  }, []);
+}
+
+export interface VectorFilters {
+  /** `selectorOf` for shredded rows. */
+  readonly select: RowFilter;
+  /** The first rows that would end each open search of the watch. */
+  readonly watch: RowFilter;
+}
+
+/** Searches repeat the selection's plain conditions, so those are tested once for all. */
+export function vectorFiltersOf(selection: Selection, open: OpenVector): VectorFilters {
+  const { now, joins, watch: { searches = [], found } = {} } = selection;
+  // Unlike a stored object, a row of a file may have a list for its namespace, which is in no scope.
+  const openWhole: OpenVector = ({ path }) => open(columnSpec('whole', path));
+  const allOf = (operands: Filter[]): RowFilter =>
+    stepFilter(filterStep({ kind: 'and', operands }, now), open);
+  const shared = new Set(sharedConjuncts(selection));
+  const starts = new Map<string, RowFilter>();
+
+  function filterOf({ scope, filter }: Search, between: RowFilter[] = []): RowFilter {
+    const conjuncts = conjunctsOf(filter);
+    const texts = shared.size > 0 ? conjuncts.map(printFilter) : [];
+    const shares = [...shared].every((text) => texts.includes(text));
+    const isShared = (i: number): boolean => shares && shared.has(texts[i]!);
+    const key = JSON.stringify([shares, scope]);
+    if (!starts.has(key)) {
+      const first = allOf(conjuncts.filter((_, i) => isShared(i)));
+      starts.set(key, remembering(every([stepFilter(scopeStep(scope), openWhole), first])));
+    }
+    return every([starts.get(key)!, ...between, allOf(conjuncts.filter((_, i) => !isShared(i)))]);
+  }
+
+  const tests = searches.map((search) => filterOf(search));
+  return {
+    select: filterOf(
+      selection,
+      joins.map((join) => testFilter(open(columnSpec('reached', join.path)), semiJoinTest(join))),
+    ),
+    watch(rows) {
+      const firsts = tests.flatMap((test, i) => (found!.has(i) ? [] : (test(rows)[0] ?? [])));
+      return Int32Array.from(new Set(firsts)).sort();
+    },
   };
 }

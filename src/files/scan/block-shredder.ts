@@ -3,11 +3,7 @@ import { columnSpec } from '../../executors/columns/data/column-spec.js';
 import { pathsRead, type Selection } from '../../executors/stream/pass.js';
 import type { ResultCollector } from '../../executors/stream/result-collector.js';
 import {
-  vectorSelectorOf,
-  vectorWatcherOf,
-  without,
-  type RowFilter,
-} from '../../executors/stream/vector-filter.js';
+ vectorFiltersOf, without, type VectorFilters } from '../../executors/stream/vector-filter.js';
 import {
   derivedReader,
   type OpenVector,
@@ -42,8 +38,7 @@ const kindIn = (entry: Entry): string | undefined => {
 /** Selects the ordinary rows of a block on their codes, and counts or groups them where it can. */
 export class BlockShredder {
   readonly #shredder: Shredder;
-  readonly #select: RowFilter;
-  readonly #watch: RowFilter;
+  readonly #filters: VectorFilters;
   readonly #readKinds: VectorReader | undefined;
   readonly #collect: ((rows: Int32Array) => void) | undefined;
 
@@ -60,8 +55,7 @@ export class BlockShredder {
       return (rows) => this.#shredder.vector(index, rows);
     };
     this.#readKinds = byKind ? open(columnSpec('whole', KIND)) : undefined;
-    this.#select = vectorSelectorOf(selection, open);
-    this.#watch = vectorWatcherOf(selection, open);
+    this.#filters = vectorFiltersOf(selection, open);
     this.#collect = collector?.vectorAdder(open);
     const shown = this.#collect ? [] : [...pathsRead(selection), ...(selection.shown ?? []), KIND];
     this.#shredder = new Shredder(inputs, STOPS, shown);
@@ -80,9 +74,9 @@ export class BlockShredder {
     let unsure = addsFirst ? Int32Array.from([0, ...shredder.unsure]) : shredder.unsure;
     const ofKind = this.#ofKind(without(countUp(shredder.rowCount), unsure), isWanted);
     // The watch keeps its examples whole, so they are parsed.
-    const examples = this.#watch(ofKind);
+    const examples = this.#filters.watch(ofKind);
     if (examples.length > 0) unsure = Int32Array.from([...unsure, ...examples]).sort();
-    const rows = this.#select(without(ofKind, examples));
+    const rows = this.#filters.select(without(ofKind, examples));
     if (rows.length > 0) this.#collect?.(rows);
     const selected = this.#collect ? rows.subarray(0, 0) : rows;
     return { extents: shredder.extents, unsure, selected, parts: shredder.partsOf(selected) };

@@ -121,9 +121,9 @@ export class FileSource implements RowSource {
     const reports: ScanReport[] = [];
     const pool = new WorkerPool(options, pass, (report) => reports.push(report), job);
     try {
+      await pool.grow(totalBytes / BYTES_PER_WORKER);
       for (const { file, bytes, report } of scanRanges(job, scanner)) {
-        // Most files that are not JSON Lines show it in their first range.
-        if (reports.push(report) === 1) await pool.grow(totalBytes / BYTES_PER_WORKER);
+        reports.push(report);
         options.onProgress?.({ file, bytes, totalBytes });
         if (pace.due) await pace.rest();
       }

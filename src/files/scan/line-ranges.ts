@@ -92,6 +92,17 @@ class RangeReader {
   }
 }
 
+/** An input whose first rows come without a whole chunk being split. */
+const inPieces = (input: Input): Input => ({
+  ...input,
+  open: (signal) => input.open(signal),
+  async *read(signal) {
+    for await (const chunk of input.read(signal)) {
+      for (let at = 0; at < chunk.length; at += OVERRUN) yield chunk.subarray(at, at + OVERRUN);
+    }
+  },
+});
+
 /** The first block of a file, if its reader gives the file's own bytes as JSON. */
 async function plainStart(
   settings: ReadSettings,
@@ -102,7 +113,7 @@ async function plainStart(
   const head = reader.fill(input.name, 0, HEAD);
   reader.close();
   if (head[0] !== Byte.OPEN_OBJECT) return undefined;
-  const alone = { ...settings, inputs: [input], onProgress: undefined };
+  const alone = { ...settings, inputs: [inPieces(input)], onProgress: undefined };
   for await (const block of blocksOf(alone, [], pace)) {
     if ('rows' in block || 'isPlain' in block) break;
     const length = Math.min(HEAD, block.bytes.length);

@@ -6,7 +6,7 @@ import { valuesAt, type Reached } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
 import type { Expression, Literal, Subject } from '../tree.js';
 import { calculate, constantOf } from './arithmetic.js';
-import { FUNCTIONS } from './functions.js';
+import { FUNCTIONS, type ListFunction, type Mapper, type ValueFunction } from './functions.js';
 import { Options } from './options.js';
 import { asReached, timeValue, type Value } from './value.js';
 
@@ -29,11 +29,32 @@ function wrongCall(name: string, problem: string): never {
   throw invalid('INVALID_PARAMETER', `Invalid call of ${shown(name)}: ${problem}.`);
 }
 
-export const optionsOf = ({ name, options }: Expression & { kind: 'call' }): Options =>
+type Call = Expression & { kind: 'call' };
+
+export const optionsOf = ({ name, options }: Call): Options =>
   new Options(options, (_, problem) => wrongCall(name, problem));
 
 const listed = (value: Value | Value[] | undefined): Value[] =>
   value === undefined ? [] : Array.isArray(value) ? value : [value];
+
+const definitionOf = ({ name }: Call): ValueFunction | ListFunction =>
+  FUNCTIONS.get(name) ?? wrongCall(name, 'no such function');
+
+/** The outermost calls that each apply to one value at a time, as one function, and what they apply to. */
+function chainOf(expression: Expression): { inner: Expression; apply: Mapper } {
+  const definition = expression.kind === 'call' && definitionOf(expression);
+  if (!definition || 'ofAll' in definition) return { inner: expression, apply: (value) => value };
+  const operand = expression.operands[0]!;
+  const { inner, apply: first } = chainOf(operand);
+  const then = definition.prepare(optionsOf(expression));
+  if (inner === operand) return { inner, apply: then };
+  const apply: Mapper = (value) => {
+    const middle = first(value);
+    if (Array.isArray(middle)) return middle.flatMap((each) => listed(then(each)));
+    return middle === undefined ? undefined : then(middle);
+  };
+  return { inner, apply };
+}
 
 function compile<Row>(
   expression: Expression,
@@ -64,17 +85,14 @@ function compile<Row>(
       };
     }
     case 'call': {
-      const definition =
-        FUNCTIONS.get(expression.name) ?? wrongCall(expression.name, 'no such function');
+      const definition = definitionOf(expression);
       if ('ofAll' in definition) {
         const use = definition.onlyCounts || maps !== 'whole' ? 'count' : 'whole';
         const operands = expression.operands.map((inner) => operand(inner, use));
         return (row) => definition.ofAll(operands.map((read) => read(row)));
       }
-      const [read, apply] = [
-        operand(expression.operands[0]!),
-        definition.prepare(optionsOf(expression)),
-      ];
+      const { inner, apply } = chainOf(expression);
+      const read = operand(inner);
       return (row) => {
         const values = read(row);
         return values.length === 1
@@ -101,8 +119,18 @@ export function evaluatorOf({ path, expression }: Subject, now: Instant): Evalua
   return evaluatorOver(expression, now, (inner) => evaluatorOf({ path: inner }, now));
 }
 
-/** Whether an expression is a chain of functions that each apply to one value at a time. */
-export function isPerValue(expression: Expression): boolean {
-  if (expression.kind !== 'call') return expression.kind === 'path';
-  return !('ofAll' in FUNCTIONS.get(expression.name)!) && isPerValue(expression.operands[0]!);
+/**
+ * For a chain of functions that each apply to one value of a path at a time: what it makes of one value,
+ * which is nothing, a value or a list of them.
+ */
+export function perValue(
+  expression: Expression,
+): ((value: Reached) => Reached | Reached[] | undefined) | undefined {
+  const { inner, apply } = chainOf(expression);
+  if (inner.kind !== 'path') return undefined;
+  return (value) => {
+    const result = apply(value);
+    if (Array.isArray(result)) return result.map(asReached);
+    return result === undefined ? undefined : asReached(result);
+  };
 }

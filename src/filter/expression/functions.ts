@@ -17,21 +17,23 @@ export interface Signature {
   readonly prepare?: (options: Options) => unknown;
 }
 
+export type Mapper = (value: Value) => Value | Value[] | undefined;
+
 /** Applies to each value that its operand reaches, and gives nothing for one that it cannot read. */
-interface ValueFunction extends Signature {
-  readonly prepare: (options: Options) => (value: Value) => Value | Value[] | undefined;
+export interface ValueFunction extends Signature {
+  readonly prepare: (options: Options) => Mapper;
 }
 
 /** Applies to all that its operands reach, maps included. */
-interface ListFunction extends Signature {
+export interface ListFunction extends Signature {
   readonly ofAll: (operands: Value[][]) => Value[];
   /** It does not look at the values, so a column need not hold what is inside a map. */
   readonly onlyCounts?: boolean;
 }
 
 const ofText =
-  (change: (text: string) => Value | Value[] | undefined) =>
-  (value: Value): Value | Value[] | undefined => {
+  (change: (text: string) => Value | Value[] | undefined): Mapper =>
+  (value) => {
     const reached = asReached(value);
     return typeof reached === 'string' ? change(reached) : undefined;
   };

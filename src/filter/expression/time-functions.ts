@@ -23,8 +23,9 @@ function fromEpoch(value: Value, unit: (typeof EPOCH_UNITS)[number]): Instant | 
   if (Number.isSafeInteger(number) && number >= 0) {
     if (unit === 's') return { ms: number * 1000, ns: 0 };
     const perMs = 1e6 / NANOSECONDS[unit];
-    const rest = number % perMs;
-    return { ms: (number - rest) / perMs, ns: rest * NANOSECONDS[unit] };
+    // `%` of doubles is slow. The quotient of a safe integer never rounds up to a whole number.
+    const ms = Math.floor(number / perMs);
+    return { ms, ns: (number - ms * perMs) * NANOSECONDS[unit] };
   }
   // The digits give a fraction, or an integer past 2^53, exactly.
   const digits = String(value).includes('e') ? number.toFixed(9) : String(value);
@@ -75,23 +76,28 @@ export function bucket(options: Options): Mapper {
   };
 }
 
+/** How many whole units have passed in the present cycle of `count` units. */
+function inCycle(ms: number, unitMs: number, count: number): number {
+  const units = Math.floor(ms / unitMs);
+  return units - count * Math.floor(units / count);
+}
+
+/** Each takes the local time in milliseconds. */
 const PARTS = {
-  year: (local: Date) => local.getUTCFullYear(),
-  month: (local: Date) => local.getUTCMonth() + 1,
-  day: (local: Date) => local.getUTCDate(),
-  hour: (local: Date) => local.getUTCHours(),
-  minute: (local: Date) => local.getUTCMinutes(),
-  weekday: (local: Date) => local.getUTCDay() || 7,
+  year: (ms: number) => new Date(ms).getUTCFullYear(),
+  month: (ms: number) => new Date(ms).getUTCMonth() + 1,
+  day: (ms: number) => new Date(ms).getUTCDate(),
+  hour: (ms: number) => inCycle(ms, 3_600_000, 24),
+  minute: (ms: number) => inCycle(ms, 60_000, 60),
+  // 1970 began on a Thursday.
+  weekday: (ms: number) => inCycle(ms + 3 * DAY_MS, DAY_MS, 7) + 1,
 };
 
 export function part(options: Options): Mapper {
   const read = PARTS[options.word(Object.keys(PARTS) as (keyof typeof PARTS)[])];
   const zone = options.zone();
-  const local = new Date(0);
   return (value) => {
     const ms = asInstant(value)?.ms;
-    if (ms === undefined) return undefined;
-    local.setTime(ms + zone.offsetAt(ms));
-    return read(local);
+    return ms === undefined ? undefined : read(ms + zone.offsetAt(ms));
   };
 }

@@ -1,6 +1,6 @@
 import { entryWriter } from '../../../aggregate/entries.js';
 import { decodeEntry } from '../../../aggregate/vector.js';
-import { evaluatorOver, isPerValue } from '../../../filter/expression/evaluate.js';
+import { evaluatorOver, perValue } from '../../../filter/expression/evaluate.js';
 import type { Reached } from '../../../value/values-at.js';
 import type { ColumnSpec } from './column-spec.js';
 import type { Column } from './column.js';
@@ -25,11 +25,11 @@ export function deriver(spec: ColumnSpec, sources: readonly Column[]): (column: 
     return entry === undefined ? [] : [decodeEntry(entry, only!.spec.view)];
   });
   const known = new Array<readonly Reached[] | undefined>(only?.values.length ?? 0);
-  const perValue = isPerValue(expression);
+  const isPerValue = perValue(expression) !== undefined;
   return (column) => {
     const row = (target = column).rows;
     const [first, end] = only ? [only.firstCell(row), only.firstCell(row + 1)] : [0, 0];
-    if (only && (perValue || end - first === 1)) {
+    if (only && (isPerValue || end - first === 1)) {
       const codes = only.codes!;
       for (let cell = first; cell < end; cell++) known[codes[cell]!] ??= ofCode(codes[cell]!);
       start();

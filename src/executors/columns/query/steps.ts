@@ -1,8 +1,9 @@
 import { valueOfEntry } from '../../../aggregate/vector.js';
 import { fieldTest, type FieldTest } from '../../../filter/field-test.js';
 import { predicateOf } from '../../../filter/predicate.js';
+import { rangeTestOf } from '../../../filter/range-test.js';
 import type { Condition, Filter } from '../../../filter/tree.js';
-import { computedTest, valueTest, type ValueTest } from '../../../filter/value-test.js';
+import { computedTest, valueTest, type RangeTest, type ValueTest } from '../../../filter/value-test.js';
 import { conditionInputs } from '../../../plan/inputs.js';
 import type { ReferencePlan } from '../../../plan/plan.js';
 import { covers, type Scope } from '../../../plan/scope.js';
@@ -67,8 +68,10 @@ export function filterStep(filter: Filter, now: Instant): Step {
       return { kind: 'pair', specs: specsOf(filter), holds: fieldTest(filter) };
     case 'any': {
       const passes = predicateOf(filter.filter, now);
+      let ofNumbers: RangeTest | undefined;
       return testing(filter, {
         holds: (entry) => passes(valueOfEntry(entry)),
+        ofNumbers: (least, most) => (ofNumbers ??= rangeTestOf(filter.filter, now))(least, most),
         negated: filter.negated,
       });
     }
