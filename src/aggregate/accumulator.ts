@@ -9,7 +9,11 @@ export interface GroupedValues extends Pick<Vector, 'values' | 'numbers'> {
 }
 
 /** A measure's value in each group. */
-export type Results = (group: number) => Json;
+export interface Results {
+  (group: number): Json;
+  /** A quicker way to many values that are numbers. It writes NaN for any other. */
+  numbers?: ((groups: Int32Array, into: Float64Array) => void) | undefined;
+}
 
 /** Computes one measure for all the groups of a query, which are numbered from 0. */
 export interface Accumulator<State = unknown> {

@@ -1,11 +1,12 @@
+import { gather } from '../arrays/gather.js';
 import { grown } from '../arrays/grow.js';
 import { STEP, type Work } from '../pace.js';
 import type { Accumulator, GroupedValues, Results } from './accumulator.js';
 import type { Aggregation } from './aggregation.js';
 import type { Allowance } from './allowance.js';
-import type { GroupCodes, GroupIndex } from './group-index.js';
+import type { GroupCodes, GroupIndex, Groups } from './group-index.js';
 import { MEASURES } from './measures.js';
-import type { Codes, Dictionary, Entry, Vector } from './vector.js';
+import type { Dictionary, Entry, Vector } from './vector.js';
 
 /** An aggregator's groups and what they have met, as data that can cross from a worker thread. */
 export interface AggregatorState extends GroupCodes {
@@ -25,11 +26,6 @@ function addCounts(counts: Float64Array, groups: Int32Array, length: number): vo
   for (let i = 0; i < length; i++) counts[groups[i]!]!++;
 }
 
-function gather(codes: Codes, rows: Int32Array): Int32Array {
-  for (let i = 0; i < rows.length; i++) batchEntries[i] = codes[rows[i]!]!;
-  return batchEntries.subarray(0, rows.length);
-}
-
 /** Gives an accumulator every cell of each row, in the group at the row's index. */
 function addCells(
   accumulator: Accumulator,
@@ -38,7 +34,8 @@ function addCells(
   groups: Int32Array,
 ): void {
   if (!offsets && rows.length <= BATCH) {
-    const entries = codes ? gather(codes, rows) : rows;
+    if (codes) gather(codes, rows, batchEntries);
+    const entries = codes ? batchEntries.subarray(0, rows.length) : rows;
     return accumulator.add({ values, numbers, entries, groups: groups.subarray(0, rows.length) });
   }
   const batch = (length: number): GroupedValues => ({
@@ -66,7 +63,7 @@ const firstCell = (offsets: Vector['offsets'], row: number): number =>
 
 /** The grouping operator of every executor: counts the rows of each group, and feeds the measures. */
 export class Aggregator {
-  counts = new Float64Array(0);
+  counts: Float64Array;
   readonly accumulators: readonly Accumulator[];
   /** For each measure: how many stored values it has met, each once however many groups it is in. */
   readonly #stored: number[];
@@ -75,13 +72,20 @@ export class Aggregator {
   /** `inputs` has a dictionary for each measure. `expectedRows` only sizes buffers. */
   constructor(
     readonly aggregation: Aggregation,
-    readonly index: GroupIndex,
+    readonly index: Groups,
     inputs: readonly Dictionary[],
     readonly allowance: Allowance,
     expectedRows = 0,
   ) {
+    const expectedGroups = index.expected + 1;
+    this.counts = new Float64Array(expectedGroups);
     this.accumulators = aggregation.measures.map((measure, i) =>
-      MEASURES[measure.name].start({ measure, dictionary: inputs[i]!, expectedRows }),
+      MEASURES[measure.name].start({
+        measure,
+        dictionary: inputs[i]!,
+        expectedRows,
+        expectedGroups,
+      }),
     );
     this.#stored = inputs.map(() => 0);
     this.#resize();
@@ -101,17 +105,23 @@ export class Aggregator {
     yield this.addToGroups(inputs, rows, partitions);
   }
 
-  /** Adds each row to the group at the same index. A row in several groups comes once for each. */
-  addToGroups(inputs: readonly Vector[], rows: Int32Array, groups: Int32Array): void {
+  /** Adds each row to the group at the same index. If rows `repeat`, each comes once for each of its groups. */
+  addToGroups(
+    inputs: readonly Vector[],
+    rows: Int32Array,
+    groups: Int32Array,
+    repeat = false,
+  ): void {
     this.#resize();
     addCounts(this.counts, groups, rows.length);
     for (const [i, accumulator] of this.accumulators.entries()) {
       addCells(accumulator, inputs[i]!, rows, groups);
       if (accumulator.held === undefined) continue;
-      this.#countStored(i, inputs[i]!, rows);
+      if (repeat || inputs[i]!.offsets) this.#countStored(i, inputs[i]!, rows);
+      else this.#stored[i]! += rows.length;
       this.#checkHeld(i);
     }
-    this.#lastRow = rows.at(-1) ?? this.#lastRow;
+    this.#lastRow = repeat ? (rows.at(-1) ?? this.#lastRow) : -1;
   }
 
   /** Counts rows without naming them, for an executor that needs no measure or feeds them itself. */
@@ -185,7 +195,8 @@ export class Aggregator {
     rows: Int32Array,
     partitions: Int32Array,
   ): Work<void> {
-    const { levels } = this.index;
+    // Only this kind of index is given keys with several cells.
+    const { levels } = this.index as GroupIndex;
     const members = new Members(this, inputs);
     const cells = keys.map(() => 0);
     const parents = [0];
@@ -231,7 +242,12 @@ export class Members {
   }
 
   flush(): void {
-    this.aggregator.addToGroups(this.inputs, this.#rows.subarray(0, this.#length), this.#groups);
+    this.aggregator.addToGroups(
+      this.inputs,
+      this.#rows.subarray(0, this.#length),
+      this.#groups,
+      true,
+    );
     this.#length = 0;
   }
 }

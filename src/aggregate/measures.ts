@@ -30,7 +30,9 @@ interface AccumulatorContext {
   readonly measure: MeasureArguments;
   /** For the `distinct` view: the dictionary whose codes `add` is given. */
   readonly dictionary: Dictionary;
+  /** These two only size buffers. */
   readonly expectedRows: number;
+  readonly expectedGroups: number;
 }
 
 /** A summary may call the measures that have a `usage`. The others serve `group` and `group_by_time`. */
@@ -111,14 +113,14 @@ const TABLE = {
     readsNumbers: true,
     view: 'reached',
     keepsValues: true,
-    start: ({ measure }) => new Extreme(1, collationOf(measure)),
+    start: ({ measure, expectedGroups }) => new Extreme(1, collationOf(measure), expectedGroups),
   },
   max: {
     usage: 'max(x)',
     readsNumbers: true,
     view: 'reached',
     keepsValues: true,
-    start: ({ measure }) => new Extreme(-1, collationOf(measure)),
+    start: ({ measure, expectedGroups }) => new Extreme(-1, collationOf(measure), expectedGroups),
   },
   median: { usage: 'median(x)', view: 'reached', start: () => percentile(50) },
   percentile: {
@@ -127,8 +129,16 @@ const TABLE = {
     prepare: (options) => options.number('a number from 0 to 100', (n) => n >= 0 && n <= 100),
     start: ({ measure }) => percentile(measure.option!),
   },
-  minNumber: { view: 'reached', readsNumbers: true, start: () => new Extreme(1, [], numeric) },
-  maxNumber: { view: 'reached', readsNumbers: true, start: () => new Extreme(-1, [], numeric) },
+  minNumber: {
+    view: 'reached',
+    readsNumbers: true,
+    start: ({ expectedGroups }) => new Extreme(1, [], expectedGroups, numeric),
+  },
+  maxNumber: {
+    view: 'reached',
+    readsNumbers: true,
+    start: ({ expectedGroups }) => new Extreme(-1, [], expectedGroups, numeric),
+  },
   uuids: {
     view: 'reached',
     start: () =>

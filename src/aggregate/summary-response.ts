@@ -1,10 +1,9 @@
 // `summary_response`: groups as flat rows, filtered, sorted and cut.
-import { calculate, constantOf } from '../filter/expression/arithmetic.js';
 import { evaluatorOver } from '../filter/expression/evaluate.js';
 import { searchesText } from '../filter/expression/functions.js';
 import { indexesPassing } from '../filter/pausable.js';
 import { predicateOf } from '../filter/predicate.js';
-import { conditionsOf, pathsOf, subjectsOf, type Expression } from '../filter/tree.js';
+import { conditionsOf, pathsOf, subjectsOf } from '../filter/tree.js';
 import { firstInOrder, STEP, type Work } from '../pace.js';
 import { put, type Json, type JsonObject } from '../value/json.js';
 import {
@@ -21,51 +20,20 @@ import type { Results } from './accumulator.js';
 import type { Allowance } from './allowance.js';
 import type { GroupTable } from './group-table.js';
 import { MEASURES } from './measures.js';
+import { numberReader, shortlist, type NumberReader } from './shortlist.js';
 import type { Summary, SummaryColumn } from './summary.js';
 import { valueOfEntry } from './vector.js';
 
-/** Remembers a function of a group, for the length of one sort. */
+/** Remembers a function of a group. */
 function remembered<T>(find: (group: number) => T, size: number): (group: number) => T {
   const known = new Array<T | undefined>(size);
   return (group) => (known[group] === undefined ? (known[group] = find(group)) : known[group]);
 }
 
-/** A formula's value where it is plain arithmetic on numbers, else NaN. It makes no lists on the way. */
-function numberReader(formula: Expression, inputs: readonly Results[]): (group: number) => number {
-  const onlyNumber = (value: unknown): number => (typeof value === 'number' ? value : NaN);
-  switch (formula.kind) {
-    case 'path': {
-      const read = inputs[Number(formula.path[0])]!;
-      return (group) => onlyNumber(read(group));
-    }
-    case 'constant': {
-      const number =
-        formula.value.kind === 'bare' ? onlyNumber(constantOf(formula.value.text)) : NaN;
-      return () => number;
-    }
-    case 'arithmetic': {
-      const [left, right] = [
-        numberReader(formula.left, inputs),
-        numberReader(formula.right, inputs),
-      ];
-      return (group) => onlyNumber(calculate(formula.operator, left(group), right(group)));
-    }
-    case 'call':
-      return () => NaN;
-  }
-}
-
-/** Says of each number in turn whether it may be among the `count` least. NaN always may. */
-function mayBeLeast(count: number): (number: number) => boolean {
-  const least = new Float64Array(2 * count);
-  let held = 0;
-  let bar = Infinity;
-  return (number) => {
-    if (!(number < bar)) return !(number > bar);
-    least[held++] = number;
-    if (held === least.length) bar = least.sort()[(held = count) - 1]!;
-    return true;
-  };
+/** A group that is being sorted, with its key for each term. */
+interface Sorted {
+  readonly group: number;
+  keys: unknown[] | undefined;
 }
 
 class SummaryRows {
@@ -75,10 +43,10 @@ class SummaryRows {
   readonly #searched: Results[] = [];
   /** For each column that is such a list, the index of its measure. */
   readonly #lists: (number | undefined)[];
-  /** A number that ascends as the first sort column does, or NaN. */
-  readonly #roughOrder: (group: number) => number = () => NaN;
-  readonly #passes: (group: number) => boolean;
-  readonly #compare: (a: number, b: number) => number;
+  /** Reads the first sort column where it is a number. */
+  readonly #roughOrder: NumberReader | undefined;
+  readonly #passes: ((group: number) => boolean) | undefined;
+  readonly #compare: (a: Sorted, b: Sorted) => number;
 
   constructor(
     readonly summary: Summary,
@@ -111,37 +79,27 @@ class SummaryRows {
     });
     const [first] = summary.sort;
     if (first && columns[first.column]!.collation !== 'version') {
-      const read = numberReader(columns[first.column]!.formula, inputs);
-      this.#roughOrder = first.descending ? (group) => -read(group) : read;
+      this.#roughOrder = numberReader(columns[first.column]!.formula, inputs);
     }
     this.#passes = this.#having(now);
     this.#compare = this.#order();
   }
 
   *of(partition: number, allowance: Allowance): Work<JsonObject[]> {
-    const { keys, columns, limit = Infinity } = this.summary;
+    const { keys, columns, sort, limit = Infinity } = this.summary;
     const found = this.table.groupsIn(partition);
     allowance.check('groups', found.length);
-    const all = keys.length === 0 && found.length === 0 ? [this.table.emptyGroup] : found;
-    const passing = yield* indexesPassing(0, all.length, STEP, (i) => {
-      for (const cell of this.#searched) cell(all[i]!);
-      return this.#passes(all[i]!);
-    });
-    const mayShow = limit < passing.length / 2 ? mayBeLeast(limit) : undefined;
-    const kept: number[] = [];
-    const keep = (from: number, to: number): void => {
-      for (let i = from; i < to; i++) {
-        const group = all[passing[i]!]!;
-        if (!mayShow || mayShow(this.#roughOrder(group))) kept.push(group);
-      }
-    };
-    for (let at = 0; at < passing.length; at += STEP) {
-      yield keep(at, Math.min(passing.length, at + STEP));
-    }
-    const shown = yield* firstInOrder(kept, limit, this.#compare);
+    const isEmpty = keys.length === 0 && found.length === 0;
+    const passing = yield* this.#passing(isEmpty ? Int32Array.of(this.table.emptyGroup) : found);
+    const kept =
+      this.#roughOrder && limit < passing.length / 2
+        ? yield* shortlist(passing, this.#roughOrder, sort[0]!.descending ? -1 : 1, limit)
+        : passing;
+    const sorted = Array.from(kept, (group): Sorted => ({ group, keys: undefined }));
+    const shown = yield* firstInOrder(sorted, limit, this.#compare);
     allowance.spend('groups', shown.length);
     const rows: JsonObject[] = [];
-    for (const group of shown) {
+    for (const { group } of shown) {
       const row: JsonObject = {};
       for (let i = 0; i < columns.length; i++) {
         const list = this.#lists[i];
@@ -158,10 +116,19 @@ class SummaryRows {
     return rows;
   }
 
+  *#passing(groups: Int32Array): Work<Int32Array> {
+    if (!this.#passes && this.#searched.length === 0) return groups;
+    const passing = yield* indexesPassing(0, groups.length, STEP, (i) => {
+      for (const cell of this.#searched) cell(groups[i]!);
+      return this.#passes?.(groups[i]!) ?? true;
+    });
+    return new Int32Array(passing).map((i) => groups[i]!);
+  }
+
   /** Tests a row that holds only the columns that `having` reads. */
-  #having(now: Instant): (group: number) => boolean {
+  #having(now: Instant): ((group: number) => boolean) | undefined {
     const { having, columns } = this.summary;
-    if (!having) return () => true;
+    if (!having) return undefined;
     const passes = predicateOf(having, now);
     const names = new Set(
       conditionsOf(having)
@@ -177,20 +144,23 @@ class SummaryRows {
     };
   }
 
-  #order(): (a: number, b: number) => number {
+  #order(): (a: Sorted, b: Sorted) => number {
     const { keys, columns, sort } = this.summary;
-    const size = this.table.emptyGroup + 1;
-    const terms = sort.map(({ column, descending }) => {
-      const keyOf = remembered(
-        (group) => sortKeyOf(this.#cells[column]!(group), descending, columns[column]!),
-        size,
+    const count = sort.length + keys.length;
+    /** Finds a term's key when a comparison first needs it. */
+    const lazy =
+      <Key>(term: number, find: (group: number) => Key) =>
+      (item: Sorted): Key =>
+        ((item.keys ??= new Array<unknown>(count))[term] ??= find(item.group)) as Key;
+    const terms = sort.map(({ column, descending }, term) => {
+      const keyOf = lazy(term, (group) =>
+        sortKeyOf(this.#cells[column]!(group), descending, columns[column]!),
       );
-      return (a: number, b: number) => compareKeys(keyOf(a), keyOf(b)) * (descending ? -1 : 1);
+      return (a: Sorted, b: Sorted) => compareKeys(keyOf(a), keyOf(b)) * (descending ? -1 : 1);
     });
     for (const key of keys.keys()) {
-      const rankOf = remembered(
-        (group) => ranked(this.#cells[key]!(group), columns[key]!.collation),
-        size,
+      const rankOf = lazy(terms.length, (group) =>
+        ranked(this.#cells[key]!(group), columns[key]!.collation),
       );
       terms.push((a, b) => compareRanked(rankOf(a), rankOf(b)));
     }

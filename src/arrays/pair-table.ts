@@ -8,8 +8,6 @@ export class PairTable {
   /** Open addressing, at most half full: a pair's number plus one, or 0. */
   #slots = new Int32Array(32);
   #shift = 27;
-  /** How many of the pairs have a slot. */
-  #hashed = 0;
 
   first(id: number): number {
     return this.#pairs[2 * id]!;
@@ -20,7 +18,7 @@ export class PairTable {
   }
 
   idOf(a: number, b: number): number {
-    if (this.#hashed < this.size || this.size * 2 >= this.#slots.length) this.#hashAll();
+    if (this.size * 2 >= this.#slots.length) this.#rehash();
     const slots = this.#slots;
     const pairs = this.#pairs;
     let at = this.#home(a, b);
@@ -28,13 +26,8 @@ export class PairTable {
       if (pairs[2 * id] === a && pairs[2 * id + 1] === b) return id;
       at = (at + 1) & (slots.length - 1);
     }
-    slots[at] = ++this.#hashed;
-    return this.add(a, b);
-  }
-
-  /** Numbers a pair that is known to be new. It is hashed only if `idOf` is called later. */
-  add(a: number, b: number): number {
-    const id = this.size++;
+    const id = this.size;
+    slots[at] = ++this.size;
     if (2 * id >= this.#pairs.length - 1) this.#pairs = grown(this.#pairs, 4 * id);
     this.#pairs[2 * id] = a;
     this.#pairs[2 * id + 1] = b;
@@ -45,18 +38,13 @@ export class PairTable {
     return Math.imul((Math.imul(a, 0x2c1b3c6d) + b) | 0, 0x9e3779b1) >>> this.#shift;
   }
 
-  #hashAll(): void {
-    if (this.size * 2 >= this.#slots.length) {
-      this.#shift = Math.clz32(this.size) - 1;
-      this.#slots = new Int32Array(2 ** (32 - this.#shift));
-      this.#hashed = 0;
-    }
-    const slots = this.#slots;
-    for (let id = this.#hashed; id < this.size; id++) {
+  #rehash(): void {
+    this.#shift = Math.clz32(this.size) - 1;
+    const slots = (this.#slots = new Int32Array(2 ** (32 - this.#shift)));
+    for (let id = 0; id < this.size; id++) {
       let at = this.#home(this.first(id), this.second(id));
       while (slots[at] !== 0) at = (at + 1) & (slots.length - 1);
       slots[at] = id + 1;
     }
-    this.#hashed = this.size;
   }
 }

@@ -5,7 +5,12 @@ import type { Path } from '../value/path.js';
 import { Byte } from './bytes.js';
 import { Area, Kernel, Role } from './kernel.js';
 import { tryParseJson } from './try-parse.js';
-import { numberVector, VectorBuilder, type ShreddedVector, type ShredInput } from './vector-builder.js';
+import {
+  numberVector,
+  VectorBuilder,
+  type ShreddedVector,
+  type ShredInput,
+} from './vector-builder.js';
 
 export type { ShreddedVector, ShredInput };
 

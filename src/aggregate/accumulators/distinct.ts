@@ -31,6 +31,27 @@ function copyDistinct(
   return at;
 }
 
+function mark(masks: Int32Array, codes: Int32Array, groups: Int32Array): void {
+  for (let i = 0; i < codes.length; i++) masks[codes[i]!]! |= 1 << groups[i]!;
+}
+
+/** How many codes each of 32 groups has. It tallies whole bytes of the masks first. */
+function countMarks(masks: Int32Array): Int32Array {
+  const tallies = new Int32Array(1024);
+  for (let code = 1; code < masks.length; code++) {
+    for (let mask = masks[code]!, at = 0; mask !== 0; mask >>>= 8, at += 256) {
+      tallies[at + (mask & 0xff)]!++;
+    }
+  }
+  const counts = new Int32Array(32);
+  tallies.forEach((tally, at) => {
+    for (let bit = 0; tally > 0 && bit < 8; bit++) {
+      if ((at >> bit) & 1) counts[8 * (at >> 8) + bit]! += tally;
+    }
+  });
+  return counts;
+}
+
 interface DistinctState {
   readonly values: readonly Entry[];
   readonly codes: Int32Array;
@@ -41,57 +62,46 @@ interface DistinctState {
 /**
  * Finds each group's distinct values, and gives their count or their list. Pairs of a group and a code
  * are only appended; sorting them by group then finds the repeats in two straight passes, where a hash
- * set would miss the cache.
+ * set would miss the cache. While groups are few, a pair is only a bit of its code's mask.
  */
 export class Distinct implements Accumulator<DistinctState> {
   held = 0;
   #groupCount = 0;
-  #groups: Int32Array;
-  #codes: Int32Array;
+  #groups: Int32Array = new Int32Array(0);
+  #codes: Int32Array = new Int32Array(0);
   #length = 0;
-  /** While groups are few: for each code, a bit for each group that is known to have it. */
-  #masks = new Int32Array(0);
+  /** For each code, a bit for each group that has it, in place of all the pairs. */
+  #masks: Int32Array | undefined;
   /** The entries of the state that is being merged, and their codes here once they are known. */
   #merged: { values: readonly Entry[]; codes: Int32Array } | undefined;
 
   constructor(
     readonly gives: 'count' | 'list',
     readonly dictionary: Dictionary,
-    expectedRows: number,
-  ) {
-    this.#groups = takeScratch(Math.min(expectedRows, SLACK));
-    this.#codes = takeScratch(Math.min(expectedRows, SLACK));
-  }
+    readonly expectedRows: number,
+  ) {}
 
   resize(groupCount: number): void {
     this.#groupCount = groupCount;
   }
 
-  add({ entries, groups }: GroupedValues): void {
-    this.#makeRoom(entries.length);
+  add({ entries, groups }: Pick<GroupedValues, 'entries' | 'groups'>): void {
     const { length } = this.dictionary.values;
-    // The masks pay for their memory once a fair share of the values have been met.
-    if (this.#groupCount <= 32 && (this.#masks.length > 0 || 16 * this.#length > length)) {
-      if (length > this.#masks.length) this.#masks = grown(this.#masks, length);
-      return this.#addNew(entries, groups);
+    // The masks pay for their memory once a fair share of the values may have been met.
+    const pays = this.#masks || 16 * Math.max(this.#length, this.expectedRows) > length + STEP;
+    if (pays && this.#groupCount <= 32) {
+      if (!this.#masks || length > this.#masks.length) {
+        this.#masks = this.#masks ? grown(this.#masks, 2 * length) : new Int32Array(length);
+      }
+      mark(this.#masks, this.#codes.subarray(0, this.#length), this.#groups);
+      this.#length = 0;
+      return mark(this.#masks, entries, groups);
     }
+    this.#unmask();
+    this.#makeRoom(entries.length);
     this.#groups.set(groups, this.#length);
     this.#codes.set(entries, this.#length);
     this.#length += entries.length;
-  }
-
-  /** Writes every pair, but moves on only past a new one, so that there is no branch to mispredict. */
-  #addNew(entries: Int32Array, groups: Int32Array): void {
-    const masks = this.#masks;
-    const [keptGroups, keptCodes] = [this.#groups, this.#codes];
-    let length = this.#length;
-    for (let i = 0; i < entries.length; i++) {
-      const code = (keptCodes[length] = entries[i]!);
-      const group = (keptGroups[length] = groups[i]!);
-      length += (~masks[code]! >>> group) & 1;
-      masks[code]! |= 1 << group;
-    }
-    this.#length = length;
   }
 
   state(): DistinctState {
@@ -100,17 +110,21 @@ export class Distinct implements Accumulator<DistinctState> {
   }
 
   merge({ values, codes, starts }: DistinctState, from: number, into: number): void {
-    this.#makeRoom(starts[from + 1]! - starts[from]!);
     if (this.#merged?.values !== values)
       this.#merged = { values, codes: new Int32Array(values.length) };
     const own = this.#merged.codes;
-    for (let i = starts[from]!; i < starts[from + 1]!; i++) {
-      this.#groups[this.#length] = into;
-      this.#codes[this.#length++] = own[codes[i]!] ||= this.dictionary.codeOf(values[codes[i]!]);
+    const entries = codes.slice(starts[from], starts[from + 1]);
+    for (let i = 0; i < entries.length; i++) {
+      entries[i] = own[entries[i]!] ||= this.dictionary.codeOf(values[entries[i]!]);
     }
+    this.add({ entries, groups: new Int32Array(entries.length).fill(into) });
   }
 
   *finish(): Work<Results> {
+    if (this.#masks && this.gives === 'count') {
+      const counts = countMarks(this.#masks);
+      return (group) => counts[group] ?? 0;
+    }
     const starts = yield* this.#dropRepeats();
     const codes = this.#codes;
     returnScratch(this.#groups);
@@ -127,6 +141,7 @@ export class Distinct implements Accumulator<DistinctState> {
 
   /** Leaves the distinct pairs in the order of their groups. Gives where each group starts. */
   *#dropRepeats(): Work<Int32Array> {
+    this.#unmask();
     const sorted = takeScratch(this.#length);
     const codes = this.#codes.subarray(0, this.#length);
     const { starts } = yield* byBucket(codes, this.#groups, this.#groupCount, sorted);
@@ -144,10 +159,24 @@ export class Distinct implements Accumulator<DistinctState> {
     return starts;
   }
 
+  /** Turns the masks into pairs. */
+  #unmask(): void {
+    const masks = this.#masks;
+    if (!masks) return;
+    this.#masks = undefined;
+    this.#makeRoom(countMarks(masks).reduce((sum, count) => sum + count));
+    for (let code = 1; code < masks.length; code++) {
+      for (let mask = masks[code]!; mask !== 0; mask &= mask - 1) {
+        this.#groups[this.#length] = 31 - Math.clz32(mask & -mask);
+        this.#codes[this.#length++] = code;
+      }
+    }
+  }
+
   #makeRoom(more: number): void {
     if (this.#length + more <= this.#codes.length) return;
     if (this.#length >= 2 * this.held + SLACK) atOnce(this.#dropRepeats());
-    const room = this.#length * 2 + more;
+    const room = Math.max(this.#length * 2 + more, Math.min(this.expectedRows, SLACK));
     if (room <= this.#codes.length) return;
     const longer = (array: Int32Array): Int32Array => {
       const copy = takeScratch(room);

@@ -11,17 +11,37 @@ interface ExtremeState {
   readonly others: readonly (Ranked | undefined)[];
 }
 
+/** Takes the entries that are numbers. Gives whether all were. */
+function keepLeast(
+  least: Float64Array,
+  numbers: Float64Array,
+  sign: number,
+  entries: Int32Array,
+  groups: Int32Array,
+): boolean {
+  let all = true;
+  for (let i = 0; i < entries.length; i++) {
+    const number = numbers[entries[i]!]! * sign;
+    if (number < least[groups[i]!]!) least[groups[i]!] = number;
+    else if (number !== number) all = false;
+  }
+  return all;
+}
+
 /** Keeps each group's first scalar in sort order, or with a `sign` of -1 its last. */
 export class Extreme implements Accumulator<ExtremeState> {
-  #numbers = new Float64Array(0);
+  #numbers: Float64Array;
   readonly #others: (Ranked | undefined)[] = [];
 
   /** `read` may replace a value that is no number, or give nothing to pass over it. */
   constructor(
     readonly sign: 1 | -1,
     readonly collation: Collation,
+    expectedGroups: number,
     readonly read?: (entry: Entry) => Entry,
-  ) {}
+  ) {
+    this.#numbers = new Float64Array(expectedGroups).fill(Infinity);
+  }
 
   resize(groupCount: number): void {
     const { length } = this.#numbers;
@@ -32,15 +52,13 @@ export class Extreme implements Accumulator<ExtremeState> {
   add({ values, numbers, entries, groups }: GroupedValues): void {
     const { read, sign } = this;
     const least = this.#numbers;
+    if (numbers && keepLeast(least, numbers, sign, entries, groups)) return;
     for (let i = 0; i < entries.length; i++) {
+      if (numbers && !Number.isNaN(numbers[entries[i]!])) continue;
       const group = groups[i]!;
-      let number = numbers ? numbers[entries[i]!]! : NaN;
-      if (Number.isNaN(number)) {
-        const value = read ? read(values[entries[i]!]) : values[entries[i]!];
-        if (typeof value === 'number') number = value;
-        else if (value !== undefined && typeof value !== 'object') this.#addOther(group, value);
-      }
-      if (number * sign < least[group]!) least[group] = number * sign;
+      const value = read ? read(values[entries[i]!]) : values[entries[i]!];
+      if (typeof value === 'number') least[group] = Math.min(least[group]!, value * sign);
+      else if (value !== undefined && typeof value !== 'object') this.#addOther(group, value);
     }
   }
 
@@ -54,13 +72,20 @@ export class Extreme implements Accumulator<ExtremeState> {
   }
 
   finish(): Work<Results> {
-    return done((group) => {
+    const results: Results = (group) => {
       // Adding 0 turns -0 into 0.
       const number = this.#numbers[group]! * this.sign + 0;
       const other = group < this.#others.length ? this.#others[group] : undefined;
       if (!Number.isFinite(number)) return other?.value ?? null;
       return other ? this.#first(other, ranked(number, this.collation))!.value : number;
-    });
+    };
+    const [least, { sign }] = [this.#numbers, this];
+    const numbers: Results['numbers'] = (groups, into) => {
+      for (let i = 0; i < groups.length; i++) {
+        into[i] = Number.isFinite(least[groups[i]!]) ? least[groups[i]!]! * sign : NaN;
+      }
+    };
+    return done(this.#others.length > 0 ? results : Object.assign(results, { numbers }));
   }
 
   #addOther(group: number, value: Scalar): void {

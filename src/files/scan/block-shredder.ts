@@ -3,7 +3,10 @@ import { columnSpec } from '../../executors/columns/data/column-spec.js';
 import { pathsRead, type Selection } from '../../executors/stream/pass.js';
 import type { ResultCollector } from '../../executors/stream/result-collector.js';
 import {
- vectorFiltersOf, without, type VectorFilters } from '../../executors/stream/vector-filter.js';
+  vectorFiltersOf,
+  without,
+  type VectorFilters,
+} from '../../executors/stream/vector-filter.js';
 import {
   derivedReader,
   type OpenVector,

@@ -19,6 +19,8 @@ const OPERATIONS: Record<ArithmeticOperator, (a: number, b: number) => number> =
   '/': (a, b) => a / b,
 };
 
+const isSafe = (number: number): boolean => Math.abs(number) <= Number.MAX_SAFE_INTEGER;
+
 const isInteger = (value: Value): value is number | string =>
   typeof value === 'string' ? isIntegerText(value) : Number.isSafeInteger(value);
 
@@ -50,7 +52,7 @@ export function calculate(operator: ArithmeticOperator, a: Value, b: Value): Val
   if (x !== undefined && y !== undefined) {
     // Adding 0 turns -0 into 0.
     const result = OPERATIONS[operator](x, y) + 0;
-    const rounded = Math.max(Math.abs(x), Math.abs(y), Math.abs(result)) > Number.MAX_SAFE_INTEGER;
+    const rounded = !(isSafe(x) && isSafe(y) && isSafe(result));
     if (rounded && additive && isInteger(a) && isInteger(b)) return exactly(operator, a, b);
     return Number.isFinite(result) ? result : undefined;
   }
@@ -59,4 +61,17 @@ export function calculate(operator: ArithmeticOperator, a: Value, b: Value): Val
   if (from && y !== undefined) return shifted(from, operator === '+' ? y : -y);
   if (operator === '+') return to && x !== undefined ? shifted(to, x) : undefined;
   return from && to && secondsBetween(from, to);
+}
+
+/** `calculate` for lists of doubles, into the first. It leaves NaN where a double may not be the result. */
+export function calculateAll(
+  operator: ArithmeticOperator,
+  xs: Float64Array,
+  ys: Float64Array,
+): void {
+  const operate = OPERATIONS[operator];
+  for (let i = 0; i < xs.length; i++) {
+    const result = operate(xs[i]!, ys[i]!);
+    xs[i] = isSafe(xs[i]!) && isSafe(ys[i]!) && isSafe(result) ? result : NaN;
+  }
 }

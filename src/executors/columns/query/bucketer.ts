@@ -1,4 +1,4 @@
-import type { GroupIndex } from '../../../aggregate/group-index.js';
+import type { Groups } from '../../../aggregate/group-index.js';
 import { inWindow, type TimeGrouping } from '../../../aggregate/grouping.js';
 import { bucketsOf, type Buckets } from '../../../value/buckets.js';
 import { FIRST_MS } from '../../../value/time.js';
@@ -49,7 +49,7 @@ export class Bucketer {
     readonly column: Column,
     readonly times: Float64Array,
     readonly grouping: TimeGrouping,
-    readonly groups: GroupIndex,
+    readonly groups: Groups,
     rows: number,
   ) {
     this.buckets = bucketsOf(grouping);
@@ -73,8 +73,8 @@ export class Bucketer {
     if (!(ms >= start.ms && ms <= end.ms)) return -1;
     const onEdge = ms === start.ms || ms === end.ms;
     if (onEdge && !inWindow(this.column.values[entry], this.grouping)) return -1;
-    const { levels, dictionaries } = this.groups;
-    return levels[0]!.idOf(0, dictionaries[0]!.codeOf(this.buckets.indexOf(ms)));
+    const code = this.groups.dictionaries[0]!.codeOf(this.buckets.indexOf(ms));
+    return this.groups.groupOf(0, () => code);
   }
 
   /** For one cell a row: writes the rows that have a group, and their groups. Gives how many. */

@@ -1,6 +1,7 @@
 import { aggregationOf, inputOf, type AnyGrouping } from '../../../aggregate/aggregation.js';
 import { Aggregator } from '../../../aggregate/aggregator.js';
 import type { Allowance } from '../../../aggregate/allowance.js';
+import { DirectGroups } from '../../../aggregate/direct-groups.js';
 import { GroupIndex } from '../../../aggregate/group-index.js';
 import { GroupTable } from '../../../aggregate/group-table.js';
 import { MEASURES } from '../../../aggregate/measures.js';
@@ -42,6 +43,8 @@ function* addByValue(
   if (selection.bits && inputs.length === 0 && fewValues) {
     return yield* countByBitsets(aggregator, keys[0]!, selection.bits);
   }
+  // While this pauses, other queries may append rows with several cells.
+  const steady = keys.map(({ values, codes, offsets }) => ({ values, codes, offsets }));
   const vectors: Vector[] = [...inputs];
   for (const [i, column] of selection.bits ? inputs.entries() : []) {
     if (!MEASURES[aggregator.aggregation.measures[i]!.name].readsNumbers) continue;
@@ -50,7 +53,7 @@ function* addByValue(
   }
   const partitions = new Int32Array(Math.min(BATCH, selection.size));
   for (const rows of selection.batches()) {
-    yield* aggregator.addRows(keys, vectors, rows, partitions.fill(0));
+    yield* aggregator.addRows(steady, vectors, rows, partitions.fill(0));
   }
 }
 
@@ -68,7 +71,7 @@ export function grouper(
     const index =
       grouping.by === 'time'
         ? new GroupIndex([newDictionary()])
-        : new GroupIndex(keys, selection.size);
+        : (DirectGroups.of(keys, selection.size) ?? new GroupIndex(keys));
     const aggregator = new Aggregator(aggregation, index, inputs, allowance, selection.size);
     if (grouping.by === 'time') yield* addByTime(aggregator, grouping, keys, inputs, selection);
     else yield* addByValue(aggregator, keys, inputs, selection);

@@ -3,7 +3,12 @@ import { fieldTest, type FieldTest } from '../../../filter/field-test.js';
 import { predicateOf } from '../../../filter/predicate.js';
 import { rangeTestOf } from '../../../filter/range-test.js';
 import type { Condition, Filter } from '../../../filter/tree.js';
-import { computedTest, valueTest, type RangeTest, type ValueTest } from '../../../filter/value-test.js';
+import {
+  computedTest,
+  valueTest,
+  type RangeTest,
+  type ValueTest,
+} from '../../../filter/value-test.js';
 import { conditionInputs } from '../../../plan/inputs.js';
 import type { ReferencePlan } from '../../../plan/plan.js';
 import { covers, type Scope } from '../../../plan/scope.js';
