@@ -53,7 +53,8 @@ function connect(library: typeof Library, path: string): Environment {
     path,
     noSubdir: false,
     readOnly: !writable,
-    encoding: 'string',
+    // Texts and bytes are stored as they are, and a read lends lmdb's own buffer.
+    encoder: { encode: (value: unknown) => value, decode: (bytes: Buffer) => bytes },
     keyEncoder,
     // Otherwise a commit is acknowledged before its flush.
     overlappingSync: false,

@@ -1,4 +1,4 @@
-import type { RootDatabase, Transaction } from 'lmdb';
+import type { RangeOptions, RootDatabase, Transaction } from 'lmdb';
 import { Byte } from '../../src/json/bytes.js';
 import { LineWriter } from '../../src/storage/line-writer.js';
 import { damaged } from '../../src/storage/store-errors.js';
@@ -7,14 +7,15 @@ import { END, Table, type LmdbKey } from './keys.js';
 
 export type LmdbDatabase = RootDatabase<string | Uint8Array, LmdbKey>;
 
-/** lmdb's types leave out the options that its getters take. */
-type BinaryGetter = (key: LmdbKey, options: object) => Buffer | undefined;
-
-const KIB = 1024;
 const ID: LmdbKey = [Table.HEAD, 'id'];
 const HEAD: LmdbKey = [Table.HEAD, 'head'];
 const APPEND = { append: true };
 const IF_ABSENT = { noOverwrite: true };
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+const exactly = ({ buffer, byteOffset, length }: Uint8Array): Uint8Array =>
+  new Uint8Array(buffer, byteOffset, length);
 
 const pair = (text: string): [number, number] => text.split(' ').map(Number) as [number, number];
 
@@ -22,20 +23,27 @@ const pair = (text: string): [number, number] => text.split(' ').map(Number) as 
 export class TableAccess implements TableView, TableWriter {
   readonly #database: LmdbDatabase;
   readonly #options: { transaction?: Transaction };
+  /** Room to make for each line, going by the last ones. */
+  #lineBytes = 1024;
 
   constructor(database: LmdbDatabase, transaction?: Transaction) {
     this.#database = database;
     this.#options = transaction ? { transaction } : {};
   }
 
+  /** The buffer is valid until the next read, and only its `length` says where the value ends. */
+  #lent(key: LmdbKey): Uint8Array | undefined {
+    return this.#database.get(key, this.#options) as Uint8Array | undefined;
+  }
+
   #text(key: LmdbKey): string | undefined {
-    return this.#database.get(key, this.#options) as string | undefined;
+    const bytes = this.#lent(key);
+    return bytes && decoder.decode(exactly(bytes));
   }
 
   #bytes(key: LmdbKey): Uint8Array | undefined {
-    const getBinary: BinaryGetter = this.#database.getBinary;
-    const bytes = getBinary.call(this.#database, key, this.#options);
-    return bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+    const bytes = this.#lent(key);
+    return bytes && exactly(bytes).slice();
   }
 
   /** The last parts of the keys that have a prefix, from `first` up to but not including `end`. */
@@ -81,20 +89,29 @@ export class TableAccess implements TableView, TableWriter {
   }
 
   lines(versions: ArrayLike<number>): Uint8Array | undefined {
-    const getBinaryFast: BinaryGetter = this.#database.getBinaryFast;
-    const lines = new LineWriter(KIB * versions.length);
-    for (let i = 0; i < versions.length && !lines.full; i++) {
-      // The buffer is lmdb's own, and only its `length` says where this record ends.
-      const record = getBinaryFast.call(
-        this.#database,
-        [Table.RECORDS, versions[i]!],
-        this.#options,
-      );
-      if (!record) return undefined;
+    const lines = new LineWriter(this.#lineBytes * versions.length);
+    let count = 0;
+    const add = (record: Uint8Array): void => {
       let start = 0;
       while (start < record.length && record[start++] !== Byte.NEWLINE);
       lines.write(record, start, record.length).endLine();
+      count++;
+    };
+    const [first, end] = [versions[0]!, versions[versions.length - 1]! + 1];
+    // A cursor steps over several records in the time that a search finds one.
+    if (end - first <= 3 * versions.length) {
+      const range = { ...this.#options, start: [Table.RECORDS, first], end: [Table.RECORDS, end] };
+      for (const { key, value } of this.#database.getRange(range as RangeOptions)) {
+        if ((key as unknown as number) === versions[count]) add(value as Uint8Array);
+        if (lines.full) break;
+      }
     }
+    while (count < versions.length && !lines.full) {
+      const record = this.#lent([Table.RECORDS, versions[count]!]);
+      if (!record) return undefined;
+      add(record);
+    }
+    this.#lineBytes = Math.ceil((1.1 * lines.length) / (count || 1));
     return lines.take();
   }
 
