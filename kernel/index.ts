@@ -3,17 +3,16 @@ import { Buffer } from './buffer';
 import { freshDepths, freshNumbers, freshTexts, internRows, Table } from './intern';
 import { writeParts } from './parts';
 import { addKey, Node } from './trie';
-import { walkRows } from './walk';
+import { irregular, unsure, walkRows } from './walk';
 
 const text = new Buffer();
 const extents = new Buffer();
-const unsure = new Buffer();
 const ids = new Buffer();
 
 /** In the order of `Area`. */
 function areaOf(area: i32): Buffer {
   if (area < 4) return area === 0 ? text : area === 1 ? extents : area === 2 ? unsure : ids;
-  return area === 4 ? freshNumbers : area === 5 ? freshDepths : freshTexts;
+  return area === 4 ? freshNumbers : area === 5 ? freshDepths : area === 6 ? freshTexts : irregular;
 }
 
 export function reserve(area: i32, bytes: usize): usize {
@@ -69,8 +68,8 @@ export function findLines(): void {
   }
 }
 
-export function walk(regularOnly: bool): void {
-  walkRows(text.start, extents.start, extents.length / 8, unsure, regularOnly);
+export function walk(findsIrregular: bool): void {
+  walkRows(text.start, extents.start, extents.length / 8, findsIrregular);
 }
 
 export function intern(table: Table, remembers: bool): void {

@@ -213,23 +213,23 @@ function isPlainRow(start: usize, end: usize): bool {
   return at === end;
 }
 
-/** Walks the rows whose starts and ends in `text` are at `extents`, and lists the unsure in `unsure`. */
-export function walkRows(
-  text: usize,
-  extents: usize,
-  count: u32,
-  unsure: Buffer,
-  regularOnly: bool,
-): void {
+/** The rows that the last walk was unsure of, and those of the others that it found irregular. */
+export const unsure = new Buffer();
+export const irregular = new Buffer();
+
+/** Walks the rows whose starts and ends in `text` are at `extents`. */
+export function walkRows(text: usize, extents: usize, count: u32, findsIrregular: bool): void {
   record = records.reset(count * recordBytes);
   memory.fill(record, 0, records.length);
   unsure.reset(0);
-  checksKeys = regularOnly;
+  irregular.reset(0);
+  checksKeys = findsIrregular;
   for (let row: u32 = 0; row < count; row++, extents += 8, record += recordBytes) {
     isIrregular = false;
     if (checksKeys) forgetKeys();
     const isPlain = isPlainRow(text + load<u32>(extents), text + load<u32>(extents, 4));
-    if (isPlain && !(regularOnly && isIrregular)) store<u32>(record, 1);
-    else store<u32>(unsure.extend(4), row);
+    store<u32>(record, u32(isPlain));
+    if (!isPlain) store<u32>(unsure.extend(4), row);
+    else if (findsIrregular && isIrregular) store<u32>(irregular.extend(4), row);
   }
 }

@@ -1,6 +1,7 @@
 import { holding, type HeldBatch } from '../../src/storage/held.js';
 import type { Store, StoredRecord, Write } from '../../src/storage/store.js';
 import { objectOf, TextRow } from '../../src/storage/text-row.js';
+import { KeyMap } from './key-map.js';
 import { TextBlocks } from './text-blocks.js';
 
 const BATCH = 8192;
@@ -9,7 +10,7 @@ type Kept = StoredRecord | TextRow;
 
 /** A store in this process's memory. It keeps objects as objects, and loaded text outside the heap. */
 export function memory(): Store {
-  const collections = new Map<string, Map<string, Kept>>();
+  const collections = new Map<string, KeyMap<Kept>>();
   const blocks = new TextBlocks();
   let version = 0;
 
@@ -28,20 +29,19 @@ export function memory(): Store {
   function apply(write: Write): void {
     const { collection, key, text } = write;
     let records = collections.get(collection);
-    if (!records) collections.set(collection, (records = new Map()));
+    if (!records) collections.set(collection, (records = new KeyMap()));
     const replaced = records.get(key);
     if (replaced instanceof TextRow) blocks.remove(replaced);
     version++;
     if (text) blocks.add(text, version);
     const kept = text ?? (write.value && { key, version, value: write.value });
-    if (kept) records.set(key, kept);
+    if (kept) records.set(key, kept, text !== undefined);
     else records.delete(key);
     if (records.size === 0) collections.delete(collection);
   }
 
   function* batchesOf(collection: string): Generator<[keys: string[], kept: Kept[]]> {
-    const records = collections.get(collection) ?? new Map<string, Kept>();
-    const [keys, kept] = [[...records.keys()], [...records.values()]];
+    const [keys, kept] = collections.get(collection)?.entries() ?? [[], []];
     for (let at = 0; at < keys.length; at += BATCH)
       yield [keys.slice(at, at + BATCH), kept.slice(at, at + BATCH)];
   }

@@ -45,7 +45,7 @@ export class TextBlocks {
       const kept = rows.filter((row) => row !== undefined);
       for (const row of kept)
         Object.assign(row, writer.write(block.bytes, row.start, row.end).endRow());
-      writer.seal();
+      writer.seal(block.namespace);
       for (const row of kept) this.add(row, version);
     }
     this.#changed.clear();

@@ -1,7 +1,7 @@
 import { DEEPEST_SHREDDED, FEWEST_SHREDDED, Shredder } from '../json/shredder.js';
 import { countUp } from '../arrays/count-up.js';
 import { Byte } from '../json/bytes.js';
-import type { TextRows } from '../json/text-rows.js';
+import { HEAD_PATHS, type Heads, type TextRows } from '../json/text-rows.js';
 import type { Kind } from '../kinds/kind.js';
 import { invalid } from '../errors.js';
 import { BATCH_BYTES } from '../storage/batches.js';
@@ -13,6 +13,7 @@ import { Admission } from './admit.js';
 import type { Context } from './context.js';
 import { checkKey, checkNamespace, isUsableNamespace } from './names.js';
 import { isNamespaceKind } from './namespaces.js';
+import { RowEnding } from './row-ending.js';
 
 /** Few enough that a batch is garbage before it leaves the young generation of the heap. */
 const BATCH_ROWS = 2048;
@@ -55,9 +56,6 @@ function complete(context: Context, kind: Kind, row: JsonObject, usual: string):
   return row;
 }
 
-/** The `uuid` and `tenant_meta` of each row whose text can be stored as it is. */
-type Heads = (JsonObject | undefined)[];
-
 /** Checks and completes the rows of a load, and gathers them in batches. */
 export class BatchMaker {
   batch = new LoadBatch();
@@ -67,6 +65,8 @@ export class BatchMaker {
   /** Serialising a row at once isolates it from the caller, and costs less than a copy. */
   readonly #asJson: boolean;
   readonly #block = new BlockWriter();
+  /** For a row that lacks nothing, its uuid, its namespace, and both. */
+  readonly #endings: readonly RowEnding[];
   #shredder: Shredder | undefined;
   #now: Date | undefined;
 
@@ -79,6 +79,9 @@ export class BatchMaker {
     const { database, limits } = context;
     const plain =
       !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0 && !kind.unique;
+    this.#endings = [undefined, usual].flatMap((namespace) =>
+      [false, true].map((addsUuid) => new RowEnding(addsUuid, namespace)),
+    );
     this.#admission = new Admission(limits);
     this.#asJson = plain && database.takesJson;
     this.passesText = plain && (database.takesJson || database.holdsText);
@@ -87,7 +90,7 @@ export class BatchMaker {
   /** Ends the batch, and begins the next. */
   take(): LoadBatch {
     const { batch } = this;
-    this.#block.seal();
+    this.#block.seal(batch.namespaces.size === 1 ? [...batch.namespaces][0] : undefined);
     this.batch = new LoadBatch();
     return batch;
   }
@@ -109,23 +112,23 @@ export class BatchMaker {
   }
 
   /** Checks the JSON of some rows without parsing them, for `addText`. */
-  check({ bytes, extents, length }: TextRows): Heads {
-    const suits = this.passesText && this.context.limits.objectDepth >= DEEPEST_SHREDDED;
-    if (!suits || (!this.#shredder && length < FEWEST_SHREDDED)) return [];
-    const shredder = (this.#shredder ??= new Shredder([], [], [['uuid'], ['tenant_meta']]));
+  check({ bytes, extents, length, heads }: TextRows): Heads {
+    this.#now = undefined;
+    if (!this.passesText || this.context.limits.objectDepth < DEEPEST_SHREDDED) return [];
+    if (heads || (!this.#shredder && length < FEWEST_SHREDDED)) return heads ?? [];
+    const shredder = (this.#shredder ??= new Shredder([], [], HEAD_PATHS));
     const first = extents[0]!;
-    shredder.regularOnly = true;
+    shredder.findsIrregular = true;
     shredder.shred(
       bytes.subarray(first, extents.at(-1)),
       new Uint32Array(extents).map((at) => at - first),
     );
-    const unsure = new Set(shredder.unsure);
-    const parts = shredder.partsOf(countUp(length).filter((row) => !unsure.has(row)));
-    this.#now = undefined;
+    const doubted = new Set([...shredder.unsure, ...shredder.irregular]);
+    const parts = shredder.partsOf(countUp(length).filter((row) => !doubted.has(row)));
     let next = 0;
-    return unsure.size === 0
+    return doubted.size === 0
       ? parts
-      : Array.from({ length }, (_, row) => (unsure.has(row) ? undefined : parts[next++]));
+      : Array.from({ length }, (_, row) => (doubted.has(row) ? undefined : parts[next++]));
   }
 
   /** Adds a row as its own text, with the members that it lacks at the end. Any doubt leads to `add`. */
@@ -137,12 +140,10 @@ export class BatchMaker {
     const uuid =
       (head.uuid as string | undefined) ?? this.context.newUuid((this.#now ??= this.context.now()));
     this.#use(namespaceOf(head) ?? this.usual);
-    // Neither a new uuid nor a namespace has a character that needs an escape.
-    let end = head.uuid === undefined ? `,"uuid":"${uuid}"` : '';
-    end += head.tenant_meta === undefined ? `,"tenant_meta":{"namespace":"${this.usual}"}}` : '}';
+    const ending = this.#endings[Number(head.uuid === undefined) + (head.tenant_meta ? 0 : 2)]!;
     const held = this.#asJson
-      ? rows.textOf(row).slice(0, -1) + end
-      : this.#block.write(bytes, start, last).writeText(end).endRow();
+      ? rows.textOf(row).slice(0, -1) + ending.text(uuid)
+      : this.#block.write(bytes, start, last).writeBytes(ending.bytes(uuid)).endRow();
     this.#push([uuid, held], last - start);
   }
 

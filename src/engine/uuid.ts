@@ -1,30 +1,28 @@
+export const UUID_LENGTH = 24;
+
 const WORD = 2 ** 32;
-const BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
-/** By a table, since `toString(16)` of a word costs more than the rest of loading a row does. */
-const hex = (word: number): string =>
-  BYTES[word >>> 24]! +
-  BYTES[(word >>> 16) & 255]! +
-  BYTES[(word >>> 8) & 255]! +
-  BYTES[word & 255]!;
+const DIGITS = Array.from('0123456789abcdef', (digit) => digit.charCodeAt(0));
 
-/** A 64-bit count for the whole process. Its random start keeps processes apart. */
-let count: { high: number; low: number } | undefined;
+/** The characters of the last uuid. A text made from them at once is flat, which saves time and memory. */
+const characters = new Array<number>(UUID_LENGTH).fill(0);
 
-function nextCount(): [high: string, low: string] {
-  if (!count) {
-    const [high, low] = crypto.getRandomValues(new Uint32Array(2));
-    count = { high: high! >>> 1, low: low! };
-  }
-  if (++count.low === WORD) count = { high: count.high + 1, low: 0 };
-  return [hex(count.high), hex(count.low)];
+function writeHex(word: number, at: number): void {
+  for (let i = 0; i < 8; i++) characters[at + i] = DIGITS[(word >>> (28 - 4 * i)) & 15]!;
 }
+
+/** A 64-bit count for the whole process, in two words. Its random start keeps processes apart. */
+let count: Uint32Array | undefined;
 
 /** Makes uuids: the second of creation, then a count. They ascend even if the clock steps back. */
 export function uuidMaker(): (time: Date) => string {
   let second = 0;
   return (time) => {
     second = Math.min(Math.max(second, Math.floor(time.getTime() / 1000)), WORD - 1);
-    // `+` would make a tree of strings, which takes three times the memory.
-    return [hex(second), ...nextCount()].join('');
+    if (!count) (count = crypto.getRandomValues(new Uint32Array(2)))[0]! >>>= 1;
+    if (++count[1]! === WORD) count[0]!++;
+    writeHex(second, 0);
+    writeHex(count[0]!, 8);
+    writeHex(count[1]!, 16);
+    return String.fromCharCode(...characters);
   };
 }

@@ -16,6 +16,8 @@ export const enum Area {
   DEPTHS,
   /** The JSON of each that has NaN for a number, followed by a comma. */
   TEXTS,
+  /** The rows that `walk` was sure of, but found irregular. */
+  IRREGULAR,
 }
 
 /** What a key is wanted for, besides the inputs. These are bits. */
@@ -41,7 +43,7 @@ interface Exports {
   tableBytes(table: number): number;
   /** Fills `EXTENTS` with the lines of `TEXT`. */
   findLines(): void;
-  walk(regularOnly: boolean): void;
+  walk(findsIrregular: boolean): void;
   intern(table: number, remembers: boolean): void;
   /** Fills `TEXTS` with the parts of the rows in `IDS`. */
   findParts(): void;

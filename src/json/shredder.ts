@@ -91,10 +91,11 @@ export class Shredder {
    */
   unsure: Int32Array = new Int32Array(0);
   /**
-   * Makes it unsure too of rows whose text may not be stored as it is: those with a line break or a tab,
-   * a repeated or escaped key, an exponent, an integer that a double may round, or -0.
+   * With `findsIrregular`: the other rows whose text may not be stored as it is. They have a line break
+   * or a tab, a repeated or escaped key, an exponent, an integer that a double may round, or -0.
    */
-  regularOnly = false;
+  irregular: ReadonlySet<number> = new Set();
+  findsIrregular = false;
   readonly #kernel: Kernel | undefined;
   readonly #inputs: InputState[];
   readonly #parsed = new Map<number, JsonObject | null>();
@@ -143,7 +144,8 @@ export class Shredder {
     this.extents = extents ?? kernel?.read(Area.EXTENTS, Uint32Array).slice() ?? linesOf(bytes);
     this.#isWalked = !!kernel && this.rowCount * this.#rowBytes < MOST_BLOCK_BYTES;
     if (this.#isWalked) {
-      kernel!.call.walk(this.regularOnly);
+      kernel!.call.walk(this.findsIrregular);
+      if (this.findsIrregular) this.irregular = new Set(kernel!.read(Area.IRREGULAR, Int32Array));
       this.unsure = kernel!.read(Area.UNSURE, Int32Array).slice();
     } else this.unsure = countUp(this.rowCount);
     shredderStats.rowsShredded += this.rowCount;

@@ -1,14 +1,25 @@
 import { parseJson } from '../value/parse-json.js';
 import type { JsonObject } from '../value/json.js';
+import type { Path } from '../value/path.js';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** What a load reads of a row whose text it stores. */
+export const HEAD_PATHS: readonly Path[] = [['uuid'], ['tenant_meta']];
+
+/** For each row whose text is sound and regular, an object with at least its `HEAD_PATHS`. */
+export type Heads = (JsonObject | undefined)[];
 
 /** Rows on their way to a load, as JSON in UTF-8. The bytes are valid until more rows are asked for. */
 export class TextRows {
   /** The start and end of each row, side by side. */
   readonly extents: number[] = [];
 
-  constructor(readonly bytes: Uint8Array) {}
+  /** `heads` come from a reader that has shredded the rows anyway. */
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly heads?: Heads,
+  ) {}
 
   get length(): number {
     return this.extents.length / 2;

@@ -21,7 +21,10 @@ export class LineWriter {
 
   /** Adds the bytes of `source` from `start` up to `end` to the line. */
   write(source: Uint8Array, start: number, end: number): this {
-    const part = new Uint8Array(source.buffer, source.byteOffset + start, end - start);
+    return this.writeBytes(new Uint8Array(source.buffer, source.byteOffset + start, end - start));
+  }
+
+  writeBytes(part: Uint8Array): this {
     this.#reserve(part.length).set(part, this.length);
     this.length += part.length;
     return this;

@@ -7,6 +7,8 @@ const decoder = new TextDecoder();
 export interface TextBlock {
   bytes: Uint8Array;
   starts: Uint32Array;
+  /** Present where all its rows are known to be in one namespace. */
+  namespace: string | undefined;
 }
 
 /** An object that is held as a line of a block. Its store may move it to another block. */
@@ -36,7 +38,11 @@ export type HeldObject = JsonObject | TextRow;
 export const objectOf = (held: HeldObject): JsonObject =>
   held instanceof TextRow ? (JSON.parse(held.json) as JsonObject) : held;
 
-const emptyBlock = (): TextBlock => ({ bytes: new Uint8Array(0), starts: new Uint32Array(0) });
+const emptyBlock = (): TextBlock => ({
+  bytes: new Uint8Array(0),
+  starts: new Uint32Array(0),
+  namespace: undefined,
+});
 
 /** Makes blocks, one after another. */
 export class BlockWriter extends LineWriter {
@@ -49,9 +55,10 @@ export class BlockWriter extends LineWriter {
     return new TextRow(this.#block, this.#starts.push(this.length) - 2);
   }
 
-  seal(): void {
+  seal(namespace: string | undefined): void {
+    this.#block.namespace = namespace;
     this.#block.bytes = this.take().slice();
-    this.#block.starts = Uint32Array.from(this.#starts);
+    this.#block.starts = new Uint32Array(this.#starts);
     this.#block = emptyBlock();
     this.#starts = [0];
   }

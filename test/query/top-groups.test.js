@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { createEngine } from 'trommel';
 import { expect, test } from 'vitest';
-import { PairTable } from '../../src/arrays/pair-table.ts';
 import { runs } from '../support/runs.js';
 
 const cell = fc.oneof(
@@ -28,9 +27,32 @@ test('a limit only cuts a summary short', async () => {
   await fc.assert(property, runs(25));
 });
 
-test('a pair that was added without a look-up is found later', () => {
-  const table = new PairTable();
-  const numbers = Array.from({ length: 500 }, (_, n) => n);
-  for (const n of numbers) expect(n % 100 < 70 ? table.add(n, -n) : table.idOf(n, -n)).toBe(n);
-  expect(numbers.map((n) => table.idOf(n, -n | 0))).toEqual(numbers);
+test('past the doubles that are exact, the first groups are still the right ones', async () => {
+  const engine = await createEngine({ kinds: [{ kind: 'Row' }] });
+  const most = Number.MAX_SAFE_INTEGER;
+  const all = Array.from({ length: 20 }, (_, key) => ({ key, a: most, b: 2 + ((key * 7) % 20) }));
+  await engine.load('Row', all, { namespace: 'acme' });
+  const measures = 'max(a) + max(b) - max(a) as m';
+  const summary = { by: 'key', measures, sort: 'm desc', limit: 2 };
+  const { summary_response } = await engine.namespace('acme').list('Row', { summary });
+  expect(summary_response.rows.map(({ m }) => m)).toEqual([21, 20]);
 });
+
+test.each([1, 31, 32, 33, 70])(
+  'distinct values of %i groups that come one by one',
+  async (count) => {
+    const all = Array.from({ length: 9000 }, (_, i) => ({
+      key: Math.floor((i * count) / 9000),
+      n: i % 11 === 0 ? null : (i * i) % 97,
+    }));
+    const expected = Array.from({ length: count }, (_, key) => {
+      const own = new Set(all.filter((row) => row.key === key).flatMap(({ n }) => n ?? []));
+      return { key, size: own.size, list: [...own].sort((a, b) => a - b) };
+    });
+    const engine = await createEngine({ kinds: [{ kind: 'Row' }] });
+    await engine.load('Row', all, { namespace: 'acme' });
+    const summary = { by: 'key', measures: 'distinct(n) as size, values(n) as list', sort: 'key' };
+    const { summary_response } = await engine.namespace('acme').list('Row', { summary });
+    expect(summary_response.rows).toEqual(expected);
+  },
+);

@@ -13,6 +13,7 @@ import {
   type VectorReader,
 } from '../../executors/stream/vector-reader.js';
 import { Shredder, type ShredInput } from '../../json/shredder.js';
+import { HEAD_PATHS } from '../../json/text-rows.js';
 import { countUp } from '../../arrays/count-up.js';
 import type { JsonObject } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
@@ -27,6 +28,7 @@ export interface Shredded {
   readonly extents: Uint32Array;
   /** The values that are left to be parsed. */
   readonly unsure: Int32Array;
+  readonly irregular: ReadonlySet<number>;
   /** The selected rows that the collector has not taken as vectors. */
   readonly selected: Int32Array;
   /** For each of those, the paths that the pass reads or shows. */
@@ -45,8 +47,13 @@ export class BlockShredder {
   readonly #readKinds: VectorReader | undefined;
   readonly #collect: ((rows: Int32Array) => void) | undefined;
 
-  /** `byKind` says that only the rows of some kind are wanted. */
-  constructor(selection: Selection, byKind: boolean, collector: ResultCollector | undefined) {
+  /** `byKind` says that only the rows of some kind are wanted, and `loads` that they will be stored. */
+  constructor(
+    selection: Selection,
+    byKind: boolean,
+    collector: ResultCollector | undefined,
+    loads: boolean,
+  ) {
     const inputs: (ShredInput & { key: string })[] = [];
     const open: OpenVector = (spec, dictionary) => {
       if (spec.derived) return derivedReader(spec, dictionary, open);
@@ -61,7 +68,8 @@ export class BlockShredder {
     this.#filters = vectorFiltersOf(selection, open);
     this.#collect = collector?.vectorAdder(open);
     const shown = this.#collect ? [] : [...pathsRead(selection), ...(selection.shown ?? []), KIND];
-    this.#shredder = new Shredder(inputs, STOPS, shown);
+    this.#shredder = new Shredder(inputs, STOPS, loads ? [...shown, ...HEAD_PATHS] : shown);
+    this.#shredder.findsIrregular = loads;
   }
 
   /** Without `extents` each line is a value. `isWanted` is told the kind that a row names, if any. */
@@ -82,7 +90,8 @@ export class BlockShredder {
     const rows = this.#filters.select(without(ofKind, examples));
     if (rows.length > 0) this.#collect?.(rows);
     const selected = this.#collect ? rows.subarray(0, 0) : rows;
-    return { extents: shredder.extents, unsure, selected, parts: shredder.partsOf(selected) };
+    const { extents: found, irregular } = shredder;
+    return { extents: found, unsure, irregular, selected, parts: shredder.partsOf(selected) };
   }
 
   #ofKind(rows: Int32Array, isWanted: (kind: string | undefined) => boolean): Int32Array {

@@ -77,12 +77,13 @@ export class FileSource implements RowSource {
       if (Array.isArray(last)) last.push(row);
       else runs.push({ file: at.file, kind, rows: [row] });
     };
-    const takeText: TextCallback = (bytes, start, end, kind) => {
+    const takeText: TextCallback = (bytes, start, end, kind, head) => {
       let rows = lastOf(kind);
       if (!(rows instanceof TextRows && rows.bytes === bytes)) {
-        runs.push({ file: at.file, kind, rows: (rows = new TextRows(bytes)) });
+        runs.push({ file: at.file, kind, rows: (rows = new TextRows(bytes, [])) });
       }
       rows.extents.push(start, end);
+      rows.heads!.push(head);
     };
     const scanner = new Scanner(this.options, EVERY_ROW, take, undefined, takeText);
     return this.#scanInto(runs, at, scanner, undefined, pace);

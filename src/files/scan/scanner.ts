@@ -50,12 +50,13 @@ export type RowCallback = (
   kind: string | undefined,
 ) => void;
 
-/** Gets where the JSON of an ordinary row is, in place of the row. */
+/** Gets where the JSON of an ordinary row is, in place of the row, and its head if it is regular. */
 export type TextCallback = (
   bytes: Uint8Array,
   start: number,
   end: number,
   kind: string | undefined,
+  head: JsonObject | undefined,
 ) => void;
 
 export const FAULTS_SHOWN = 10;
@@ -112,7 +113,7 @@ export class Scanner {
     if (!selection || settings.strict) return;
     const paths = [...pathsRead(selection), ...(selection.shown ?? [])];
     if (this.#showsAll && paths.length === 0 && !takeText) return;
-    this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector);
+    this.#shredder = new BlockShredder(selection, this.#kind !== undefined, collector, !!takeText);
     if (this.#showsAll) return;
     const wanted = [...paths, ['meta', 'kind']];
     // A collector of every row has no use for kinds, and each column that a reader skips is time saved.
@@ -208,7 +209,7 @@ export class Scanner {
     const usual = kind ?? this.#settings.usualKind;
     const isWanted = (named: string | undefined): boolean => this.#isWanted(named ?? usual);
     const shredded = this.#shredder!.shred(bytes, given, this.#isFirst, isWanted);
-    const { extents, unsure, selected, parts } = shredded;
+    const { extents, unsure, irregular, selected, parts } = shredded;
     let next = 0;
     const parseUpTo = (row: number): void => {
       for (; next < unsure.length && unsure[next]! < row && this.#goesOn; next++) {
@@ -216,13 +217,15 @@ export class Scanner {
         parse(from + extents[2 * i]!, from + extents[2 * i + 1]!, i);
       }
     };
-    for (const [i, part] of parts.entries()) {
+    for (let i = 0; i < parts.length; i++) {
+      const part = parts[i]!;
       const row = selected[i]!;
       parseUpTo(row);
       if (!this.#goesOn) return;
       const start = extents[2 * row]!;
       if (this.takeText) {
-        this.takeText(bytes, start, extents[2 * row + 1]!, kindOfRow(part) ?? usual);
+        const head = irregular.size > 0 && irregular.has(row) ? undefined : part;
+        this.takeText(bytes, start, extents[2 * row + 1]!, kindOfRow(part) ?? usual, head);
         continue;
       }
       const text = (): string => bytes.toString('utf8', start, extents[2 * row + 1]);

@@ -42,3 +42,4 @@ export function specOf({ view, path, expression, mask }: Input, now: Instant): C
 }
 
 export const UUID = columnSpec('reached', ['uuid']);
+export const NAMESPACE = columnSpec('reached', ['tenant_meta', 'namespace']);

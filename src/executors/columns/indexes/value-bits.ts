@@ -10,9 +10,14 @@ export function isFewValued(column: Column): boolean {
 }
 
 function mark({ codes, offsets, rows }: Column, code: number, from: number, bits: Bits): void {
-  for (let row = from, cell = offsets ? offsets[from]! : from; row < rows; row++) {
-    const end = offsets ? offsets[row + 1]! : row + 1;
-    for (; cell < end; cell++) if (codes![cell] === code) add(bits, row);
+  if (!offsets) {
+    // Matches fall at random, so this has no branch: only a difference of 0, less 1, is negative.
+    for (let row = from; row < rows; row++)
+      bits[row >>> 5]! |= (((codes![row]! ^ code) - 1) >>> 31) << row;
+    return;
+  }
+  for (let row = from, cell = offsets[from]!; row < rows; row++) {
+    for (; cell < offsets[row + 1]!; cell++) if (codes![cell] === code) add(bits, row);
   }
 }
 

@@ -13,7 +13,7 @@ import { conditionInputs } from '../../../plan/inputs.js';
 import type { ReferencePlan } from '../../../plan/plan.js';
 import { covers, type Scope } from '../../../plan/scope.js';
 import type { Instant } from '../../../value/time.js';
-import { columnSpec, specOf, type ColumnSpec } from '../data/column-spec.js';
+import { columnSpec, NAMESPACE, specOf, type ColumnSpec } from '../data/column-spec.js';
 
 /** How to choose rows: a plan's scope, filter or `keep`, as tests on columns. */
 export type Step =
@@ -22,7 +22,6 @@ export type Step =
   | { readonly kind: 'and' | 'or'; readonly steps: readonly Step[] }
   | { readonly kind: 'not'; readonly step: Step };
 
-export const NAMESPACE = columnSpec('reached', ['tenant_meta', 'namespace']);
 const PROPAGATE = columnSpec('whole', ['propagate']);
 
 export function oneOf(spec: ColumnSpec, candidates: readonly (string | boolean)[]): Step {

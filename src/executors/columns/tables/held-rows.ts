@@ -18,15 +18,17 @@ export function heldRows(held: readonly HeldObject[], hasText: boolean): RowStor
 
   /** Rows that lie side by side are not copied, unless they are too few to be worth a block. */
   function lines(rows: readonly number[]): Uint8Array | undefined {
+    const head = held[rows[0]!];
+    if (!(head instanceof TextRow)) return undefined;
+    const { block, line, start } = head;
+    let run = 1;
+    for (; run < rows.length && block.starts[line + run]! - start <= READ_BYTES; run++) {
+      const next = held[rows[run]!];
+      if (!(next instanceof TextRow && next.block === block && next.line === line + run)) break;
+    }
+    if (run >= Math.min(rows.length, 64))
+      return block.bytes.subarray(start, block.starts[line + run]! - 1);
     const texts = first(rows).slice(0, runOf(rows, true)) as TextRow[];
-    const [head] = texts;
-    if (!head) return undefined;
-    const apart = texts.findIndex(
-      ({ block, line }, i) => block !== head.block || line !== head.line + i,
-    );
-    const run = apart < 0 ? texts.length : apart;
-    if (run >= Math.min(texts.length, 64))
-      return head.block.bytes.subarray(head.start, texts[run - 1]!.end);
     const writer = new LineWriter();
     for (const { block, start, end } of texts) writer.write(block.bytes, start, end).endLine();
     return writer.take();
@@ -38,7 +40,19 @@ export function heldRows(held: readonly HeldObject[], hasText: boolean): RowStor
     return other < 0 ? rows.length : other;
   }
 
+  function placed(rows: readonly number[]): { namespace: string; count: number } | undefined {
+    const namespaceOf = (row: number): string | undefined => {
+      const object = held[row];
+      return object instanceof TextRow ? object.block.namespace : undefined;
+    };
+    const namespace = namespaceOf(rows[0]!);
+    if (namespace === undefined) return undefined;
+    const other = rows.findIndex((row) => namespaceOf(row) !== namespace);
+    return { namespace, count: other < 0 ? rows.length : other };
+  }
+
   return {
+    placed,
     parses: hasText,
     read: (rows) => first(rows).map(objectOf),
     readText: (rows) =>

@@ -28,7 +28,7 @@ class Mirror {
   readonly #queue = new Queue();
   readonly #rowOf = new Map<string, number>();
   /** The keys of scanned rows. Only a write needs them in `#rowOf`, so the first one puts them there. */
-  #scanned: string[] = [];
+  #scanned: (readonly string[])[] = [];
 
   constructor(cache: ColumnCache) {
     this.tables = new Collection(cache, true);
@@ -51,7 +51,7 @@ class Mirror {
 
   /** Takes in a batch of the first scan. */
   take({ keys, objects }: HeldBatch): void {
-    for (const key of keys) this.#scanned.push(key);
+    this.#scanned.push(keys);
     this.#change(objects, []);
   }
 
@@ -69,12 +69,15 @@ class Mirror {
   *#apply(writes: ReadonlyMap<string, HeldObject | null>): Work<void> {
     const added: HeldObject[] = [];
     const removed: number[] = [];
-    for (const [row, key] of this.#scanned.entries()) {
-      // A record that was written during the scan may have come twice.
-      const earlier = this.#rowOf.get(key);
-      if (earlier !== undefined) removed.push(earlier);
-      this.#rowOf.set(key, row);
-      if (row % STEP === 0) yield;
+    let scanned = 0;
+    for (const keys of this.#scanned) {
+      for (const key of keys) {
+        // A record that was written during the scan may have come twice.
+        const earlier = this.#rowOf.get(key);
+        if (earlier !== undefined) removed.push(earlier);
+        this.#rowOf.set(key, scanned);
+        if (scanned++ % STEP === 0) yield;
+      }
     }
     this.#scanned = [];
     let count = 0;

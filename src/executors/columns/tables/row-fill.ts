@@ -1,8 +1,9 @@
 import { countUp } from '../../../arrays/count-up.js';
-import { FEWEST_SHREDDED, Shredder } from '../../../json/shredder.js';
+import { FEWEST_SHREDDED, Shredder, type ShreddedVector } from '../../../json/shredder.js';
 import { STEP, type Pace } from '../../../pace.js';
 import type { Awaitable } from '../../../storage/store.js';
 import type { JsonObject } from '../../../value/json.js';
+import { NAMESPACE } from '../data/column-spec.js';
 import type { Column } from '../data/column.js';
 import type { ColumnCache, Slot } from './column-cache.js';
 
@@ -15,6 +16,9 @@ export interface RowReader {
   read(rows: readonly number[]): Awaitable<JsonObject[]>;
   /** The first of some ascending rows, or more, as JSON Lines; or nothing, to have them all `read`. */
   readonly lines?: ((rows: readonly number[]) => Awaitable<Uint8Array | undefined>) | undefined;
+  /** How many of the first rows are known, without reading them, to be in one namespace. */
+  readonly placed?:
+    ((rows: readonly number[]) => { namespace: string; count: number } | undefined) | undefined;
   /** How many of the first rows are objects in memory. */
   readonly shares?: ((rows: readonly number[]) => number) | undefined;
 }
@@ -64,6 +68,15 @@ export class RowFill {
   /** Appends the first of some rows, or more. Gives how many. */
   async #append(rows: readonly number[], remaining: number): Promise<number> {
     const { store, cache } = this.table;
+    const onlyPlaces = this.slots.every(({ column }) => column.spec.key === NAMESPACE.key);
+    const placed = onlyPlaces && store.placed?.(rows);
+    if (placed) {
+      const values = [placed.namespace];
+      this.#appendVectors(rows.slice(0, placed.count), (_, { length }) => {
+        return { values, codes: new Uint32Array(length), offsets: undefined };
+      });
+      return placed.count;
+    }
     const worthShredding = this.#shredding || remaining >= FEWEST_SHREDDED;
     const lines = worthShredding ? await store.lines?.(rows) : undefined;
     if (lines) {
@@ -73,7 +86,7 @@ export class RowFill {
       // Damaged text is read again below, so that the store reports it.
       if (count > 0 && count <= rows.length && shredder.refused().length === 0) {
         cache.stats.objectsParsed += shredder.unsure.length;
-        this.#appendShredded(shredder, rows.slice(0, count));
+        this.#appendVectors(rows.slice(0, count), (index, some) => shredder.vector(index, some));
         return count;
       }
     }
@@ -97,12 +110,16 @@ export class RowFill {
     return this.#shredding!.shredder;
   }
 
-  #appendShredded(shredder: Shredder, rows: readonly number[]): void {
+  /** `vectorOf` gives a slot's values at some places in `rows`. */
+  #appendVectors(
+    rows: readonly number[],
+    vectorOf: (index: number, places: Int32Array) => ShreddedVector,
+  ): void {
     const places = countUp(rows.length);
     for (const [index, { column }] of this.slots.entries()) {
       const first = rows.findIndex((row) => row >= column.rows);
       if (first < 0) continue;
-      const vector = shredder.vector(index, places.subarray(first));
+      const vector = vectorOf(index, places.subarray(first));
       for (let from = first, to = first; from < rows.length; from = to) {
         while (column.rows < rows[from]!) column.appendUnused();
         while (rows[to] === rows[from]! + to - from) to++;
