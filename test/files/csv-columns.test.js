@@ -21,6 +21,8 @@ test.each([
   ['part;mass\ntext;m/s2\na;1,5\nb;NA\nc;2\n', true],
   ['part,mass\n,-\na,1\nb,2\n', true],
   ['part,mass\nz,NA\na,1\nb,2\n', false],
+  ['part,mass\nz,#N/A\na,1\nb,2\n', false],
+  ['part,mass\n,kg\nz,#N/A\na,1\nb,2\n', true],
   ['n,mass\n1,kg\n2,1\n3,2\n', false],
   ['part,mass\nz,heavy\na,light\nb,2\nc,3\n', false],
 ])('a row of units in %j is kept, and warned of: %s', async (text, isWarned) => {

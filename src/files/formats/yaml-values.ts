@@ -6,7 +6,8 @@ import { shown } from '../../wording.js';
 /** How many values the aliases of one row or document may stand for. */
 const MOST_ALIASED = 1_000_000;
 
-function scalarOf({ value, source = '' }: Scalar): Json {
+function scalarOf({ value, source = '' }: Scalar, onNonFinite: () => void): Json {
+  if (typeof value === 'number' && /\.(?:nan|inf)$/i.test(source)) return (onNonFinite(), null);
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   // An id such as 00123 or 65e999 keeps its spelling, which a number would lose.
   const isOdd = /^0\d/.test(source) || (typeof value === 'number' && !Number.isFinite(value));
@@ -24,6 +25,8 @@ export class YamlValues {
   readonly #anchors = new Map<string, { value: Json; size: number } | undefined>();
   #size = 0;
   #aliased = 0;
+
+  constructor(readonly onNonFinite: () => void) {}
 
   convert(node: unknown): Json {
     this.#aliased = 0;
@@ -44,7 +47,7 @@ export class YamlValues {
     const before = this.#size++;
     if (node.anchor) this.#anchors.set(node.anchor, undefined);
     let value: Json;
-    if (isScalar(node)) value = scalarOf(node);
+    if (isScalar(node)) value = scalarOf(node, this.onNonFinite);
     else if (isMap(node) && node.tag?.endsWith(':set'))
       value = node.items.map(({ key }) => this.#valueOf(key));
     else if (isMap(node) || node.tag?.endsWith(':omap'))

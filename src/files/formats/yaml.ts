@@ -4,6 +4,7 @@ import { Composer, CST, Parser } from 'yaml';
 import { firstWhere } from '../../arrays/first-where.js';
 import type { ByteStream } from '../inputs/byte-stream.js';
 import type { ReadContext } from './format.js';
+import { NON_FINITE } from './non-finite.js';
 import { SegmentBuilder } from './segment-builder.js';
 import type { Segment } from './segment.js';
 import { YamlValues } from './yaml-values.js';
@@ -89,9 +90,14 @@ class YamlReader {
   #passedLines = 0;
   readonly #parser = new Parser((offset) => offset > 0 && this.#lineStarts.push(offset));
   #directives: CST.Token[] = [];
-  #values = new YamlValues();
+  #values: YamlValues;
 
-  constructor(readonly documentKey: string | undefined) {}
+  constructor(
+    readonly documentKey: string | undefined,
+    onNonFinite: () => void,
+  ) {
+    this.#values = new YamlValues(onNonFinite);
+  }
 
   read(text: string, isLast: boolean): void {
     for (const token of this.#parser.parse(text, !isLast)) {
@@ -100,7 +106,7 @@ class YamlReader {
       else if (token.type === 'document') {
         for (const page of pagesOf(token.value)) this.#addPage(token, page);
         this.#directives = [];
-        this.#values = new YamlValues();
+        this.#values = new YamlValues(this.#values.onNonFinite);
       }
     }
     const [document, ...open] = this.#parser.stack;
@@ -178,9 +184,9 @@ class YamlReader {
 /** The values of YAML text with any number of documents. */
 export async function* readYaml(
   chunks: ByteStream,
-  context?: ReadContext,
+  { file, documentKey, warn }: ReadContext,
 ): AsyncGenerator<Segment> {
-  const reader = new YamlReader(context?.documentKey);
+  const reader = new YamlReader(documentKey, () => warn(`${file}: ${NON_FINITE}`));
   // The parser knows no lone carriage return, and no byte-order mark where files were joined.
   const tidy = (lines: string): string => lines.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
   let rest = '';

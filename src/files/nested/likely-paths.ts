@@ -41,6 +41,24 @@ function isMap(value: JsonObject, key: string): boolean {
   return others.every((other) => keys.some((name) => Object.hasOwn(other, name)));
 }
 
+/**
+ * A stricter test, for a whole document and for maps of lists, where a record is likelier: no key is
+ * one that usually holds rows, and the objects under each share most of their keys.
+ */
+function isEvenMap(value: JsonObject): boolean {
+  const entries = Object.entries(value).slice(0, SAMPLE);
+  if (entries.some(([key]) => WRAPPERS.test(key) || REPORTS.test(key))) return false;
+  const [first, ...others] = entries.flatMap(([, held]) =>
+    Array.isArray(held) ? held.slice(0, 1) : [held],
+  );
+  if (!isObject(first) || others.length === 0) return false;
+  const keys = Object.keys(first);
+  return others.every(
+    (other) =>
+      isObject(other) && 2 * keys.filter((key) => Object.hasOwn(other, key)).length > keys.length,
+  );
+}
+
 /** The nearest lists and maps of objects below some objects, largest first. */
 function collectionsIn(parents: readonly JsonObject[], above: RowPath): Collection[] {
   const found = new Map<string, { path: RowPath; objects: JsonObject[]; size: number }>();
@@ -52,9 +70,13 @@ function collectionsIn(parents: readonly JsonObject[], above: RowPath): Collecti
   };
   const visit = (object: JsonObject, path: RowPath): void => {
     for (const [key, value] of path.length < DEEPEST ? Object.entries(object) : []) {
-      if (Array.isArray(value) && isObject(value[0])) add([...path, key], value);
+      // The runs of a clean report have an empty list.
+      const isClean = above.length > 0 && REPORTS.test(key);
+      if (Array.isArray(value) && (value.length > 0 ? isObject(value[0]) : isClean))
+        add([...path, key], value);
       else if (!isObject(value)) continue;
-      else if (isMap(value, key)) add([...path, key, EVERY_KEY], Object.values(value));
+      else if (isMap(value, key) || isEvenMap(value))
+        add([...path, key, EVERY_KEY], Object.values(value).flat());
       else visit(value, [...path, key]);
     }
   };
@@ -86,8 +108,8 @@ const hasIdentity = ({ uuid, id, spec }: JsonObject): boolean => (uuid ?? id ?? 
 
 /** The collections of a document, which may be a map of rows itself. */
 function collectionsOf(document: JsonObject): Collection[] {
-  if (!isMap(document, '')) return collectionsIn([document], []);
-  const objects = Object.values(document).slice(0, SAMPLE) as JsonObject[];
+  if (!isEvenMap(document)) return collectionsIn([document], []);
+  const objects = Object.values(document).flat().slice(0, SAMPLE).filter(isObject);
   return [{ path: [EVERY_KEY], objects, share: 1 }];
 }
 
@@ -109,8 +131,11 @@ function wrapperPath(value: JsonObject): RowPath | undefined {
 
 /** The row path of a value that mostly holds other objects. */
 function bulkPath(value: JsonObject): RowPath | undefined {
-  if (hasIdentity(value)) return undefined;
-  const collections = collectionsOf(value);
+  if ((value.uuid ?? value.spec) !== undefined) return undefined;
+  // A row may have an id and long lists, but so may a report.
+  const collections = collectionsOf(value).filter(
+    (collection) => !hasIdentity(value) || (isReport(collection) && collection.share > 0.5),
+  );
   const share = collections.reduce((sum, collection) => sum + collection.share, 0);
   const found = collections.find(isReport) ?? (share > 0.5 ? collections[0] : undefined);
   return found && innermost(found);

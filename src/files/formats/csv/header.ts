@@ -34,10 +34,12 @@ export function unitIn([first, ...below]: readonly SheetRecord[]): string | unde
   const cells = first ? textsOf(first).map((cell) => cell.trim()) : [];
   if (cells.some(looksLikeValue)) return undefined;
   const isNumber = (text: string): boolean => NUMBER.test(text.replace(',', '.'));
+  // A spreadsheet's error, such as #N/A, is neither a unit nor a number.
+  const isPresent = (text: string): boolean => text !== '' && !/^#[A-Z]/.test(text);
   const units = cells.filter((cell, index) => {
-    if (cell === '' || /^\W*\d/.test(cell)) return false;
+    if (!isPresent(cell) || /^\W*\d/.test(cell)) return false;
     const texts = below.slice(0, ROWS_UNDER_UNITS).map((record) => record.text(index).trim());
-    const values = texts.filter((text) => text !== '' && !MISSING.test(text));
+    const values = texts.filter((text) => isPresent(text) && !MISSING.test(text));
     return values.length > 1 && values.every(isNumber);
   });
   // A dash is as usual in data, but not in a row that has nothing else.

@@ -74,7 +74,7 @@ export class Sheet {
     if (uuid === '') this.warn(line, 'uuid', 'The row has no uuid, and still counts as a row.');
     const first = names.find((name) => name !== '');
     if (first === undefined || !TOTAL.test(first)) return this.#addData(record);
-    if (this.#total) this.#take(this.#total);
+    this.#keepTotal();
     this.#total = record;
   }
 
@@ -178,9 +178,20 @@ export class Sheet {
   }
 
   #addData(record: SheetRecord): void {
-    if (this.#total) this.#take(this.#total);
-    this.#total = undefined;
+    this.#keepTotal();
     this.#take(record);
+  }
+
+  /** Another record follows, if only a footer, so a waiting row of totals is not the last. */
+  #keepTotal(): void {
+    const total = this.#total;
+    if (!total) return;
+    this.#total = undefined;
+    if (this.#sums.areIn(total)) {
+      const fate = 'holds the sums of the rows above, but is not the last, and counts as a row';
+      this.warn(total.line, 'inner total', `This row ${fate}.`);
+    }
+    this.#take(total);
   }
 
   #take(record: SheetRecord): void {
