@@ -1,56 +1,58 @@
 // The keys of `group_response`, which are JSON text, and the order that they give the groups.
 import { byBucket } from '../arrays/by-bucket.js';
+import { countUp } from '../arrays/count-up.js';
+import { PairTable } from '../arrays/pair-table.js';
 import { sortInSteps, STEP, type Work } from '../pace.js';
 import { compareText } from '../value/text.js';
 import type { Allowance } from './allowance.js';
 import type { GroupTable } from './group-table.js';
-import type { GroupPath, ValueGrouping } from './grouping.js';
+import type { ValueGrouping } from './grouping.js';
 import { jsonOf } from './vector.js';
 
-/** One path's part of a group's key. `json` is canonical, or absent for the empty group. */
-function keyPart(grouping: ValueGrouping, at: GroupPath, json: string | undefined): string {
-  const empty = at.list && !grouping.unwind ? '[]' : 'null';
-  return `{"key":${JSON.stringify(at.name)},"value":${json ?? empty}}`;
+/** One path's part of the keys of some groups: each distinct text, and its rank among the others. */
+interface KeyParts {
+  readonly texts: readonly string[];
+  readonly ranks: Int32Array;
+  /** For each of the groups, the index of its text. */
+  readonly indexes: Int32Array;
 }
 
-/** One path's part of the keys of some groups. */
-interface KeyPart {
-  readonly text: string;
-  /** The text past the path's name, which is all that tells it from the path's other parts. */
-  readonly tail: string;
-  rank: number;
-}
-
-/** One path's parts, by code. Each distinct one is written, and ranked among the others, once. */
+/** Each part comes with the punctuation before it, and the last with the bracket after it. */
 function* partsOf(
   grouping: ValueGrouping,
   table: GroupTable,
   key: number,
   groups: Int32Array,
   written: (bytes: number) => void,
-): Work<Map<number, KeyPart>> {
+): Work<KeyParts> {
   const at = grouping.paths[key]!;
-  const head = keyPart(grouping, at, '').length - 1;
+  const head = `${key === 0 ? '[' : ','}{"key":${JSON.stringify(at.name)},"value":`;
+  const end = key === grouping.paths.length - 1 ? '}]' : '}';
+  const empty = at.list && !grouping.unwind ? '[]' : 'null';
   const codes = table.codes[key]!;
-  const parts = new Map<number, KeyPart>();
+  const known = new PairTable();
+  const indexes = new Int32Array(groups.length);
+  /** The texts past the path's name, which are all that tells them apart. */
+  const tails: string[] = [];
   for (let i = 0; i < groups.length; i++) {
     if (i % STEP === STEP - 1) yield;
-    if (parts.has(codes[groups[i]!]!)) continue;
+    if ((indexes[i] = known.idOf(0, codes[groups[i]!]!)) < tails.length) continue;
     const entry = table.keyOf(groups[i]!, key);
-    const text = keyPart(grouping, at, entry === undefined ? entry : jsonOf(entry));
-    parts.set(codes[groups[i]!]!, { text, tail: text.slice(head), rank: 0 });
-    written(text.length);
-    if (text.length > STEP) yield;
+    const tail = (entry === undefined ? empty : jsonOf(entry)) + end;
+    tails.push(tail);
+    written(head.length + tail.length);
+    if (tail.length > STEP) yield;
   }
-  const sorted = yield* sortInSteps([...parts.values()], (a, b) => compareText(a.tail, b.tail));
-  sorted.forEach((part, rank) => (part.rank = rank));
-  return parts;
+  const sorted = yield* sortInSteps([...tails.keys()], (a, b) => compareText(tails[a]!, tails[b]!));
+  const ranks = new Int32Array(tails.length);
+  sorted.forEach((index, rank) => (ranks[index] = rank));
+  return { texts: tails.map((tail) => head + tail), ranks, indexes };
 }
 
-/** Groups in the order of a response, and the key of each. */
+/** Groups in the order of a response, and the key of the one at each index. */
 export interface KeyedGroups {
   readonly groups: ArrayLike<number>;
-  keyOf(group: number): string;
+  keyAt(index: number): string;
 }
 
 /** The groups that could be among the `limit` largest. Only they need keys, which settle ties. */
@@ -69,25 +71,26 @@ export function* shownGroups(
 ): Work<KeyedGroups> {
   const { limit } = grouping;
   const { counts } = table.aggregator;
-  let groups = largest(table.groupsIn(partition), counts, limit ?? Infinity);
-  const parts: Map<number, KeyPart>[] = [];
-  const partOf = (group: number, key: number): KeyPart =>
-    parts[key]!.get(table.codes[key]![group]!)!;
+  const groups = largest(table.groupsIn(partition), counts, limit ?? Infinity);
+  const parts: KeyParts[] = [];
   let bytes = 0;
   const written = (more: number): void => allowance?.checkBytes((bytes += more));
+  let order = countUp(groups.length);
   // A stable sort by each key, the last first.
   for (let key = grouping.paths.length - 1; key >= 0; key--) {
-    const { size } = (parts[key] = yield* partsOf(grouping, table, key, groups, written));
-    const ranks = groups.map((group) => partOf(group, key).rank);
-    groups = (yield* byBucket(groups, ranks, size)).items;
+    const { ranks, indexes } = (parts[key] = yield* partsOf(grouping, table, key, groups, written));
+    const buckets = order.map((place) => ranks[indexes[place]!]!);
+    order = (yield* byBucket(order, buckets, ranks.length)).items;
   }
-  const keyOf = (group: number): string => {
+  if (limit !== undefined) {
+    const countAt = (place: number): number => counts[groups[place]!]!;
+    const bySize = yield* sortInSteps(Array.from(order), (a, b) => countAt(b) - countAt(a));
+    order = Int32Array.from(bySize.slice(0, limit));
+  }
+  return {
+    groups: order.map((place) => groups[place]!),
     // Unlike `join`, this copies no text until the key is used.
-    let text = `[${partOf(group, 0).text}`;
-    for (let key = 1; key < parts.length; key++) text += `,${partOf(group, key).text}`;
-    return `${text}]`;
+    keyAt: (i) =>
+      parts.reduce((text, { texts, indexes }) => text + texts[indexes[order[i]!]!]!, ''),
   };
-  if (limit === undefined) return { groups, keyOf };
-  const bySize = yield* sortInSteps(Array.from(groups), (a, b) => counts[b]! - counts[a]!);
-  return { groups: bySize.slice(0, limit), keyOf };
 }

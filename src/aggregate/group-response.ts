@@ -31,7 +31,7 @@ function* shownBuckets(
   const indexOf = (group: number): number => table.keyOf(group, 0) as number;
   const all = Array.from(table.groupsIn(partition));
   const groups = yield* sortInSteps(all, (a, b) => indexOf(a) - indexOf(b));
-  return { groups, keyOf: (group) => bucketKey(buckets.startOf(indexOf(group))) };
+  return { groups, keyAt: (i) => bucketKey(buckets.startOf(indexOf(groups[i]!))) };
 }
 
 /** Adds to each bucket's count and value those of all earlier ones. */
@@ -89,13 +89,13 @@ export function* groupResponder(
   const lists = grouping.uuids || grouping.uniques.some((unique) => unique.values);
   return function* (partition) {
     allowance.check('groups', table.groupsIn(partition).length);
-    const { groups, keyOf } = yield* grouping.by === 'time'
+    const { groups, keyAt } = yield* grouping.by === 'time'
       ? shownBuckets(grouping, table, partition)
       : shownGroups(grouping, table, partition, allowance);
     allowance.spend('groups', groups.length);
     const response: Record<string, Group> = {};
     for (let i = 0; i < groups.length; i++) {
-      const key = allowance.hold(keyOf(groups[i]!));
+      const key = allowance.hold(keyAt(i));
       const group = (response[key] = numbersOf(grouping, table, groups[i]!));
       if (lists) yield* addLists(grouping, table, groups[i]!, group, allowance);
       allowance.hold(group);
