@@ -44,7 +44,7 @@ export async function countChildren(
   tests.forEach(
     (test, i) => (sums[`n${i}`] = ['$sum', test === true ? 1 : { $cond: [test, 1, 0] }]),
   );
-  const stages = [{ $match: reaches(to, byKey.keys()) }, ...matches.stages];
+  const stages = [{ $match: reaches(to, byKey.keys) }, ...matches.stages];
   await each({ ...matches, stages }, grouped({ key: firstOf(to, 'scalars') }, sums), (children) => {
     const owners = [children._id.key].flat().flatMap((key) => byKey.get(originalScalar(key)) ?? []);
     for (const partition of new Set(owners))

@@ -35,15 +35,15 @@ export function childrenOf(
 ): Matches {
   const { partitions, byKey } = partitionsOf(parents);
   // MongoDB hashes a constant array. A key that is not in it gives -1, which picks the last list.
-  const place = { $indexOfArray: [{ $literal: Array.from(byKey.keys(), storedScalar) }, '$$this'] };
-  const owners = { $arrayElemAt: [{ $literal: [...byKey.values(), []] }, place] };
+  const place = { $indexOfArray: [{ $literal: byKey.keys.map(storedScalar) }, '$$this'] };
+  const owners = { $arrayElemAt: [{ $literal: [...byKey.values, []] }, place] };
   const all = {
     input: asArray(firstOf(to, 'scalars')),
     initialValue: [],
     in: { $setUnion: ['$$value', owners] },
   };
   const stages = [
-    { $match: reaches(to, byKey.keys()) },
+    { $match: reaches(to, byKey.keys) },
     ...matches.stages,
     { $set: { [PARTITION]: { $reduce: all } } },
     { $unwind: `$${PARTITION}` },

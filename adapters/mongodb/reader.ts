@@ -5,6 +5,7 @@ import { semiJoinResolver } from '../../src/plan/semi-join.js';
 import { streamExecutor } from '../../src/executors/stream/executor.js';
 import type { Selection } from '../../src/executors/stream/pass.js';
 import type { Scalar } from '../../src/value/json.js';
+import { ScalarSet } from '../../src/value/scalar-map.js';
 import { countChildren, siblingsIn } from './child-counts.js';
 import { ALL } from './conditions.js';
 import { bytesOf, inCommands, KEY_BYTES } from './documents.js';
@@ -36,7 +37,7 @@ export class MongoReader implements Reader {
   readonly #matches = new Map<Plan, Promise<Matches>>();
   /** Each `keep` reference costs a pass of its own, once. */
   readonly #semiJoinsOf = semiJoinResolver(async ({ plan, to }) => {
-    const keys = new Set<Scalar>();
+    const keys = new ScalarSet();
     await addKeys(
       this.session,
       plan.kind,
@@ -44,7 +45,7 @@ export class MongoReader implements Reader {
       to,
       keys,
     );
-    return keys;
+    return keys.values;
   });
   #streamReader: Promise<Reader> | undefined;
 

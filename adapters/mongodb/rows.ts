@@ -7,6 +7,7 @@ import { ResultCollector } from '../../src/executors/stream/result-collector.js'
 import type { RowSource } from '../../src/executors/stream/source.js';
 import type { JsonObject, Scalar } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
+import type { ScalarSet } from '../../src/value/scalar-map.js';
 import { OBJECT, objectOf } from './documents.js';
 import { firstOf } from './fields.js';
 import type { Pushdown } from './pushdown.js';
@@ -19,7 +20,7 @@ export async function addKeys(
   kind: string,
   query: Document,
   path: Path,
-  keys: Set<Scalar>,
+  keys: ScalarSet,
 ): Promise<void> {
   const pipeline = [
     { $match: query },

@@ -2,12 +2,13 @@
 import type { ValueTest } from '../filter/value-test.js';
 import type { Scalar } from '../value/json.js';
 import type { Path } from '../value/path.js';
+import { ScalarSet } from '../value/scalar-map.js';
 import type { Plan, ReferencePlan } from './plan.js';
 
 /** Keeps the rows that reach one of `keys` at `path`, or those that reach none. */
 export interface SemiJoin {
   readonly path: Path;
-  readonly keys: ReadonlySet<Scalar>;
+  readonly keys: readonly Scalar[];
   readonly matched: boolean;
 }
 
@@ -16,18 +17,19 @@ export const keeping = ({ references }: Pick<Plan, 'references'>): ReferencePlan
   references.filter(({ keep }) => keep);
 
 /** `keys` are those that the matches of the reference's plan reach at its `to`. */
-export function semiJoinOf({ from, keep }: ReferencePlan, keys: ReadonlySet<Scalar>): SemiJoin {
+export function semiJoinOf({ from, keep }: ReferencePlan, keys: readonly Scalar[]): SemiJoin {
   return { path: from, keys, matched: keep === 'matched' };
 }
 
 /** A semi-join as a condition on the values at its path. */
 export function semiJoinTest({ keys, matched }: SemiJoin): ValueTest {
-  return { holds: (value) => keys.has(value as Scalar), negated: !matched };
+  const set = new ScalarSet(keys);
+  return { holds: (value) => set.indexOf(value as Scalar) >= 0, negated: !matched };
 }
 
 /** Gives the semi-joins of any plan. `keysOf` is asked about each reference once. */
 export function semiJoinResolver(
-  keysOf: (reference: ReferencePlan) => Promise<ReadonlySet<Scalar>>,
+  keysOf: (reference: ReferencePlan) => Promise<readonly Scalar[]>,
 ): (plan: Plan) => Promise<SemiJoin[]> {
   const known = new Map<ReferencePlan, SemiJoin>();
   return async (plan) => {

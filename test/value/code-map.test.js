@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { newDictionary } from '../../src/aggregate/vector.ts';
 import { CodeMap } from '../../src/value/code-map.ts';
+import { ScalarMap } from '../../src/value/scalar-map.ts';
 
 test('codes stay the same as a dictionary grows past its first form', () => {
   const values = Array.from({ length: 5000 }, (_, n) => [n, String(n), `é${n}`]).flat();
@@ -20,4 +21,12 @@ test('a long text is compared with itself alone, however many have its length', 
   expect(texts.map((text) => map.get(text))).toEqual(texts.map((_, i) => i + 1));
   // Two random hashes may be equal.
   expect(compared - texts.length).toBeOneOf([0, 1, 2]);
+});
+
+test('a scalar map tells long texts and types apart, and is made again from its lists', () => {
+  const keys = [1, '1', true, ...['a', 'b'].map((end) => end.padStart(20_000, 'x'))];
+  const map = new ScalarMap();
+  for (const [i, key] of [...keys, ...keys].entries()) map.set(key, i);
+  const copy = new ScalarMap(structuredClone({ keys: map.keys, values: map.values }));
+  expect([...keys, 'true'].map((key) => copy.get(key))).toEqual([5, 6, 7, 8, 9, undefined]);
 });

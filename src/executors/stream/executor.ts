@@ -25,6 +25,7 @@ import {
   type SortPosition,
 } from '../../plan/top-rows.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
+import { ScalarMap, ScalarSet } from '../../value/scalar-map.js';
 import { shown } from '../../wording.js';
 import { ResultCollector, rowOf, type PartialResult } from './result-collector.js';
 import { selectorOf, type Pass, type Selection } from './pass.js';
@@ -36,15 +37,14 @@ const STRIDE = 64;
 /** Parents with the same keys have the same children, so they are one partition. */
 export function partitionsOf(parents: readonly (readonly Scalar[])[]): {
   partitions: number[];
-  byKey: Map<Scalar, number[]>;
+  byKey: ScalarMap<number[]>;
 } {
-  const known = new Map<string, number>();
-  const byKey = new Map<Scalar, number[]>();
+  const known = new ScalarSet();
+  const byKey = new ScalarMap<number[]>();
   const partitions = parents.map((keys) => {
-    const text = JSON.stringify(keys);
-    if (known.has(text)) return known.get(text)!;
-    const partition = known.size;
-    known.set(text, partition);
+    const count = known.values.length;
+    const partition = known.add(JSON.stringify(keys));
+    if (partition < count) return partition;
     for (const key of keys) if (!byKey.get(key)?.push(partition)) byKey.set(key, [partition]);
     return partition;
   });
@@ -95,7 +95,7 @@ function cursorRepeated(uuid: string): TrommelError {
 class StreamReader implements Reader {
   /** Each `keep` reference costs a pass of its own, once. */
   readonly #semiJoinsOf = semiJoinResolver(async ({ plan, to }) => {
-    return (await this.#gather({ ...(await this.#matchesOf(plan)), keysAt: to })).keys;
+    return (await this.#gather({ ...(await this.#matchesOf(plan)), keysAt: to })).keys.values;
   });
 
   constructor(
@@ -117,10 +117,11 @@ class StreamReader implements Reader {
   ): Promise<Answer[]> {
     const { partitions, byKey } = partitionsOf(parents);
     const pass = await this.#passOf(plan);
-    const joins = [{ path: to, keys: new Set(byKey.keys()), matched: true }, ...pass.joins];
-    const forParents = { ...pass, joins, parents: { path: to, byKey } };
+    const { keys, values } = byKey;
+    const joins = [{ path: to, keys, matched: true }, ...pass.joins];
+    const forParents = { ...pass, joins, parents: { path: to, byKey: { keys, values } } };
     const collector =
-      byKey.size > 0 ? await this.#gather(forParents) : new ResultCollector(forParents);
+      keys.length > 0 ? await this.#gather(forParents) : new ResultCollector(forParents);
     return this.run.pace.run(answersOf(plan, collector, partitions, this.run.allowance));
   }
 
@@ -211,7 +212,7 @@ class StreamReader implements Reader {
     const finding = await this.#gather({
       ...matches,
       filter: EVERYTHING,
-      joins: [{ path: ['uuid'], keys: new Set([uuid]), matched: true }],
+      joins: [{ path: ['uuid'], keys: [uuid], matched: true }],
       page: { ...page, size: 1 },
       limits: unlimited(this.limits),
     });

@@ -18,6 +18,7 @@ import {
 } from '../../plan/top-rows.js';
 import type { JsonObject, Scalar } from '../../value/json.js';
 import { parseJson } from '../../value/parse-json.js';
+import { ScalarMap, ScalarSet } from '../../value/scalar-map.js';
 import { joinKeys } from '../../value/values-at.js';
 import type { Pass } from './pass.js';
 import { RowGrouper } from './row-grouper.js';
@@ -43,7 +44,7 @@ export interface PartialResult {
 /** The results from some of a pass's rows, as data that can cross from a worker thread. */
 export interface Collected {
   readonly partitions: Map<number, PartialResult>;
-  readonly keys: Set<Scalar>;
+  readonly keys: readonly Scalar[];
   readonly groups: AggregatorState | undefined;
   readonly found: Watch['found'] | undefined;
 }
@@ -51,17 +52,19 @@ export interface Collected {
 /** Takes the selected rows of a pass, in any order, and holds only what the answer needs. */
 export class ResultCollector {
   /** The keys that the pass's `keysAt` has reached. */
-  readonly keys = new Set<Scalar>();
+  readonly keys = new ScalarSet();
   readonly grouper: RowGrouper | undefined;
   readonly #partitions = new Map<number, PartialResult>();
   readonly #allowance: Allowance;
   readonly #order: Order;
+  readonly #owners: ScalarMap<readonly number[]>;
   readonly #positionOf: (row: JsonObject, position: number) => SortPosition;
 
   constructor(readonly pass: Pass) {
     // An allowance of its own stops a pass early; the response spends the request's.
     this.#allowance = new Allowance(pass.limits);
     this.grouper = pass.grouping && new RowGrouper(pass.grouping, pass.now, this.#allowance);
+    this.#owners = new ScalarMap(pass.parents?.byKey);
     this.#order = orderOf(pass.page?.sort ?? []);
     this.#positionOf = sortPositioner(pass.page?.sort ?? [], pass.now);
   }
@@ -72,7 +75,7 @@ export class ResultCollector {
     if (keysAt) for (const key of joinKeys(row, keysAt)) this.keys.add(key);
     else if (!parents) this.#addTo(0, row, position, whole);
     else {
-      const owners = joinKeys(row, parents.path).map((key) => parents.byKey.get(key) ?? []);
+      const owners = joinKeys(row, parents.path).map((key) => this.#owners.get(key) ?? []);
       const distinct = owners.length === 1 ? owners[0]! : new Set(owners.flat());
       for (const partition of distinct) this.#addTo(partition, row, position, whole);
     }
@@ -107,7 +110,7 @@ export class ResultCollector {
   get collected(): Collected {
     return {
       partitions: this.#partitions,
-      keys: this.keys,
+      keys: this.keys.values,
       groups: this.grouper?.flush().state(),
       found: this.pass.watch?.found,
     };

@@ -4,6 +4,7 @@ import { EVERYTHING } from '../../filter/tree.js';
 import type { Pace } from '../../pace.js';
 import { copy, own, put, type JsonObject, type Scalar } from '../../value/json.js';
 import { parsePath, printPath, scanPath, type Path } from '../../value/path.js';
+import { ScalarMap } from '../../value/scalar-map.js';
 import { joinKeys } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
 import type { JoinOptions } from '../options.js';
@@ -22,7 +23,7 @@ function parseOn(on: string): [left: Path, right: Path] {
 /** The rows of a joined file by key. A key is its text, so that `1` meets `"1"`. */
 interface Lookup {
   readonly rows: readonly JsonObject[];
-  readonly byKey: ReadonlyMap<string, readonly number[]>;
+  readonly byKey: ScalarMap<number[]>;
 }
 
 /** Whether text spells a number otherwise than the number's own text does, as `007` and `1.0` do. */
@@ -53,7 +54,7 @@ export class Join {
   async load(rules: KindRules, pace: Pace): Promise<void> {
     if (this.#lookup) return;
     const rows: JsonObject[] = [];
-    const byKey = new Map<string, number[]>();
+    const byKey = new ScalarMap<number[]>();
     const source = this.#source({ ...rules, usualKind: undefined, anyKind: true });
     for await (const batch of source.batches(undefined, pace)) {
       for (const row of batch.rows) {
@@ -64,7 +65,8 @@ export class Join {
       }
     }
     this.#lookup = { rows, byKey };
-    if (byKey.size === 0) this.#warn(`${printPath(this.#right)} is in no row of the joined file.`);
+    if (byKey.keys.length === 0)
+      this.#warn(`${printPath(this.#right)} is in no row of the joined file.`);
   }
 
   addTo(row: JsonObject): void {
@@ -91,7 +93,7 @@ export class Join {
     const { row, key, match } = this.#seen;
     if (row && !key) this.#warn(`${printPath(this.left)} is in no row.`);
     if (!key || match) return;
-    const rightKeys = [...this.#lookup!.byKey.keys()];
+    const rightKeys = this.#lookup!.byKey.keys as string[];
     const pairOf = (texts: string[], numbers: ReadonlySet<string>): string | undefined =>
       texts.find((text) => isOtherSpelling(text) && numbers.has(String(Number(text))));
     const leftKeys = [...this.#unmatched].map(String);

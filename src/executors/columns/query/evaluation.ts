@@ -6,6 +6,7 @@ import { groupingOf, type Plan, type ReferencePlan } from '../../../plan/plan.js
 import { keeping, semiJoinOf, semiJoinTest } from '../../../plan/semi-join.js';
 import { cursorPosition } from '../../../plan/top-rows.js';
 import { copy, type JsonObject, type Scalar } from '../../../value/json.js';
+import { ScalarMap, ScalarSet } from '../../../value/scalar-map.js';
 import { nth, size, type Bits } from '../data/bits.js';
 import { UUID } from '../data/column-spec.js';
 import { copyOf, returnScratch } from '../../../arrays/scratch.js';
@@ -53,7 +54,7 @@ export class Evaluation {
     const column = table.column(toSpec(reference));
     const bits = copyOf(table.live);
     if (costOf(table, this.program.stepOf(plan)) >= 1) {
-      yield* keepRowsWith(column, new Set(parents.flat()), bits);
+      yield* keepRowsWith(column, new ScalarSet(parents.flat()).values, bits);
     }
     const lists = column.index(RowLists);
     yield* lists.update();
@@ -61,7 +62,7 @@ export class Evaluation {
     const answerer = yield* this.#answerer(plan, table.rows);
 
     // Many parents may share one key, such as a level; its children are then visited once.
-    const known = new Map<Scalar, () => RowAnswer>();
+    const known = new ScalarMap<() => RowAnswer>();
     const answers: RowAnswer[] = [];
     for (const keys of parents) {
       const again = keys.length === 1 ? known.get(keys[0]!) : undefined;

@@ -1,12 +1,13 @@
 import { STEP, type Work } from '../../../pace.js';
 import type { Scalar } from '../../../value/json.js';
+import { ScalarSet } from '../../../value/scalar-map.js';
 import { batchesOf, has, type Bits, type Rows } from '../data/bits.js';
 import type { Column } from '../data/column.js';
 import type { RowLists } from '../indexes/row-lists.js';
 
 /** The scalars that some rows of a column hold. */
-export function* keysIn(column: Column, bits: Bits): Work<Set<Scalar>> {
-  const keys = new Set<Scalar>();
+export function* keysIn(column: Column, bits: Bits): Work<Scalar[]> {
+  const keys = new ScalarSet();
   const seen = new Uint8Array(column.values.length);
   for (const rows of batchesOf(bits)) {
     for (const row of rows) {
@@ -21,7 +22,7 @@ export function* keysIn(column: Column, bits: Bits): Work<Set<Scalar>> {
     }
     yield;
   }
-  return keys;
+  return keys.values;
 }
 
 /** Copies the ascending rows that are in `bits`, each once. Gives how many. */

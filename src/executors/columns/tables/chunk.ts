@@ -7,6 +7,8 @@
 //   rows      for each: its version's place in the range, its number of cells, each cell's entry;
 //             all as base-128 numbers, low digits first
 import { CHUNK_VERSIONS } from '../../../storage/chunk-ranges.js';
+import type { Scalar } from '../../../value/json.js';
+import { ScalarSet } from '../../../value/scalar-map.js';
 import type { Reached } from '../../../value/values-at.js';
 import { has, type Bits } from '../data/bits.js';
 import type { Entry } from '../../../aggregate/vector.js';
@@ -46,7 +48,7 @@ export function encodeChunk(
   purpose: string,
 ): Uint8Array | undefined {
   let text = 0;
-  const entries = new Map<Reached, number>();
+  const entries = new ScalarSet();
   const body: number[] = [];
   const write = (number: number): void => {
     for (; number > 0x7f; number >>>= 7) body.push((number & 0x7f) | 0x80);
@@ -59,16 +61,15 @@ export function encodeChunk(
     write(end - first);
     for (let cell = first; cell < end; cell++) {
       const value = column.valueAt(cell)!;
-      let entry = entries.get(value);
-      if (entry === undefined) {
-        entries.set(value, (entry = entries.size));
-        text += typeof value === 'string' ? value.length : 8;
-      }
+      const count = entries.values.length;
+      // The only value that is no scalar is `SOME_MAP`, which is known by its identity.
+      const entry = entries.add(value as Scalar);
+      if (entry === count) text += typeof value === 'string' ? value.length : 8;
       write(entry);
     }
     if (text + body.length > MOST_BYTES) return undefined;
   }
-  const json = new TextEncoder().encode(JSON.stringify([...entries.keys()]));
+  const json = new TextEncoder().encode(JSON.stringify(entries.values));
   const chunk = new Uint8Array(HEAD + json.length + body.length);
   const head = new DataView(chunk.buffer);
   head.setUint32(4, json.length, true);
