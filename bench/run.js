@@ -17,6 +17,7 @@ const SUITES = [
   'files',
   'event-files',
   'formats',
+  'documents',
   'package',
   'mongodb',
 ];

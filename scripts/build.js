@@ -11,6 +11,7 @@ const library = {
   filter: 'src/filter/index.ts',
   client: 'src/client/index.ts',
   files: 'src/files/index.ts',
+  sbom: 'src/sbom/index.ts',
   http: 'src/server/http/index.ts',
   adapter: 'src/adapter/index.ts',
   testing: 'src/testing/index.ts',

@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { addFileFlags, kindsOption } from './file-flags.js';
 import {
   addListFlags,
+  collect,
   commas,
   filterOption,
   namespaceOption,
@@ -76,7 +77,7 @@ function addStudies(program: Command): void {
 function addTransfers(program: Command): void {
   const load = program
     .command('import')
-    .description('load files into a store, making it if need be')
+    .description('load files or SBOMs into a store, making it if need be')
     .argument('<files...>', FILES)
     .addOption(storeOption().makeOptionMandatory())
     .addOption(resourceOption())
@@ -99,8 +100,55 @@ function addTransfers(program: Command): void {
     .action(async (source, target) => (await import('./copy.js')).run(source, target));
 }
 
+const DOCUMENTS = [
+  ['sbom', 'a bill of materials', ['cyclonedx', 'cyclonedx-xml', 'spdx', 'spdx-tag-value']],
+  ['vex', 'the state of each vulnerability found', ['cyclonedx', 'cyclonedx-xml']],
+  ['notices', 'the licences of dependencies', ['text', 'html']],
+] as const;
+
+function addDocuments(program: Command): void {
+  for (const [name, what, formats] of DOCUMENTS) {
+    const command = program
+      .command(name)
+      .description(`write ${what}, for a project or some packages`)
+      .argument('[files...]', `an export or an SBOM: ${FILES}`)
+      .addOption(storeOption())
+      .option('--project <name>', 'its name or uuid (default: the only one)')
+      .option('--repository-version <ref>', 'a branch or tag of it, in place of the main context')
+      .option<string[] | undefined>(
+        '--package <name>',
+        'the name or uuid of a PackageVersion; repeat it for several',
+        collect,
+      )
+      .addOption(
+        new Option('--format <format>', 'what to write').choices(formats).default(formats[0]),
+      )
+      .option('--name <name>', 'the name of the root, with several packages')
+      .option('--include-test-dependencies', 'keep test and build dependencies')
+      .option('--hide-private-components', 'leave out internal dependencies')
+      .action(async (paths, flags) => (await import('./make-document.js')).run(name, paths, flags));
+    addOptions(
+      command,
+      name === 'notices'
+        ? new Option('--group-by <what>', 'what the sections are').choices([
+            'license',
+            'dependency',
+          ])
+        : new Option('--component-type <type>', 'what the root is').choices([
+            'application',
+            'library',
+          ]),
+      namespaceOption('look only in and below this namespace'),
+      nowOption('the time that the document gives'),
+      new Option('--skip-invalid', 'go on past broken rows, and edges that lead nowhere'),
+      kindsOption(),
+    );
+  }
+}
+
 export function addDataCommands(program: Command): void {
   addQuestions(program);
   addStudies(program);
   addTransfers(program);
+  addDocuments(program);
 }

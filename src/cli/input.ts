@@ -1,6 +1,12 @@
 import { basename } from 'node:path';
 import { TrommelError } from '../errors.js';
-import { diffFiles, openFiles, type Files, type FilesOptions } from '../files/index.js';
+import {
+  diffFiles,
+  openFiles,
+  type FileInput,
+  type Files,
+  type FilesOptions,
+} from '../files/index.js';
 import { counted } from '../wording.js';
 import { readCatalogue } from './documents.js';
 import { KINDS_ADVICE, usage } from './failure.js';
@@ -20,13 +26,16 @@ export interface InputOptions {
 const LIKE_A_STORE = /^(sqlite|lmdb):|\.(db|sqlite3?)$/;
 
 /** Adds to an error the flag that would avoid it, which the library cannot know. */
-function withAdvice(error: unknown, paths: readonly string[], { resource }: FileFlags): unknown {
+function withAdvice(error: unknown, paths: readonly FileInput[], { resource }: FileFlags): unknown {
   if (!(error instanceof TrommelError)) return error;
   if (error.reason === 'INVALID_ROW') error.message += '\n--skip-invalid goes on past broken rows.';
   if (error.reason === 'UNKNOWN_KIND') {
     error.message += `\n${resource === undefined ? '-r gives rows a kind. ' : ''}${KINDS_ADVICE}`;
   }
-  if (error.reason.includes('FILE') && paths.some((path) => LIKE_A_STORE.test(path))) {
+  if (
+    error.reason.includes('FILE') &&
+    paths.some((path) => typeof path === 'string' && LIKE_A_STORE.test(path))
+  ) {
     error.message += '\nA store goes after --db.';
   }
   return error;
@@ -34,7 +43,7 @@ function withAdvice(error: unknown, paths: readonly string[], { resource }: File
 
 /** Opens the files of a command for `work`, showing progress, warnings and how many rows were skipped. */
 export async function withFiles<T>(
-  paths: readonly string[],
+  paths: readonly FileInput[],
   flags: FileFlags,
   { signal, spool, maxPageSize, status }: InputOptions,
   work: (files: Files) => Promise<T>,

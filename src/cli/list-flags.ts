@@ -118,8 +118,8 @@ export const timeoutOption = (): Option =>
     milliseconds,
   );
 
-export const nowOption = (): Option =>
-  new Option('--now <time>', 'what now() means, for an old export').argParser(moment);
+export const nowOption = (help = 'what now() means, for an old export'): Option =>
+  new Option('--now <time>', help).argParser(moment);
 
 export const outputOption = (types: readonly OutputType[] = OUTPUT_TYPES): Option =>
   new Option('-o, --output-type <type>', 'table on a terminal, else json').choices(types);

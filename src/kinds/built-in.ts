@@ -100,6 +100,7 @@ export const BUILT_IN = [
   },
   { kind: 'PolicyTemplate', path: 'policy-templates', propagates: true },
   { kind: 'Project', path: 'projects', schema: scans.PROJECT },
+  { kind: 'ProjectSummary', path: 'project-summaries', listType: 'ListProjectSummariesResponse' },
   { kind: 'Repository', path: 'repositories', listType: 'ListRepositoriesResponse' },
   {
     kind: 'RepositoryVersion',
@@ -116,6 +117,7 @@ export const BUILT_IN = [
   },
   { kind: 'ScanCreditUsage', path: 'scan-credit-usages' },
   { kind: 'ScanProfile', path: 'scan-profiles', propagates: true },
+  { kind: 'ScanRequest', path: 'scan-requests' },
   { kind: 'ScanResult', path: 'scan-results', context: true, schema: scans.SCAN_RESULT },
   { kind: 'ScanWorkflow', path: 'scan-workflows' },
   { kind: 'ScanWorkflowResult', path: 'scan-workflow-results', context: true },

@@ -255,5 +255,11 @@ export const LIST: TableFor<ListParameters> = {
 };
 
 /** The members of a query's spec, and of one of its references. */
-export const QUERY_SPEC = ['kind', 'list_parameters', 'references', 'return_as'] as const;
-export const REFERENCE = ['connect_from', 'connect_to', 'keep', 'query_spec'] as const;
+export const QUERY_SPEC = ['kind', 'list_parameters', 'references', 'return_as', 'with'] as const;
+export const REFERENCE = [
+  'connect_from',
+  'connect_to',
+  'keep',
+  'query_spec',
+  'connect_operator',
+] as const;

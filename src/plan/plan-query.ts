@@ -16,10 +16,11 @@ import { planGrouping } from './plan-grouping.js';
 import { planPage, planSort } from './plan-page.js';
 import { planSummary } from './plan-summary.js';
 import { EVERY_MATCH, type Plan, type ReferencePlan } from './plan.js';
+import { refuseUnsupported, type Unsupported } from './unsupported.js';
 
-const PARAMETERS = namesOf(LIST);
+const PARAMETERS = [...namesOf(LIST), 'search_query' as const];
 
-type ListFields = Fields<keyof typeof LIST>;
+type ListFields = Fields<(typeof PARAMETERS)[number]>;
 type Spec = Fields<(typeof QUERY_SPEC)[number]>;
 
 /** A list's position in its query. */
@@ -29,6 +30,10 @@ interface Nesting {
   readonly traverse: boolean;
   /** What the whole request has used of its limits. */
   readonly seen: { references: number; regexCost: number };
+}
+
+function refuse<Name extends string>(fields: Fields<Name>, name: Name & Unsupported): void {
+  refuseUnsupported(name, fields.raw(name), fields.field(name));
 }
 
 function filterOf(parameters: ListFields, context: ParseContext): Filter {
@@ -54,6 +59,7 @@ function listOf(
   planReferences: (traverse: boolean) => ReferencePlan[],
 ): Plan {
   const kind = context.kind(name);
+  refuse(parameters, 'search_query');
   const parsing = { limits: context.limits, spent: nesting.seen };
   const traverse = parameters.flag('traverse') ?? nesting.traverse;
   const onlyCount = parameters.flag('count') ?? false;
@@ -105,6 +111,7 @@ function referencesOf(spec: Spec, context: PlanContext, nesting: Nesting): Refer
   const keys = new Set<string>();
   return Array.from(given, (item, index) => {
     const reference = new Fields(item, REFERENCE, `${field}[${index}]`, lenient);
+    refuse(reference, 'connect_operator');
     const child = reference.object('query_spec', QUERY_SPEC);
     const plan = specOf(child, context, nesting);
     const key = child.text('return_as') ?? plan.kind;
@@ -127,6 +134,7 @@ function specOf(spec: Spec, context: PlanContext, nesting: Nesting): Plan {
   const kind = spec.text('kind');
   if (kind === undefined) throw spec.wrong('kind', 'the name of a kind');
   spec.text('return_as');
+  refuse(spec, 'with');
   return listOf(kind, spec.object('list_parameters', PARAMETERS), context, nesting, (traverse) =>
     referencesOf(spec, context, { ...nesting, depth: nesting.depth + 1, traverse }),
   );

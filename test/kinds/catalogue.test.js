@@ -6,7 +6,7 @@ const names = (kinds) => [...kinds].map(({ kind }) => kind);
 
 test('every built-in kind takes a plain body, and has a schema that says so', async () => {
   const { engine } = await setUp();
-  expect(names(engine.kinds)).toHaveLength(47);
+  expect(names(engine.kinds)).toHaveLength(49);
   for (const { kind, context } of engine.kinds) {
     const given = body('acme', { template_uuid: 't' });
     const created = await engine.transaction(({ system }) =>

@@ -75,10 +75,25 @@ async function checkStoredPolicy(
   checkMayWithdraw(await objects.get('AuthorizationPolicy', uuid), identity.grants);
 }
 
-const auditorOf =
+/** An import's resources go with its record, which the engine still shows until the commit. */
+async function removeImported(
+  context: WriterContext,
+  transaction: Transaction,
+  uuid: string,
+): Promise<void> {
+  const { engine, namespace, caller, signal } = context;
+  const record = await engine.system.get('ImportedSBOM', uuid);
+  const { removeImport } = await import('../../sbom/import/index.js');
+  if (record) await removeImport({ engine, namespace, caller, signal }, transaction, record);
+}
+
+/** Gives what follows each write, in its transaction. */
+const afterWrite =
   (context: WriterContext, operation: AuditedWrite['operation'], kind: string) =>
-  (transaction: Transaction, uuid: string): Promise<void> => {
+  async (transaction: Transaction, uuid: string): Promise<void> => {
     const { engine, identity, namespace, remoteAddress } = context;
+    if (operation === 'DELETE' && kind === 'ImportedSBOM')
+      await removeImported(context, transaction, uuid);
     const write = { operation, kind, namespace, uuid, claims: identity.claims, remoteAddress };
     return recordWrite(engine, transaction, write);
   };
@@ -92,7 +107,7 @@ function store(
   const { engine, identity, caller, namespace, signal } = context;
   const removing = operation === 'DELETE';
   if (kind === 'IdentityProvider') checkProviderWriter(context, removing);
-  const audit = auditorOf(context, operation, kind);
+  const follow = afterWrite(context, operation, kind);
   const pace = new Pace(signal);
   return engine.transaction(async (transaction) => {
     const results = await change(transaction.namespace(namespace, { caller }), transaction);
@@ -100,7 +115,7 @@ function store(
       // Checking the result instead of the request means that no mask or `force` can bypass the
       // check.
       if (kind === 'AuthorizationPolicy' && !removing) checkPolicy(result, identity.grants);
-      await audit(transaction, result.uuid as string);
+      await follow(transaction, result.uuid as string);
       // The last point at which to abort: a stored write is never reported as timed out.
       await pace.rest();
     }
@@ -117,6 +132,18 @@ export async function createAs(
     await (kind === 'APIKey'
       ? issueKey(context, objects, transaction, body)
       : objects.create(kind, body)),
+  ]);
+  return created!;
+}
+
+/** A create that stores other objects too. Only the one that it gives has an AuditLog. */
+export async function createWith(
+  context: WriterContext,
+  kind: string,
+  create: (transaction: Transaction) => Promise<JsonObject>,
+): Promise<JsonObject> {
+  const [created] = await store(context, 'CREATE', kind, async (_, transaction) => [
+    await create(transaction),
   ]);
   return created!;
 }
@@ -144,7 +171,7 @@ export async function upsertAs(
     const uuid = written.uuid as string;
     // The engine does not show what this transaction has created.
     const operation = (await engine.system.get(kind, uuid)) ? 'UPDATE' : 'CREATE';
-    await auditorOf(context, operation, kind)(transaction, uuid);
+    await afterWrite(context, operation, kind)(transaction, uuid);
     throwIfAborted(signal);
     return written;
   });
@@ -155,7 +182,7 @@ export const auditOfEach = (
   context: WriterContext,
   operation: AuditedWrite['operation'],
   kind: string,
-): BulkOptions => ({ signal: context.signal, [WITH_EACH]: auditorOf(context, operation, kind) });
+): BulkOptions => ({ signal: context.signal, [WITH_EACH]: afterWrite(context, operation, kind) });
 
 export async function updateAs(
   context: WriterContext,

@@ -16,6 +16,11 @@ const WHOLE = 1024;
 /** Large bodies may hold this much at once, for each heavy read that is allowed. */
 const BODY_BYTES = 16 * MiB;
 
+export function responseTooLarge({ maxResponseBytes }: ServerLimits, advice: string): TrommelError {
+  const message = `The response would hold more than ${maxResponseBytes} bytes (limit maxResponseBytes). ${advice}`;
+  return new TrommelError(Code.RESOURCE_EXHAUSTED, 'RESPONSE_TOO_LARGE', message);
+}
+
 /** The budgets that all the requests of one handler share. */
 export class Admission {
   readonly light: Budget;
@@ -82,11 +87,9 @@ export class Ticket implements Meter {
 
   /** Takes note that the response has at least this many bytes. */
   checkSize(bytes: number): void {
-    const { maxResponseBytes } = this.admission.limits;
-    if (bytes > maxResponseBytes) {
-      const message = `The response would hold more than ${maxResponseBytes} bytes (limit maxResponseBytes). Use a mask or a smaller page.`;
-      throw new TrommelError(Code.RESOURCE_EXHAUSTED, 'RESPONSE_TOO_LARGE', message);
-    }
+    const { limits } = this.admission;
+    if (bytes > limits.maxResponseBytes)
+      throw responseTooLarge(limits, 'Use a mask or a smaller page.');
     if (bytes > LIGHT_BYTES) this.#turnHeavy();
   }
 

@@ -68,6 +68,22 @@ function listResponse(item: JsonObject): JsonObject {
   });
 }
 
+const queryWithSpecAt = (key: string): JsonObject =>
+  objectSchema(
+    {
+      meta: anyObject,
+      tenant_meta: objectSchema({ namespace: text }),
+      spec: objectSchema(
+        {
+          [key]: schemaRef('api.QuerySpec'),
+          query_response: { ...listResponse(anyObject), readOnly: true },
+        },
+        [key],
+      ),
+    },
+    ['spec'],
+  );
+
 /** Their names hold a dot, so that no kind's can clash with them. */
 const API_SCHEMAS: JsonObject = {
   'api.Error': objectSchema(
@@ -111,20 +127,8 @@ const API_SCHEMAS: JsonObject = {
     },
     ['query_spec'],
   ),
-  'api.Query': objectSchema(
-    {
-      meta: anyObject,
-      tenant_meta: objectSchema({ namespace: text }),
-      spec: objectSchema(
-        {
-          query_spec: schemaRef('api.QuerySpec'),
-          query_response: { ...listResponse(anyObject), readOnly: true },
-        },
-        ['query_spec'],
-      ),
-    },
-    ['spec'],
-  ),
+  'api.Query': queryWithSpecAt('query_spec'),
+  'api.OptimizedQuery': queryWithSpecAt('query'),
   'api.Token': objectSchema({ token: text, expirationTime: time, expiration_time: time }, [
     'token',
   ]),

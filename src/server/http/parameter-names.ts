@@ -66,7 +66,8 @@ const shapeOf = (table: ParameterTable): Shape =>
 export const QUERY_SPEC: Shape = {
   kind: undefined,
   return_as: undefined,
-  list_parameters: shapeOf(LIST),
+  with: undefined,
+  list_parameters: { ...shapeOf(LIST), search_query: undefined },
   get references() {
     return REFERENCE;
   },
@@ -75,6 +76,7 @@ export const QUERY_SPEC: Shape = {
 const REFERENCE: Shape = {
   connect_from: undefined,
   connect_to: undefined,
+  connect_operator: undefined,
   keep: undefined,
   query_spec: QUERY_SPEC,
 };

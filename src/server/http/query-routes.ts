@@ -17,20 +17,34 @@ import {
   type Endpoint,
   type Route,
 } from './route.js';
-
-const SPEC = { query_spec: QUERY_SPEC };
+import { vulnerabilityQuery } from './vulnerability-query.js';
 
 /** The spec of a Query, which the engine then checks. `at` is the Query's path in the body. */
-function specIn({ warnings }: Call, query: Json | undefined, at = ''): QuerySpec {
-  const known = knownMembers(member(query, 'spec') ?? null, SPEC, `${at}spec`, warnings);
-  const spec = member(known, 'query_spec');
+function specIn(
+  { warnings }: Call,
+  query: Json | undefined,
+  at = '',
+  key = 'query_spec',
+): QuerySpec {
+  const known = knownMembers(
+    member(query, 'spec') ?? null,
+    { [key]: QUERY_SPEC },
+    `${at}spec`,
+    warnings,
+  );
+  const spec = member(known, key);
   if (isObject(spec)) return spec as unknown as QuerySpec;
-  const field = `${at}spec.query_spec`;
+  const field = `${at}spec.${key}`;
   throw invalid('INVALID_PARAMETER', `${field} must be an object that names a kind.`, { field });
 }
 
-async function respond(call: Call, query: Json | undefined, at?: string): Promise<ResponseBody> {
-  const spec = specIn(call, query, at);
+async function respond(
+  call: Call,
+  query: Json | undefined,
+  at?: string,
+  key?: string,
+): Promise<ResponseBody> {
+  const spec = specIn(call, query, at, key);
   const reads = handleOf(call);
   const read = { ...call.read, [AS_TEXT]: reads.query };
   const response = listBody(await reads.query(spec, read), spec);
@@ -44,6 +58,14 @@ const query: Endpoint = {
   body: schemaRef('api.Query'),
   response: schemaRef('api.Query'),
   run: async (call) => respond(call, call.body),
+};
+
+const optimizedQuery: Endpoint = {
+  id: 'optimizedQuery',
+  summary: 'The same as a query, with its spec at spec.query',
+  body: schemaRef('api.OptimizedQuery'),
+  response: schemaRef('api.OptimizedQuery'),
+  run: async (call) => respond(call, call.body, '', 'query'),
 };
 
 const explain: Endpoint = {
@@ -84,11 +106,15 @@ export function queryRoutes(kinds: Catalogue): Route[] {
     tag: 'Query',
     methods,
   });
-  const saved = kinds.find('SavedQuery');
+  const [saved, vuln] = [kinds.find('SavedQuery'), kinds.find('Vuln')];
   return [
     route('queries', { POST: query }),
     route('queries/explain', { POST: explain }),
     route('queries/warnings', { POST: warnings }),
+    route('optimized-queries', { POST: optimizedQuery }),
+    ...(vuln
+      ? [route('queries/vulnerabilities', { POST: vulnerabilityQuery(vuln.listType) })]
+      : []),
     ...(saved ? [route(`${saved.path}/{uuid}/evaluate`, { GET: evaluate })] : []),
   ];
 }

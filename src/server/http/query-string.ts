@@ -7,6 +7,7 @@ import {
   type FlatParameter,
   type ParameterTable,
 } from '../../plan/parameter.js';
+import { refuseUnsupported } from '../../plan/unsupported.js';
 import type { JsonObject } from '../../value/json.js';
 import { shown } from '../../wording.js';
 import { givenTwice, snakeCase, type Warnings } from './parameter-names.js';
@@ -42,6 +43,9 @@ export function decodeQuery(query: string, known: UrlParameters, warnings: Warni
   for (const [name, value] of new URLSearchParams(query)) {
     const field = known.has(name) ? name : snakeCase(name);
     const { type, guards } = known.get(field) ?? {};
+    if (known === LIST_PARAMETERS && /^list_parameters\.search_query\b/.test(field)) {
+      refuseUnsupported('search_query', value, 'list_parameters.search_query');
+    }
     if (type === undefined) warnings.ignored(name, (names ??= [...known.keys()]));
     const earlier = given.get(field) ?? [];
     if (

@@ -10,6 +10,7 @@ import { isObject, type JsonObject } from '../../value/json.js';
 import { namespaceOf } from '../../value/namespace.js';
 import { quote } from '../../value/path.js';
 import { shown } from '../../wording.js';
+import { documentEndpoint } from './document-routes.js';
 import { etagOf } from './etag.js';
 import { listBody, nestedBody, objectBody, type ResponseBody } from './response-body.js';
 import { DELETE_PARAMETERS, GET_PARAMETERS, LIST_PARAMETERS } from './query-string.js';
@@ -73,7 +74,8 @@ const usualRuns = (kind: string): Runs => ({
   },
 });
 
-function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs): Route[] {
+function routesOf(of: Kind, path: string, runs: Runs): Route[] {
+  const { kind, listType, operations } = of;
   const response = schemaRef(kind);
   const updateBody = objectSchema({ object: response, request: schemaRef('api.UpdateRequest') }, [
     'object',
@@ -96,7 +98,8 @@ function routesOf({ kind, listType, operations }: Kind, path: string, runs: Runs
     const run = runs[verb];
     if (!run || !operations.includes(verb)) return undefined;
     const id = `${verb}${path.startsWith(NAMESPACE_PATH) ? '' : 'Own'}${kind}`;
-    return { id, summary: `${kind}: ${verb}`, ...described[verb], run };
+    const usual = { id, summary: `${kind}: ${verb}`, ...described[verb], run };
+    return { ...usual, ...(verb === 'create' && documentEndpoint(of)) };
   };
   return [
     { path, tag: kind, methods: { GET: to('list'), POST: to('create'), PATCH: to('update') } },

@@ -47,7 +47,7 @@ interface Described {
   readonly response: JsonObject;
   /** It may write, so a timeout never abandons it: only the endpoint knows when it can safely stop. */
   readonly writes?: boolean;
-  /** It writes to what a filter selects, so it takes its turn as a heavy read does. */
+  /** It writes, and may read much for that, so it takes its turn as a heavy read does. */
   readonly scans?: boolean;
   /** It takes no body, but looks into one that is sent, for what must not be ignored. */
   readonly strayBody?: boolean;

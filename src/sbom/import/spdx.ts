@@ -1,0 +1,117 @@
+// Reads SPDX 2, from its JSON form.
+import type { Work } from '../../pace.js';
+import { addEdge, PURPOSES, rootNamed, widerScope } from '../component.js';
+import type { Component, ExtractedLicense, License, Scope } from '../component.js';
+import { licenseRefOf } from '../licenses.js';
+import { Collector, coordinatesOf, type OnInvalid, type ParsedSbom } from './collector.js';
+import type { Place } from './place.js';
+
+type Extracted = Map<string, ExtractedLicense>;
+
+/** The relationships that are edges. Most name the dependency first, and some say when it is needed. */
+const FORWARD = ['DEPENDS_ON', 'CONTAINS', 'HAS_PREREQUISITE', 'STATIC_LINK', 'DYNAMIC_LINK'];
+const BACKWARD = new Map<string, Scope>([
+  ['DEPENDENCY_OF', 'normal'],
+  ['RUNTIME_DEPENDENCY_OF', 'normal'],
+  ['OPTIONAL_DEPENDENCY_OF', 'normal'],
+  ['PROVIDED_DEPENDENCY_OF', 'normal'],
+  ['PREREQUISITE_FOR', 'normal'],
+  ['CONTAINED_BY', 'normal'],
+  ['TEST_DEPENDENCY_OF', 'test'],
+  ['TEST_TOOL_OF', 'test'],
+  ['DEV_DEPENDENCY_OF', 'test'],
+  ['DEV_TOOL_OF', 'test'],
+  ['BUILD_DEPENDENCY_OF', 'build'],
+  ['BUILD_TOOL_OF', 'build'],
+]);
+
+const asserted = ({ text }: Place): string | undefined =>
+  text === 'NOASSERTION' || text === 'NONE' ? undefined : text?.trim();
+
+/** An export joins a component's licences with AND, and makes references of names. This undoes that. */
+function licensesOf(place: Place, extracted: Extracted): License[] {
+  const expression = asserted(place);
+  if (expression === undefined) return [];
+  const terms = expression.split(' AND ');
+  const names = terms.map((term) => {
+    const name = extracted.get(term)?.name;
+    return name !== undefined && licenseRefOf(name) === term ? name : undefined;
+  });
+  const isList = terms.every((term) => /^(?:[\w.+-]+|\([^()]*\))$/.test(term));
+  if (!isList || !names.some(Boolean)) return [{ id: expression }];
+  return terms.map((term, i) => ({ id: names[i] ?? term.replace(/[()]/g, '') }));
+}
+
+function componentOf(place: Place, extracted: Extracted): Component {
+  const purl = [...place.at('externalRefs')].find((ref) => ref.at('referenceType').text === 'purl');
+  const type = place.at('primaryPackagePurpose').text?.toLowerCase().replace('_', '-');
+  return {
+    ...coordinatesOf(
+      place.at('name').requiredText,
+      undefined,
+      asserted(place.at('versionInfo')),
+      purl?.at('referenceLocator'),
+    ),
+    type: PURPOSES.has(type ?? '') ? type : undefined,
+    scope: 'normal',
+    declared: licensesOf(place.at('licenseDeclared'), extracted),
+    discovered: licensesOf(place.at('licenseConcluded'), extracted),
+  };
+}
+
+export function* readSpdx(
+  document: Place,
+  hash: () => string,
+  onInvalid: OnInvalid,
+): Work<ParsedSbom> {
+  const version = document.at('spdxVersion');
+  if (!version.requiredText.startsWith('SPDX-2.')) throw version.fault('must be SPDX-2.x');
+  const identifier = document.at('documentNamespace').text ?? hash();
+  const extracted: Extracted = new Map();
+  for (const info of document.at('hasExtractedLicensingInfos')) {
+    const [name, text] = [asserted(info.at('name')), info.at('extractedText').text];
+    yield void extracted.set(info.at('licenseId').requiredText, { name, text });
+  }
+  const collector = new Collector(onInvalid);
+  const suppliers = new Map<Component, string | undefined>();
+  for (const place of document.at('packages')) {
+    const component = collector.add(place.at('SPDXID'), componentOf(place, extracted));
+    yield void suppliers.set(component, suppliers.get(component) ?? asserted(place.at('supplier')));
+  }
+  for (const other of [document, ...document.at('files'), ...document.at('snippets')]) {
+    yield collector.addOther(other.at('SPDXID'));
+  }
+  const find = (id: Place): Component | undefined =>
+    /^(?:DocumentRef-|(?:NONE|NOASSERTION|SPDXRef-DOCUMENT)$)/.test(id.requiredText)
+      ? undefined
+      : collector.find(id);
+  const described = new Set(Array.from(document.at('documentDescribes'), find));
+  const scopes = new Map<Component, Scope>();
+  for (const relationship of document.at('relationships')) {
+    yield;
+    const type = relationship.at('relationshipType').requiredText;
+    const ends = [relationship.at('spdxElementId'), relationship.at('relatedSpdxElement')] as const;
+    const [from, to] = BACKWARD.has(type) || type === 'DESCRIBED_BY' ? [ends[1], ends[0]] : ends;
+    if (type.startsWith('DESCRIBE') && !find(from)) described.add(find(to));
+    if (!FORWARD.includes(type) && !BACKWARD.has(type)) continue;
+    const [parent, child] = [find(from), find(to)];
+    if (!parent || !child) continue;
+    addEdge(parent, child);
+    scopes.set(child, widerScope(scopes.get(child), BACKWARD.get(type) ?? 'normal'));
+  }
+  for (const [component, scope] of scopes) component.scope = scope;
+  const tops = [...described].filter((component) => component !== undefined);
+  const root =
+    tops.length === 1
+      ? tops[0]!
+      : { ...rootNamed(document.at('name').text ?? identifier), dependsOn: new Set(tops) };
+  return {
+    kind: 'SBOM_KIND_SPDX',
+    identifier,
+    version: '1',
+    supplier: suppliers.get(root)?.replace(/^(?:Organization|Person): */, ''),
+    root,
+    components: collector.components.without(root),
+    extracted,
+  };
+}

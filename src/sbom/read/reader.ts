@@ -1,0 +1,81 @@
+// All that a document reads, it reads here: by the engine's public queries, as the caller.
+import type { Engine, Reads } from '../../engine/api.js';
+import { Fields } from '../../plan/fields.js';
+import { Pace } from '../../pace.js';
+import type { JsonObject } from '../../value/json.js';
+import { quote } from '../../value/path.js';
+import { byteLength } from '../../value/text.js';
+import type { DocumentOptions } from '../request.js';
+import { addTo, textAt } from '../values.js';
+
+/** Values in one filter, which is parsed without a pause. */
+const MOST_VALUES = 5000;
+
+export interface Search {
+  /** Looks in all that the caller reaches, `oss` included, and not only below the namespace. */
+  readonly anywhere?: boolean;
+  readonly filter?: readonly string[];
+}
+
+export class Reader {
+  readonly pace: Pace;
+  readonly namespace: string | undefined;
+  readonly #near: Reads;
+  readonly #anywhere: Reads;
+
+  constructor(
+    readonly engine: Engine,
+    options: DocumentOptions = {},
+  ) {
+    // A mistyped `caller` would read with every right.
+    new Fields(options, ['namespace', 'caller', 'signal'], 'options', false);
+    const { namespace, caller, signal } = options;
+    this.pace = new Pace(signal);
+    this.namespace = namespace;
+    this.#anywhere = engine.everywhere({ caller });
+    this.#near = namespace === undefined ? this.#anywhere : engine.namespace(namespace, { caller });
+  }
+
+  /** Every match. The objects are the store's own, and must not be changed. */
+  async all(kind: string, { anywhere, filter }: Search): Promise<JsonObject[]> {
+    const reads = anywhere ? this.#anywhere : this.#near;
+    const options = { signal: this.pace.signal, borrow: true };
+    const found: JsonObject[] = [];
+    for await (const object of reads.iterate(kind, { filter, traverse: true }, options)) {
+      found.push(object);
+    }
+    return found;
+  }
+
+  /** The objects that have one of some values at a path, by that value. */
+  async by(
+    kind: string,
+    path: string,
+    values: Iterable<string>,
+    search: Search = {},
+  ): Promise<Map<string, JsonObject[]>> {
+    const found = new Map<string, JsonObject[]>();
+    const keys = path.split('.');
+    for (const list of this.#lists(new Set(values))) {
+      const filter = [`${path} in [${list}]`, ...(search.filter ?? [])];
+      for (const object of await this.all(kind, { ...search, filter })) {
+        addTo(found, textAt(object, ...keys), object);
+      }
+    }
+    return found;
+  }
+
+  /** Quoted values, in lists that fit a filter. */
+  *#lists(values: Iterable<string>): Iterable<string> {
+    const { listValues, filterBytes } = this.engine.limits;
+    const list: string[] = [];
+    let bytes = 0;
+    for (const value of values) {
+      bytes += byteLength(list[list.push(quote(value)) - 1]!) + 1;
+      if (list.length < Math.min(MOST_VALUES, listValues) && bytes < filterBytes / 2) continue;
+      yield list.splice(0).join();
+      bytes = 0;
+    }
+    if (list.length > 0) yield list.join();
+  }
+}
