@@ -29,6 +29,7 @@ const LAYERS = [
   'adapter',
   'testing',
   'cli',
+  'explorer',
 ];
 
 /** These run in a browser too. */
@@ -48,7 +49,7 @@ const forbid = (files, patterns, ignores = []) => ({
   rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
 
-const layerRules = LAYERS.slice(0, -1).map((layer, index) =>
+const layerRules = LAYERS.slice(0, LAYERS.indexOf('cli')).map((layer, index) =>
   forbid(
     [`src/${layer}/**`],
     [
@@ -64,7 +65,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['**/*.{ts,cts}'],
+    files: ['**/*.{ts,tsx,cts}'],
     extends: [ts.configs.recommended],
     rules: {
       '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
@@ -95,6 +96,8 @@ export default defineConfig(
     ['src/index.ts'],
   ),
   layerRules,
+  forbid(['src/cli/**'], [relative(['explorer'], 'The explorer is bundled apart.')]),
+  forbid(['src/explorer/**'], [NO_ADAPTER, NO_NODE]),
   forbid(
     ['adapters/**'],
     [

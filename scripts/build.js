@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { build } from 'tsup';
 import { buildCommonJs, INLINED } from './build-commonjs.js';
+import { buildExplorer } from './build-explorer.js';
 import buildKernel from './build-kernel.js';
 import { writeNotices } from './notices.js';
 
@@ -46,5 +47,6 @@ await build({
   entry: { ...library, template: 'src/filter/template.ts' },
 });
 await buildCommonJs(library, define);
+await buildExplorer();
 writeNotices(INLINED, 'dist/THIRD-PARTY-NOTICES.txt');
 if (!quick) await build({ ...shared, format: ['esm', 'cjs'], entry: library, dts: { only: true } });

@@ -1,16 +1,16 @@
 // Writes the licences of the packages that the build inlines, to ship beside it.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
-function addWithDependencies(name, found) {
+function add(name, found, withDependencies) {
   const manifest = JSON.parse(readFileSync(`node_modules/${name}/package.json`, 'utf8'));
   found.set(name, manifest);
-  for (const dependency of Object.keys(manifest.dependencies ?? {}))
-    addWithDependencies(dependency, found);
+  for (const dependency of Object.keys((withDependencies && manifest.dependencies) || {}))
+    add(dependency, found, true);
 }
 
-export function writeNotices(names, file) {
+export function writeNotices(names, file, withDependencies = true) {
   const found = new Map();
-  for (const name of names) addWithDependencies(name, found);
+  for (const name of names) add(name, found, withDependencies);
   const notices = [...found.values()].map(({ name, version, license }) => {
     const texts = readdirSync(`node_modules/${name}`)
       .filter((entry) => /^(licen[cs]e|notice)/i.test(entry))

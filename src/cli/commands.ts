@@ -48,6 +48,8 @@ function addQuestions(program: Command): void {
     const explain = new Option('--explain', 'show what each condition matches, not the answer');
     const store = command === diff ? [] : [storeOption()];
     addFileFlags(addListFlags(command, ...store, explain, nowOption(), kindsOption()));
+    const output = command.options.find(({ short }) => short === '-o')!;
+    output.choices([...output.argChoices!, 'html']);
   }
 }
 
@@ -72,6 +74,20 @@ function addStudies(program: Command): void {
   for (const command of [fields, bench]) {
     addFileFlags(addOptions(command, resourceOption(), nowOption(), kindsOption()));
   }
+}
+
+function addExplorer(program: Command): void {
+  const explore = program
+    .command('explore')
+    .description('look at files or a store in a browser')
+    .argument('[files...]', FILES)
+    .option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', wholeNumber)
+    .option('--no-open', 'only print the address')
+    .action(async (paths, _, command) =>
+      (await import('./explore/explore.js')).run(paths, command),
+    );
+  const options = [storeOption(), resourceOption(), namespaceOption(), nowOption(), kindsOption()];
+  addFileFlags(addOptions(explore, ...options));
 }
 
 function addTransfers(program: Command): void {
@@ -148,6 +164,7 @@ function addDocuments(program: Command): void {
 
 export function addDataCommands(program: Command): void {
   addQuestions(program);
+  addExplorer(program);
   addStudies(program);
   addTransfers(program);
   addDocuments(program);

@@ -12,8 +12,11 @@ export async function printExplanation(
   options: PrintOptions,
 ): Promise<void> {
   const type = outputTypeOf(options);
-  if (type !== 'table' && type !== 'markdown') return printObject(explanation, options);
+  if (type !== 'table' && type !== 'markdown' && type !== 'html')
+    return printObject(explanation, options);
   const text = (await loadText()).explanationText(explanation);
+  if (type === 'html')
+    return (await import('./output/html-page.js')).printTextPage(options.question!, text);
   // Indented lines are a code block, which nothing inside can end.
   await write(`${type === 'table' ? text : text.replace(/^(?=.)/gm, '    ')}\n`);
 }

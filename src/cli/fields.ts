@@ -2,16 +2,10 @@ import { surveyFields, type FieldSummary, type FieldSurvey } from '../explain/su
 import type { Json, JsonObject } from '../value/json.js';
 import { counted, figure } from '../wording.js';
 import type { AskFlags } from './list.js';
+import { percentage } from './output/figures.js';
 import { outputTypeOf, printObject, printRows } from './output/print.js';
 import { note, write } from './output/streams.js';
 import { withSource } from './source.js';
-
-/** Rounding must not make a rare path look absent, or a nearly constant one look certain. */
-function percentage(part: number, whole: number): string {
-  const rounded = Math.round((100 * part) / whole);
-  if (rounded === 0 && part > 0) return '<1%';
-  return rounded === 100 && part < whole ? '>99%' : `${rounded}%`;
-}
 
 function cellsOf({ path, types, set, distinct, top, exact }: FieldSummary, rows: number) {
   const more = exact ? '' : '+';

@@ -21,6 +21,7 @@ export interface InputOptions {
   readonly maxPageSize?: number | undefined;
   /** What progress says after the file's name. */
   readonly status?: () => string;
+  readonly onProgress?: FilesOptions['onProgress'];
 }
 
 const LIKE_A_STORE = /^(sqlite|lmdb):|\.(db|sqlite3?)$/;
@@ -41,27 +42,32 @@ function withAdvice(error: unknown, paths: readonly FileInput[], { resource }: F
   return error;
 }
 
+/** The options that flags spell and that are plain data. */
+export const readingOf = (flags: FileFlags): FilesOptions => ({
+  kind: flags.resource,
+  namespace: flags.namespace,
+  rowPath: flags.rowPath,
+  carry: flags.carry,
+  join: joinsOf(flags),
+  columnTypes: flags.as,
+  headerLine: flags.headerLine,
+  format: flags.inputType,
+  skipInvalid: flags.skipInvalid,
+  strict: flags.strict,
+});
+
 /** Opens the files of a command for `work`, showing progress, warnings and how many rows were skipped. */
 export async function withFiles<T>(
   paths: readonly FileInput[],
   flags: FileFlags,
-  { signal, spool, maxPageSize, status }: InputOptions,
+  { signal, spool, maxPageSize, status, onProgress }: InputOptions,
   work: (files: Files) => Promise<T>,
 ): Promise<T> {
   if (paths.length === 0) throw usage('Name a file, a folder, or - for standard input.');
-  const { resource, namespace, rowPath, inputType, skipInvalid, strict, now, diff } = flags;
+  const { now, diff } = flags;
   const progress = startProgress();
   const options: FilesOptions = {
-    kind: resource,
-    namespace,
-    rowPath,
-    carry: flags.carry,
-    join: joinsOf(flags),
-    columnTypes: flags.as,
-    headerLine: flags.headerLine,
-    format: inputType,
-    skipInvalid,
-    strict,
+    ...readingOf(flags),
     kinds: await readCatalogue(flags.kinds),
     now: now && (() => now),
     signal,
@@ -69,6 +75,7 @@ export async function withFiles<T>(
     maxPageSize,
     onWarning: (message) => note(`warning: ${message}`),
     onProgress({ file, bytes, totalBytes }) {
+      onProgress?.({ file, bytes, totalBytes });
       const text = `${printable(basename(file))}, ${status?.() ?? `${Math.round(bytes / 1e6)} MB read`}`;
       progress(text, totalBytes ? bytes / totalBytes : undefined);
     },

@@ -7,7 +7,7 @@ import { parseTime } from '../value/time.js';
 import { usage } from './failure.js';
 
 const OUTPUT_TYPES = ['json', 'jsonl', 'yaml', 'csv', 'table', 'markdown'] as const;
-export type OutputType = (typeof OUTPUT_TYPES)[number];
+export type OutputType = (typeof OUTPUT_TYPES)[number] | 'html';
 
 /** What `addListFlags` puts in a command's options, beside the flags that are list parameters. */
 export interface ListFlags {

@@ -42,9 +42,10 @@ async function printStream(
 }
 
 export async function run(paths: string[], flags: AskFlags): Promise<void> {
-  const { parameters, printing } = await requestOf(flags);
+  const { parameters, printing: given } = await requestOf(flags);
+  const printing = { ...given, question: { paths, flags, parameters } };
   await withSource(paths, flags, async (source) => {
-    if (flags.explain) return printExplanation(await source.explain(parameters), flags);
+    if (flags.explain) return printExplanation(await source.explain(parameters), printing);
     let empty: boolean;
     if (streams(parameters, flags)) {
       empty = (await printStream(source, parameters, flags.limit ?? Infinity, printing)) === 0;

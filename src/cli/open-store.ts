@@ -25,6 +25,10 @@ export function parseStoreUrl(url: string): StoreAddress {
   return { type, location };
 }
 
+/** A store's URL as it may be shown to others. MongoDB's options can hold secrets too. */
+export const withoutCredentials = (url: string): string =>
+  url.replace(/^(mongodb(?:\+srv)?:\/\/)(?:.*@)?([^?]*).*/s, '$1$2');
+
 /** The store at a URL, not yet open. A command that only reads passes `create: false`. */
 export async function storeAt(url: string, options: OpenOptions = {}): Promise<Store> {
   const { type, location } = parseStoreUrl(url);

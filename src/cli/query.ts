@@ -36,7 +36,7 @@ export async function run(path: string, paths: string[], given: AskFlags): Promi
   const { spec: saved, body } = await readQuestion(path);
   const savedParameters = saved.list_parameters ?? {};
   if (!isObject(savedParameters)) throw usage(`${path}: list_parameters must be an object.`);
-  const { parameters: named, printing } = await requestOf(given, savedParameters);
+  const { parameters: named, printing: usual } = await requestOf(given, savedParameters);
   const parameters = given.sort ? withReferenceSort(named, saved.references) : named;
   if (given.listAll && !given.limit) delete parameters.page_size;
   const spec = { ...saved, list_parameters: parameters };
@@ -45,8 +45,9 @@ export async function run(path: string, paths: string[], given: AskFlags): Promi
     ...given,
     namespace: given.namespace ?? (onStore && body ? namespaceOf(body) : undefined),
   };
+  const printing = { ...usual, question: { paths, flags, parameters, spec } };
   await withSource(paths, flags, async (source) => {
-    if (flags.explain) return printExplanation(await source.explainQuery(spec), flags);
+    if (flags.explain) return printExplanation(await source.explainQuery(spec), printing);
     const response = await source.query(spec);
     if (body && isDocument(outputTypeOf(flags))) {
       const asked = Object.keys(parameters).length > 0 ? spec : saved;

@@ -91,18 +91,23 @@ async function withStoreSource(
   }
 }
 
-export async function withSource(
-  paths: readonly string[],
-  flags: SourceFlags,
-  work: SourceTask,
-): Promise<void> {
-  const signal = timeoutSignal(flags);
+/** Refuses a command that names both files and a store, or neither. */
+export function checkSource(paths: readonly string[], flags: SourceFlags): void {
   if ((flags.db === undefined) === (paths.length === 0)) {
     throw usage('Give either files (- for standard input) or --db URL.');
   }
   if (flags.db !== undefined && (flags.join ?? flags.on ?? flags.carry ?? flags.as)) {
     throw usage('--join, --on, --carry and --as work on files, not with --db.');
   }
+}
+
+export async function withSource(
+  paths: readonly string[],
+  flags: SourceFlags,
+  work: SourceTask,
+): Promise<void> {
+  const signal = timeoutSignal(flags);
+  checkSource(paths, flags);
   if (flags.db !== undefined) return withStoreSource(flags.db, flags, signal, work);
   const { withFiles } = await import('./input.js');
   return withFiles(paths, flags, { signal, maxPageSize: flags.limit }, (files) =>

@@ -32,7 +32,8 @@ type SummaryFields = Fields<keyof typeof SUMMARY>;
 type Call = Expression & { kind: 'call' };
 type Refuse = Checked<unknown>['refuse'];
 
-const CALLABLE = new Map(
+/** The measures that a summary may call. */
+export const CALLABLE = new Map(
   Object.entries(MEASURES).filter(([, { usage }]) => usage) as [string, Signature][],
 );
 
@@ -41,6 +42,9 @@ const isMeasure = (term: Expression): term is Call =>
 
 /** A first key that one of these makes has an order of its own, which the rows follow by default. */
 const ORDERED_KEYS = ['bucket', 'part', 'bin'];
+
+export const isOrderedKey = (key: Expression): boolean =>
+  key.kind === 'call' && ORDERED_KEYS.includes(key.name);
 
 const COUNT: NamedExpression = {
   name: 'count',
@@ -140,8 +144,7 @@ function sortOf(
     measures: CALLABLE,
   });
   if (tree.length === 0) {
-    const first = columns[0]!.expression;
-    const ordered = keyCount > 0 && first.kind === 'call' && ORDERED_KEYS.includes(first.name);
+    const ordered = keyCount > 0 && isOrderedKey(columns[0]!.expression);
     return ordered ? [] : [{ column: keyCount, descending: true }];
   }
   return tree.map(({ expression, direction }) => {

@@ -15,7 +15,7 @@ import { readClock } from '../value/clock.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { instantOf } from '../value/time.js';
 import { shown } from '../wording.js';
-import { rowExecutor } from './row-executor.js';
+import { listOfObjects, rowExecutor } from './row-executor.js';
 
 export interface RowsOptions {
   readonly limits?: Partial<Limits>;
@@ -61,7 +61,7 @@ export function fromRows<Row extends object>(
   const limits = resolveLimits(settings.limits);
   const rows = checkedRows(given);
   let opening: Promise<Executor> | undefined;
-  const executor = (): Promise<Executor> => (opening ??= rowExecutor(rows, limits));
+  const executor = (): Promise<Executor> => (opening ??= rowExecutor(listOfObjects(rows), limits));
 
   function planOf(parameters: unknown, options: RowReadOptions | undefined): Plan {
     const lenient = options?.lenient === true;

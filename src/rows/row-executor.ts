@@ -6,9 +6,10 @@ import { expressionOf, rewrite, subjectOf, withSubjects } from '../filter/tree.j
 import type { Expression, Subject } from '../filter/tree.js';
 import type { Limits } from '../limits.js';
 import { cursorGone, type Answer, type Executor } from '../plan/executor.js';
-import type { Page, Plan } from '../plan/plan.js';
+import type { Page, Plan, SortTerm } from '../plan/plan.js';
 import { holding, type HeldBatch } from '../storage/held.js';
 import type { Store, StoredRecord } from '../storage/store.js';
+import { BlockWriter, objectOf, type HeldObject, type TextRow } from '../storage/text-row.js';
 import type { JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
 
@@ -31,23 +32,57 @@ class Positioned {
   }
 }
 
-function storeOf(rows: readonly JsonObject[]): Store {
-  const objectAt = (position: number): JsonObject =>
-    new Positioned(position, rows[position]!) as unknown as JsonObject;
+/** Rows by position, each as `{ uuid, row }`. */
+export interface RowList {
+  readonly length: number;
+  at(position: number): HeldObject;
+}
+
+export const listOfObjects = (rows: readonly JsonObject[]): RowList => ({
+  length: rows.length,
+  at: (position) => new Positioned(position, rows[position]!) as unknown as JsonObject,
+});
+
+/** Keeps rows as text outside the heap. They can be read once it is sealed. */
+export class TextRowList implements RowList {
+  readonly #rows: TextRow[] = [];
+  readonly #writer = new BlockWriter();
+
+  get length(): number {
+    return this.#rows.length;
+  }
+
+  add(row: JsonObject): void {
+    const text = `{"uuid":"${keyAt(this.length)}","row":${JSON.stringify(row)}}`;
+    this.#rows.push(this.#writer.writeText(text).endRow());
+    if (this.#writer.full) this.seal();
+  }
+
+  seal(): void {
+    this.#writer.seal();
+  }
+
+  at(position: number): HeldObject {
+    return this.#rows[position]!;
+  }
+}
+
+function storeOf(rows: RowList): Store {
   const recordOf = (key: string): StoredRecord => ({
     key,
     version: 1,
-    value: objectAt(positionOf(key)),
+    value: objectOf(rows.at(positionOf(key))),
   });
   function* scanHeld(): Generator<HeldBatch> {
     for (let at = 0; at < rows.length; at += BATCH) {
+      const length = Math.min(BATCH, rows.length - at);
       // Only a write would need the keys.
-      yield { keys: [], objects: rows.slice(at, at + BATCH).map((_, i) => objectAt(at + i)) };
+      yield { keys: [], objects: Array.from({ length }, (_, i) => rows.at(at + i)) };
     }
   }
   const store: Store = {
     get: (_, keys) => keys.map(recordOf),
-    scan: () => [rows.map((_, position) => recordOf(keyAt(position)))],
+    scan: () => [Array.from({ length: rows.length }, (_, position) => recordOf(keyAt(position)))],
     commit: () => false,
   };
   return holding(store, scanHeld);
@@ -73,17 +108,30 @@ function movedGrouping(grouping: Grouping): Grouping {
     : { ...grouping, ...measures, paths: grouping.paths.map(moved) };
 }
 
-/** An executor whose order, where nothing else decides, is that of `rows`. */
-export async function rowExecutor(rows: readonly JsonObject[], limits: Limits): Promise<Executor> {
+/** An executor whose order, where nothing else decides, is that of `rows`. `ties` end every sort. */
+export async function rowExecutor(
+  rows: RowList,
+  limits: Limits,
+  ties: readonly SortTerm[] = [],
+): Promise<Executor> {
   const { executor } = await openDatabase(storeOf(rows), limits);
   const rowOf = ({ row }: JsonObject): JsonObject => row as JsonObject;
+  const uuidAt = (position: number): unknown => rowOf(objectOf(rows.at(position))).uuid;
 
   function startOf({ after, cursor }: Page): string | undefined {
     if (after === undefined) return undefined;
-    const known = typeof cursor === 'object' ? cursor.position : undefined;
-    const position = known ?? rows.findIndex(({ uuid }) => uuid === after);
-    if (position < 0) throw cursorGone(after);
-    return keyAt(position);
+    if (typeof cursor === 'object' && cursor.position !== undefined) return keyAt(cursor.position);
+    for (let position = 0; position < rows.length; position++)
+      if (uuidAt(position) === after) return keyAt(position);
+    throw cursorGone(after);
+  }
+
+  function movedPage(page: Page): Page {
+    const after = startOf(page);
+    if (page.sort.length === 0 || ties.length === 0)
+      return { ...page, sort: page.sort.map(moved), after };
+    // A cursor has no keys for `ties`, but its row still has them.
+    return { ...page, sort: [...page.sort, ...ties].map(moved), after, cursor: undefined };
   }
 
   function movedPlan(plan: Plan): Plan {
@@ -97,7 +145,7 @@ export async function rowExecutor(rows: readonly JsonObject[], limits: Limits): 
         keys: summary.keys.map(moved),
         measures: summary.measures.map(moved),
       },
-      page: page && { ...page, sort: page.sort.map(moved), after: startOf(page) },
+      page: page && movedPage(page),
       mask: undefined,
       select: undefined,
     };
@@ -106,7 +154,7 @@ export async function rowExecutor(rows: readonly JsonObject[], limits: Limits): 
   function unwrapped(answer: Answer): Answer {
     for (const group of Object.values(answer.groups ?? {})) {
       group.aggregation_uuids &&= group.aggregation_uuids
-        .map((key) => rows[positionOf(key)]!.uuid)
+        .map((key) => uuidAt(positionOf(key)))
         .filter((uuid) => typeof uuid === 'string');
     }
     if (!answer.page) return answer;

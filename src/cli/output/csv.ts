@@ -1,11 +1,9 @@
 import { HEAD_RECORDS } from '../../files/formats/csv/dialect.js';
 import { SAMPLE_ROWS } from '../../files/formats/csv/row-maker.js';
 import { guarded, needsQuotes, SEPARATORS } from '../../files/formats/csv/spelling.js';
-import { Spool } from '../../files/spool.js';
 import type { Json } from '../../value/json.js';
 import { headerCells } from './csv-header.js';
 import type { OutputBatches, Cells } from './flatten.js';
-import { write } from './streams.js';
 
 const quoted = (text: string): string => `"${text.replaceAll('"', '""')}"`;
 /** Semicolons and tabs separate cells in some locales, and a new cell could start a formula. */
@@ -27,12 +25,18 @@ function lineWriter(header: readonly string[]): (row: readonly string[]) => stri
 
 const headerLine = (header: readonly string[]): string => `${header.map(enclosed).join(',')}\n`;
 
-/** The header names every column of every row, so the rows wait in a spool until the last is seen. */
-export async function printCsv(
+/** Texts that wait to be read back. */
+interface Waiting extends Iterable<string> {
+  add(text: string): void;
+}
+
+/** The header names every column of every row, so the rows wait in `spool` until the last is seen. */
+export async function* csvText(
   batches: OutputBatches<Cells>,
+  spool: Waiting,
   known: readonly string[] = [],
   hasMark = false,
-): Promise<void> {
+): AsyncGenerator<string> {
   const columns = new Map(known.map((name, index) => [name, index]));
   const head: string[][] = [];
   /** Which cells each of the first rows fills. */
@@ -47,19 +51,14 @@ export async function printCsv(
     if (sample.length < SAMPLE_ROWS) sample.push(row.map((cell) => !/^(?:"\s*")?$/.test(cell)));
     return row;
   };
-  const spool = new Spool();
-  try {
-    for await (const batch of batches) spool.add(JSON.stringify(batch.map(place)));
-    if (columns.size === 0) return;
-    const header = headerCells(
-      [...columns.keys()],
-      (a, b) => sample.some((row) => row[a] && row[b]),
-      (cells) => headerLine(cells) + head.map(lineWriter(cells)).join(''),
-    );
-    await write((hasMark ? '\ufeff' : '') + headerLine(header));
-    const lineOf = lineWriter(header);
-    for (const text of spool) await write((JSON.parse(text) as string[][]).map(lineOf).join(''));
-  } finally {
-    spool.close();
-  }
+  for await (const batch of batches) spool.add(JSON.stringify(batch.map(place)));
+  if (columns.size === 0) return;
+  const header = headerCells(
+    [...columns.keys()],
+    (a, b) => sample.some((row) => row[a] && row[b]),
+    (cells) => headerLine(cells) + head.map(lineWriter(cells)).join(''),
+  );
+  yield (hasMark ? '\ufeff' : '') + headerLine(header);
+  const lineOf = lineWriter(header);
+  for (const text of spool) yield (JSON.parse(text) as string[][]).map(lineOf).join('');
 }

@@ -15,3 +15,10 @@ export function rowsByKind(counts: Readonly<Record<string, number>>): string {
   const kinds = entries.map(([kind, count]) => `${figure(count)} ${kind}`).join(', ');
   return counted(total, 'row') + (kinds && ` (${kinds})`);
 }
+
+/** Rounding must not make a rare path look absent, or a nearly constant one look certain. */
+export function percentage(part: number, whole: number): string {
+  const rounded = Math.round((100 * part) / whole);
+  if (rounded === 0 && part > 0) return '<1%';
+  return rounded === 100 && part < whole ? '>99%' : `${rounded}%`;
+}

@@ -52,6 +52,12 @@ export function flattener(mask = ''): (object: JsonObject) => Cells {
 export const cellsAt = (row: JsonObject, names: readonly string[]): Cells =>
   new Map(names.map((name) => [name, Object.hasOwn(row, name) ? row[name]! : null]));
 
+/** A JSON line with its keys in the order of the cells, which an object does not keep for "2024". */
+export function cellsLine(cells: Cells): string {
+  const members = [...cells].map((cell) => cell.map((part) => JSON.stringify(part)).join(':'));
+  return `{${members.join(',')}}\n`;
+}
+
 /** Spreads rows with `spread`, except that their `selected` columns come first and stay whole. */
 export function withSelected(
   selected: readonly string[] | undefined,

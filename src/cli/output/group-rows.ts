@@ -35,3 +35,11 @@ export function groupCells(key: string, group: Group): Cells {
   if (group.aggregation_uuids?.length) add('uuids', group.aggregation_uuids);
   return cells;
 }
+
+export const sizeOf = ([, group]: [string, Group]): number => group.aggregation_count.count;
+
+/** Groups go largest first, and time buckets oldest first. */
+export function inReadingOrder(groups: Readonly<Record<string, Group>>): [string, Group][] {
+  const entries = Object.entries(groups);
+  return isBucket(entries[0]?.[0] ?? '') ? entries : entries.sort((a, b) => sizeOf(b) - sizeOf(a));
+}

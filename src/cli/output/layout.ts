@@ -5,7 +5,7 @@ import { resolveLimits } from '../../limits.js';
 import { declaredOrder } from '../../plan/context.js';
 import { Fields } from '../../plan/fields.js';
 import { columnsIn, sourceOf, type NamedExpression } from '../../plan/plan-columns.js';
-import { summaryColumns } from '../../plan/plan-summary.js';
+import { isOrderedKey, summaryColumns } from '../../plan/plan-summary.js';
 import type { ListParameters } from '../../plan/request.js';
 import { collationOf } from '../../filter/expression/functions.js';
 import type { ParseContext } from '../../filter/parse.js';
@@ -23,11 +23,26 @@ export interface Pivot {
   readonly limit: number | undefined;
 }
 
+export interface ChartStyle {
+  /** Whether the first `by` column has an order of its own, as time buckets do. */
+  readonly ordered: boolean;
+  /** The unit of that column, if it is a `bucket`. */
+  readonly unit: string | undefined;
+  /** How many of that unit a bucket has. The default is one. */
+  readonly units?: number;
+  /** Whether the first measure's values add up, so that they can be stacked. */
+  readonly additive: boolean;
+  /** The order of the second `by` column's values. */
+  readonly collation: Collation;
+}
+
 export interface Layout {
   /** The names of the selected columns, or of a summary's `by` columns. */
   readonly columns: readonly string[];
   readonly measures: readonly string[];
   readonly pivot?: Pivot | undefined;
+  /** For a summary: how its chart is drawn. */
+  readonly chart?: ChartStyle | undefined;
 }
 
 const namesOf = (columns: readonly NamedExpression[]): string[] => columns.map(({ name }) => name);
@@ -47,6 +62,16 @@ function collationFor(expression: Expression): Collation {
 const isCount = ({ expression }: NamedExpression): boolean =>
   expression.kind === 'call' && ['count', 'distinct'].includes(expression.name);
 
+function chartStyleOf([first, second]: Expression[], measure: Expression): ChartStyle {
+  const isBucket = first?.kind === 'call' && first.name === 'bucket';
+  return {
+    ordered: first !== undefined && isOrderedKey(first),
+    unit: isBucket ? first.options[0]?.text : undefined,
+    additive: measure.kind === 'call' && ['count', 'sum'].includes(measure.name),
+    collation: second ? collationFor(second) : [],
+  };
+}
+
 export function selectedNames(select: ListParameters['select']): string[] {
   const fields = new Fields({ select }, ['select'], '', false);
   return namesOf(columnsIn(sourceOf(fields, 'select'), parsing()).tree);
@@ -59,7 +84,11 @@ export function layoutOf({ select, summary }: ListParameters, pivot: string | un
   if (!summary) return { columns: selectedNames(select), measures: [] };
   const fields = new Fields(summary, ['by', 'measures'], 'summary', true);
   const { keys, measured } = summaryColumns(fields, parsing());
-  const layout = { columns: namesOf(keys), measures: namesOf(measured.tree) };
+  const chart = chartStyleOf(
+    keys.map(({ expression }) => expression),
+    measured.tree[0]!.expression,
+  );
+  const layout = { columns: namesOf(keys), measures: namesOf(measured.tree), chart };
   if (pivot === undefined) return layout;
   const key = keys.find(({ name }) => name === pivot.trim());
   if (!key) {

@@ -1,7 +1,7 @@
 import type { Cells, OutputBatches } from './flatten.js';
 import { Spool } from '../../files/spool.js';
 import { write } from './streams.js';
-import { cellText } from './table.js';
+import { cellText } from './cell-text.js';
 import { widthOf } from './text-width.js';
 
 /** What could start markup or end a cell. An underscore inside a word cannot, nor can a lone `&`. */

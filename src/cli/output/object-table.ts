@@ -4,8 +4,9 @@ import type { ListResponse } from '../../plan/response.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { printPath, scanPath, splitList } from '../../value/path.js';
 import { counted } from '../../wording.js';
+import { cellText } from './cell-text.js';
 import { flattener, mapBatches, withSelected, type OutputBatches, type Cells } from './flatten.js';
-import { groupCells, isBucket, keyCells } from './group-rows.js';
+import { groupCells, inReadingOrder, keyCells, sizeOf } from './group-rows.js';
 import type { Layout } from './layout.js';
 import { printMarkdown } from './markdown.js';
 import { note, outputWidth, write } from './streams.js';
@@ -18,7 +19,6 @@ import {
   rowOf,
   shrink,
   spanOf,
-  cellText,
   type TableColumn,
   type TableOptions,
 } from './table.js';
@@ -60,7 +60,7 @@ function isAnswer(value: Json): boolean {
 }
 
 /** Spreads objects over columns, and adds the name of each reference that it meets to `names`. */
-function objectCells(names: Set<string>, mask?: string): CellsOf {
+export function objectCells(names: Set<string>, mask?: string): CellsOf {
   const flatten = flattener(mask);
   return function cellsOf(object) {
     const { references, ...meta } = isObject(object.meta) ? object.meta : ({} as JsonObject);
@@ -215,18 +215,13 @@ export function printPaths(object: JsonObject, type: TableType): Promise<void> {
   );
 }
 
-/**
- * Groups go largest first, and time buckets oldest first, omitting the time if it is always
- * midnight.
- */
+/** Time buckets omit the time if it is always midnight. */
 export function printGroupTable(
   groups: Readonly<Record<string, Group>>,
   type: TableType,
 ): Promise<void> {
-  const entries = Object.entries(groups);
+  const entries = inReadingOrder(groups);
   if (entries.length === 0) return write('No groups.\n');
-  const sizeOf = ([, group]: [string, Group]): number => group.aggregation_count.count;
-  if (!isBucket(entries[0]![0])) entries.sort((a, b) => sizeOf(b) - sizeOf(a));
   const days = entries.every(([key]) => key.endsWith('T00:00:00Z"'));
   const rows = entries.map(([key, group]) => {
     const cells = groupCells(days ? `${key.slice(0, 11)}"` : key, group);

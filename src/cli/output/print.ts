@@ -2,11 +2,18 @@
 import type { Group } from '../../aggregate/group-response.js';
 import type { ListResponse } from '../../plan/response.js';
 import type { JsonObject } from '../../value/json.js';
-import { printPath } from '../../value/path.js';
 import { counted, figure } from '../../wording.js';
 import type { OutputType } from '../list-flags.js';
-import { flattener, mapBatches, withSelected, type OutputBatches, type Cells } from './flatten.js';
+import {
+  cellsLine,
+  flattener,
+  mapBatches,
+  withSelected,
+  type OutputBatches,
+  type Cells,
+} from './flatten.js';
 import { groupCells } from './group-rows.js';
+import type { Question } from './html-page.js';
 import type { Layout } from './layout.js';
 import { note, write } from './streams.js';
 
@@ -21,6 +28,8 @@ export interface PrintOptions {
   readonly pageSize?: number | undefined;
   /** The columns of a summary or a selection. */
   readonly layout?: Layout | undefined;
+  /** For HTML, which shows it above the answer. */
+  readonly question?: Question | undefined;
 }
 
 export function outputTypeOf({ outputType, csvBom }: PrintOptions): OutputType {
@@ -77,20 +86,22 @@ async function printEnvelope(
   await write(started ? textOf([{}], rest).slice(bodyEnd) : textOf([], rest));
 }
 
-/** A JSON line with its keys in the order of the cells, which an object does not keep for "2024". */
-function cellsLine(cells: Cells): string {
-  const members = [...cells].map((cell) => cell.map((part) => JSON.stringify(part)).join(':'));
-  return `{${members.join(',')}}\n`;
-}
-
 async function printFlat(
   batches: OutputBatches<Cells>,
   options: PrintOptions,
   header?: readonly string[],
 ): Promise<void> {
-  if (outputTypeOf(options) === 'csv')
-    await (await import('./csv.js')).printCsv(batches, header, options.csvBom);
-  else for await (const rows of batches) await write(rows.map(cellsLine).join(''));
+  if (outputTypeOf(options) !== 'csv') {
+    for await (const rows of batches) await write(rows.map(cellsLine).join(''));
+    return;
+  }
+  const { csvText } = await import('./csv.js');
+  const spool = new (await import('../../files/spool.js')).Spool();
+  try {
+    for await (const text of csvText(batches, spool, header, options.csvBom)) await write(text);
+  } finally {
+    spool.close();
+  }
 }
 
 const noteTotal = (count: number): void => note(`${counted(count, 'row')} in all.`);
@@ -105,6 +116,7 @@ export async function printRows(
   const selected = options.layout?.columns;
   if (isDocument(type)) return printEnvelope(batches, type, total);
   if (type === 'table') await (await tables()).printObjectTable(batches, options);
+  else if (type === 'html') await (await import('./html.js')).printRowsPage(batches, options);
   else if (type === 'markdown') await (await tables()).printObjectMarkdown(batches, selected);
   else if (type === 'jsonl' && !selected?.some((name) => /^\d+$/.test(name))) {
     for await (const batch of batches) await write(jsonLines(batch));
@@ -126,16 +138,12 @@ async function printGroups(groups: Record<string, Group>, options: PrintOptions)
 
 async function printSummary(rows: JsonObject[], options: PrintOptions): Promise<void> {
   const [type, layout] = [outputTypeOf(options), options.layout!];
-  const sheet = (await import('./summary.js')).sheetOf(rows, layout);
+  const { forCsv, sheetOf } = await import('./summary.js');
+  const sheet = sheetOf(rows, layout);
   const bars = !layout.pivot && sheet.keys.length > 0;
   if (isTable(type)) return (await tables()).printSheet(sheet, type, bars);
-  // The columns of CSV are paths, and a measure's name is one key, even if it is a pivot's `lodash.js`.
-  const columnOf = (name: string): string =>
-    type === 'csv' && sheet.measures.includes(name) ? printPath([name]) : name;
-  const cells = sheet.rows.map(
-    (row) => new Map([...row].map(([name, value]) => [columnOf(name), value])),
-  );
-  await printFlat([cells], options, [...sheet.keys, ...sheet.measures].map(columnOf));
+  const flat = type === 'csv' ? forCsv(sheet) : sheet;
+  await printFlat([flat.rows], options, [...flat.keys, ...flat.measures]);
 }
 
 /** The flat types cannot show the cursor, so a capped page could be mistaken for the whole result. */
@@ -156,7 +164,8 @@ export async function printResponse(response: ListResponse, options: PrintOption
   if (isDocument(type)) return write((await serialiser(type))(response));
   const { list, count_response: total, group_response: grouped } = response;
   const summary = response.summary_response;
-  if (summary) await printSummary(summary.rows, options);
+  if (type === 'html') await (await import('./html.js')).printResponsePage(response, options);
+  else if (summary) await printSummary(summary.rows, options);
   else if (grouped) await printGroups(grouped.groups, options);
   else if (list || !total) await printRows([list?.objects ?? []], options);
   else if (isTable(type)) return write(`${figure(total.count)}\n`);

@@ -1,22 +1,14 @@
 // Answers go to standard output; notes and progress go to standard error.
 import { fstatSync } from 'node:fs';
+import { printable } from './cell-text.js';
 
-/** Control characters, and those that reorder or break a line. */
-const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+export { printable };
+
 const ERASE_LINE = '\r\x1b[K';
 
 let statusShown = false;
 /** Whether the answer has begun to flow into another program, whose own output a status would garble. */
 let piping: boolean | undefined;
-
-/** A text on one line, with terminal control characters made harmless. */
-export function printable(text: string): string {
-  return text.replace(
-    UNPRINTABLE,
-    (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
 
 /** Shows a line on the terminal until the next one, or any other output, replaces it. */
 export function showStatus(line: string): void {

@@ -1,6 +1,7 @@
 // A summary in the flat output types.
 import { canonicalJson, type Json, type JsonObject } from '../../value/json.js';
 import { compareRanked, ranked } from '../../value/order.js';
+import { printPath } from '../../value/path.js';
 import { cellsAt, type Cells } from './flatten.js';
 import type { Layout, Pivot } from './layout.js';
 
@@ -60,6 +61,14 @@ export function sheetOf(rows: readonly JsonObject[], { columns, measures, pivot 
   const names = [...columns, ...measures];
   const sheet = { keys: columns, measures, rows: rows.map((row) => cellsAt(row, names)) };
   return pivot ? pivoted(sheet, pivot) : sheet;
+}
+
+/** The columns of CSV are paths, and a measure's name is one key, even if it is a pivot's `lodash.js`. */
+export function forCsv({ keys, measures, rows }: Sheet): Sheet {
+  const columnOf = (name: string): string => (measures.includes(name) ? printPath([name]) : name);
+  const renamed = (row: Cells): Cells =>
+    new Map([...row].map(([name, value]) => [columnOf(name), value]));
+  return { keys, measures: measures.map(columnOf), rows: rows.map(renamed) };
 }
 
 /** Two decimals, or three significant digits of a number that is less than 1. */

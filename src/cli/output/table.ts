@@ -1,4 +1,4 @@
-import type { Json } from '../../value/json.js';
+import { cellText } from './cell-text.js';
 import { bar } from './figures.js';
 import type { Cells } from './flatten.js';
 import { outputWidth, printable, write } from './streams.js';
@@ -16,13 +16,6 @@ export interface TableColumn {
 const GAP = '  ';
 const BAR = { least: 10, most: 40 };
 const ROWS_A_WRITE = 1000;
-
-/** A value as a cell shows it. */
-export function cellText(value: Json | undefined): string {
-  if (value === undefined || value === null) return '';
-  if (Array.isArray(value) && value.length > 0) return value.map(cellText).join(', ');
-  return printable(typeof value === 'object' ? JSON.stringify(value) : String(value));
-}
 
 /** The end of a path is its most informative part, so a heading is shortened from the start. */
 function heading({ name, width }: TableColumn): string {

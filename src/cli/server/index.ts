@@ -26,6 +26,7 @@ function addOperatorCommands(program: Command): void {
     .addOption(resourceOption())
     .addOption(kindsOption())
     .option('--base-path <path>', 'serve under a prefix, such as /api')
+    .option('--explorer', 'also serve the explorer, at /explorer')
     .option('--cors <origin>', 'let pages on this origin call the API; may be repeated', collect)
     .option('--proxies <n>', 'reverse proxies whose X-Forwarded-For is believed', wholeNumber)
     .option('--signing-certificate <file>', 'the X.509 certificate for tokens, as PEM')

@@ -23,6 +23,7 @@ import type { FileFlags } from '../file-flags.js';
 import { loadFiles } from '../load-files.js';
 import { openEngineAt } from '../open-engine.js';
 import { note, write } from '../output/streams.js';
+import { untilSignalled } from '../until-signalled.js';
 
 /** How long requests under way may take to finish, once the server is told to stop. */
 const GRACE_MS = 10_000;
@@ -32,6 +33,7 @@ interface ServeFlags extends FileFlags {
   readonly port: number;
   readonly host: string;
   readonly basePath?: string;
+  readonly explorer?: boolean;
   readonly cors?: readonly string[];
   readonly proxies?: number;
   readonly signingCertificate?: string;
@@ -83,6 +85,7 @@ async function optionsOf(flags: ServeFlags): Promise<Options> {
   return {
     ...Object.fromEntries((flags.limit ?? []).map(limitOf)),
     basePath: flags.basePath,
+    explorer: flags.explorer,
     cors: flags.cors && { origins: flags.cors.flatMap((origins) => origins.split(',')) },
     signingKey:
       certificate === undefined
@@ -117,17 +120,6 @@ async function printFirstKey(engine: Engine, namespace: string): Promise<void> {
   const { key, secret } = await createKey(engine, { namespace });
   const heading = `Admin key for "${namespace}", good for 90 days and shown only this once:`;
   await write(`${heading}\n  key:    ${key}\n  secret: ${secret}\n`);
-}
-
-function untilSignalled(): Promise<void> {
-  return new Promise((resolve) => {
-    // With the listeners gone, a second signal ends the process at once.
-    const stop = (): void => {
-      process.off('SIGTERM', stop).off('SIGINT', stop);
-      resolve();
-    };
-    process.on('SIGTERM', stop).on('SIGINT', stop);
-  });
 }
 
 async function drain(server: Server): Promise<void> {

@@ -49,7 +49,7 @@ export function time(options: Options): Mapper {
 
 const BUCKET_UNITS = [...INTERVALS, 'isoweek'];
 
-function bucketsNamed(text: string): Buckets | undefined {
+export function bucketsNamed(text: string): Buckets | undefined {
   const unit = text.toLowerCase();
   const interval = INTERVALS.find((name) => name === unit);
   if (interval) return bucketsOf({ interval, size: 1 });

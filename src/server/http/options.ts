@@ -23,6 +23,8 @@ type LimitOptions = { readonly [Name in keyof ServerLimits]?: number | undefined
 export interface HandlerOptions extends LimitOptions {
   /** A prefix such as `/api`, for a host that does not strip it from the request's URL. */
   readonly basePath?: string | undefined;
+  /** Serves the explorer at `/explorer`. It reads through the API, with its user's rights. */
+  readonly explorer?: boolean | undefined;
   /** Lets pages on these origins call the API. */
   readonly cors?: CorsOptions | undefined;
   /** Authenticates callers instead of keys and tokens. Returning nothing gives a 401. */
@@ -60,6 +62,7 @@ export interface HandlerSettings {
 
 const NAMES = Object.keys({
   basePath: true,
+  explorer: true,
   cors: true,
   authenticate: true,
   adminKey: true,
@@ -108,6 +111,12 @@ export function settingsOf(options: HandlerOptions): HandlerSettings {
     throw wrongOption(
       unused,
       `authenticate takes the place of keys and tokens: leave out ${unused}.`,
+    );
+  }
+  if (typeof (options.explorer ?? false) !== 'boolean') {
+    throw wrongOption(
+      'explorer',
+      `explorer must be true or false, not ${shown(options.explorer)}.`,
     );
   }
   const { basePath = '', keyDays = {}, failedSignIns = {} } = options;

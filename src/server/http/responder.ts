@@ -72,7 +72,8 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
   const signIn: SignInRoutes | undefined =
     options.signIn &&
     (await (await import('../signin/index.js')).createSignIn(options.signIn, authority!));
-  const find = createRouter({ engine, authority, basePath });
+  const explorer = options.explorer ? await import('./explorer-routes.js') : undefined;
+  const find = createRouter({ engine, authority, basePath }, explorer?.ROUTES);
   const reach = reachOf(engine.kinds);
   const sweep = logSweeper(engine, settings.logRetentionDays, log);
   const admission = new Admission(limits);
@@ -152,6 +153,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     if (path.startsWith(AUTH_PREFIX) && path !== `${AUTH_PREFIX}api-key`) {
       return browserSignIn(exchange);
     }
+    if (explorer?.asksForPage(request, path)) return explorer.pageFor(options);
     const match = find(path);
     const { methods } = match.route;
     const method = request.method === 'HEAD' ? 'GET' : request.method;

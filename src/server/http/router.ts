@@ -26,12 +26,16 @@ export function noRoute(path: string, hint = ''): TrommelError {
 }
 
 /** Returns a function that finds the route for a path, including the routes of every kind. */
-export function createRouter(services: Services): (path: string) => Match {
+export function createRouter(
+  services: Services,
+  more: readonly Route[] = [],
+): (path: string) => Match {
   const kinds = [...services.engine.kinds];
   const routes: Route[] = [
     ...serviceRoutes(services, () => routes),
     ...queryRoutes(services.engine.kinds),
     ...kinds.flatMap(resourceRoutes),
+    ...more,
   ];
   const router = new TrieRouter<Route>();
   for (const route of routes) router.add('ALL', route.path.replace(/\{(\w+)\}/g, ':$1'), route);
