@@ -30,6 +30,8 @@ const SVG = 'http://www.w3.org/2000/svg';
 const COLOURS = [
   '#4c7fe0', '#e8933a', '#3aa98f', '#d9586b', '#9a6fd6', '#c9b13a', '#5bb8dd', '#d77fbb', '#8f7358', '#98a0ab',
 ];
+/** For values that a kind ranks, such as levels: by their place, after the unspecified one. */
+const RANK_COLOURS = ['#98a0ab', '#d4455a', '#ee8d3a', '#e3c25a', '#6f9be6'];
 const MOST_BARS = 50;
 const LINE = 20;
 /** About the width of a character. */
@@ -106,10 +108,18 @@ function seriesOf(
     .map(([series]) => series);
 }
 
+function coloursOf(series: readonly string[], { collation }: ChartStyle): readonly string[] {
+  const byRank = series.map(
+    (name) => RANK_COLOURS[Array.isArray(collation) ? collation.indexOf(name) : -1],
+  );
+  return byRank.every((colour) => colour !== undefined) ? byRank : COLOURS;
+}
+
 /** The heading and the legend: the height that they take, and a function that draws them. */
 function headOf(
   title: string,
   legend: readonly string[],
+  colours: readonly string[],
   width: number,
 ): { top: number; drawOn: (svg: Element) => Element } {
   let [x, y] = [12, legend.length > 0 ? 2 * LINE : LINE];
@@ -135,7 +145,7 @@ function headOf(
         width: 10,
         height: 10,
         rx: 2,
-        fill: COLOURS[i]!,
+        fill: colours[i]!,
       });
       add(head, 'text', { x: item.x + 14, y: item.y }, item.label);
     }
@@ -314,15 +324,17 @@ export function chartOf(sheet: Sheet, style: ChartStyle, canvas: Canvas): Elemen
     points.length < sized.length
       ? ` (${figure(points.length)} of ${figure(sized.length)} rows)`
       : '';
+  const colours = coloursOf(domain, style);
   const { top, drawOn } = headOf(
     `${measure} by ${keys.join(', ')}${part}`,
     others.length > 0 ? domain : [],
+    colours,
     canvas.width,
   );
   const shared = {
     ...canvas,
     marginTop: top,
-    color: { type: 'categorical', domain, range: COLOURS },
+    color: { type: 'categorical', domain, range: colours },
   } as const;
   const asLines = !additive && others.length > 0;
   return drawOn(

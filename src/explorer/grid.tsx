@@ -35,7 +35,7 @@ interface GridProps<Row> {
 }
 
 function widthOf<Row>({ name, textOf }: GridColumn<Row>, rows: readonly Row[]): number {
-  const longest = Math.max(name.length + 2, ...rows.map((row) => textOf(row).length));
+  const longest = Math.max(name.length + 1, ...rows.map((row) => textOf(row).length));
   return Math.round(Math.min(longest, 48) * 7.3 + 26);
 }
 
@@ -87,9 +87,11 @@ export function Grid<Row>(props: GridProps<Row>): JSX.Element {
   };
 
   const sizes = widths.get(columns)!;
+  const width = sizes.reduce((a, b) => a + b, 0);
   return (
     <div
       class={onOpen ? 'grid opens' : 'grid'}
+      style={{ '--width': `${width}px` }}
       ref={scroller}
       tabIndex={0}
       role="group"
@@ -97,10 +99,7 @@ export function Grid<Row>(props: GridProps<Row>): JSX.Element {
       onScroll={({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_HEIGHT))}
       onKeyDown={onKeyDown}
     >
-      <table
-        aria-rowcount={props.total + 1}
-        style={{ width: `${sizes.reduce((a, b) => a + b, 0)}px` }}
-      >
+      <table aria-rowcount={props.total + 1} style={{ width: `${width}px` }}>
         <thead>
           <tr>
             {columns.map(({ name, key, numeric }, i) => {

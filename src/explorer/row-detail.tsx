@@ -74,6 +74,7 @@ function Links({ collection, view, row }: KindProps & { row: JsonObject }): JSX.
           <li key={`${kind} ${key} ${filter}`}>
             <span class="note">{isParent ? 'Parent' : 'Children'}</span>
             <a
+              class="text"
               href={addressOf({
                 namespace: view.namespace,
                 kind,

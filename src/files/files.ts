@@ -13,7 +13,7 @@ import { streamExecutor } from '../executors/stream/executor.js';
 import type { RowSource } from '../executors/stream/source.js';
 import { shaperOf } from '../plan/select.js';
 import type { JsonObject } from '../value/json.js';
-import type { FileRows } from './scan/file-source.js';
+import type { FileRows, LoadRows } from './scan/file-source.js';
 import type { Input } from './inputs/input.js';
 import { loadRows, type LoadedFiles, type LoadFilesOptions } from './load.js';
 import type { FilesOptions } from './options.js';
@@ -149,6 +149,12 @@ export class OpenFiles implements Files {
   async *rows(options?: FileReadOptions): AsyncGenerator<FileRows> {
     const batches = this.#source(this.#planner.kind, true).batches(undefined, this.#pace(options));
     for await (const { file, kind, rows } of this.#stream(batches)) yield { file, kind, rows };
+  }
+
+  /** `rows`, with the ordinary rows of JSON as text. */
+  rowsAsText(): AsyncIterable<LoadRows> {
+    const [source, pace] = [this.#source(this.#planner.kind, true), this.#pace(undefined)];
+    return this.#stream(source.rowsToLoad?.(pace) ?? source.batches(undefined, pace));
   }
 
   async load(engine: Engine, options: LoadFilesOptions = {}): Promise<LoadedFiles> {

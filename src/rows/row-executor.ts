@@ -43,6 +43,8 @@ export const listOfObjects = (rows: readonly JsonObject[]): RowList => ({
   at: (position) => new Positioned(position, rows[position]!) as unknown as JsonObject,
 });
 
+const CLOSING = new TextEncoder().encode('}');
+
 /** Keeps rows as text outside the heap. They can be read once it is sealed. */
 export class TextRowList implements RowList {
   readonly #rows: TextRow[] = [];
@@ -53,13 +55,25 @@ export class TextRowList implements RowList {
   }
 
   add(row: JsonObject): void {
-    const text = `{"uuid":"${keyAt(this.length)}","row":${JSON.stringify(row)}}`;
-    this.#rows.push(this.#writer.writeText(text).endRow());
-    if (this.#writer.full) this.seal();
+    this.#end(this.#begin().writeText(JSON.stringify(row)));
+  }
+
+  /** Adds a row by its JSON, which must be on one line and read the same by any parser. */
+  addText(bytes: Uint8Array, start: number, end: number): void {
+    this.#end(this.#begin().write(bytes, start, end));
+  }
+
+  #begin(): BlockWriter {
+    return this.#writer.writeText(`{"uuid":"${keyAt(this.length)}","row":`);
+  }
+
+  #end(writer: BlockWriter): void {
+    this.#rows.push(writer.writeBytes(CLOSING).endRow());
+    if (writer.full) this.seal();
   }
 
   seal(): void {
-    this.#writer.seal();
+    this.#writer.seal(undefined);
   }
 
   at(position: number): HeldObject {
