@@ -26,7 +26,7 @@ async function rowRule(rows) {
     const first = await contest(`${name}, for the first time`, sides, LITERALS, 0);
     // The second regex on a column builds its index.
     await contest(name, sides, LITERALS, 0);
-    const warm = await contest(name, sides, LITERALS);
+    const warm = await contest(name, sides, LITERALS, 2000);
     results.push([name, warm.rule, warm.filter, first.rule, first.filter]);
   }
   await engine.close();

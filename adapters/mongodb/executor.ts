@@ -49,6 +49,7 @@ export function executorOf(snapshots: Snapshots): Required<Executor> {
 
   return {
     analysis: true,
+    wholeScope: false,
     open,
 
     /**

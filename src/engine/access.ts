@@ -1,3 +1,4 @@
+import { BoundedMap } from '../bounded-map.js';
 import { Code, invalid, TrommelError } from '../errors.js';
 import { predicateOf } from '../filter/predicate.js';
 import { asPattern } from '../filter/print.js';
@@ -29,6 +30,20 @@ const GRANTING = ['APIKey', 'AuthorizationPolicy'];
 const hasRule = ({ filter, hide }: CheckedReach): boolean =>
   filter !== undefined || hide.length > 0;
 
+const KEPT_RULES = 256;
+const LONGEST_KEPT_RULE = 1024;
+const parsedRules = new WeakMap<Limits, Map<unknown, Filter>>();
+
+/** A caller brings the same rule with every request, so recent ones are not parsed again. */
+function ruleAt(given: Fields<'filter'>, limits: Limits): Filter {
+  const text = given.raw('filter');
+  if (!parsedRules.has(limits)) parsedRules.set(limits, new BoundedMap(KEPT_RULES));
+  const parsed = parsedRules.get(limits)!;
+  const rule = parsed.get(text) ?? guardAt(given, 'filter', limits);
+  if (typeof text === 'string' && text.length <= LONGEST_KEPT_RULE) parsed.set(text, rule);
+  return rule;
+}
+
 // Checked strictly: a mistyped member would otherwise grant more than was meant.
 function checkReach(reach: unknown, at: number, limits: Limits): CheckedReach {
   const given = new Fields(reach, REACH, `caller.reach[${at}]`, false);
@@ -49,7 +64,7 @@ function checkReach(reach: unknown, at: number, limits: Limits): CheckedReach {
     descendants: given.flag('descendants') ?? false,
     kinds: kinds?.slice(),
     readOnly: given.flag('readOnly') ?? false,
-    filter: filter === undefined ? undefined : guardAt(given, 'filter', limits),
+    filter: filter === undefined ? undefined : ruleAt(given, limits),
     hide: paths,
   };
 }

@@ -5,10 +5,11 @@ import { DEFAULT_LIMITS } from '../limits.js';
 import type { Pace } from '../pace.js';
 import { cursorGone, type Executor } from '../plan/executor.js';
 import { everyMatchOf, type Plan, type ReferencePlan } from '../plan/plan.js';
+import { ruleKeyOf } from '../plan/scope.js';
 import type { Access } from './access.js';
 
 /** Whether a rule reaches the same objects at any time, so that they can have columns of their own. */
-const isSteady = (rule: Filter): boolean => !JSON.stringify(rule).includes('"kind":"now"');
+const isSteady = (rule: Filter): boolean => !ruleKeyOf(rule).includes('"kind":"now"');
 
 /**
  * An executor that leaves out the objects which a caller's rules do not reach. A filter in the plan
@@ -28,9 +29,9 @@ export function withRowRules(inner: Executor, access: Access, kinds: Catalogue):
       const rule = access.rowRule(kinds.get(plan.kind));
       const references = plan.references.map(ruledReference);
       const same = !rule && references.every((each, i) => each === plan.references[i]);
-      const filter = rule ? allOf([rule, plan.filter]) : plan.filter;
-      const scope =
-        rule && plan.scope && isSteady(rule) ? { ...plan.scope, only: rule } : plan.scope;
+      const only = rule && plan.scope && isSteady(rule) && { ...plan.scope, only: rule };
+      const scope = only || plan.scope;
+      const filter = !rule || (only && inner.wholeScope) ? plan.filter : allOf([rule, plan.filter]);
       ruled.set(plan, same ? plan : { ...plan, scope, filter, references });
     }
     return ruled.get(plan)!;

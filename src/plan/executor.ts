@@ -58,6 +58,8 @@ export interface Executor {
    * a page with a count or a page cursor: the engine answers those from what `iterate` gives.
    */
   readonly analysis?: boolean;
+  /** Says that it leaves out what fails a scope's `only`, so that the plan's filter need not repeat it. */
+  readonly wholeScope?: boolean;
   /** Opens a reader for `plan` and all its references. */
   open(plan: Plan, run: Run): Promise<Reader>;
   /**

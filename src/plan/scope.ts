@@ -10,21 +10,29 @@ export interface Scope {
   readonly ranges: readonly NamespaceRange[];
   /** Namespaces whose objects are in scope only with `propagate: true`. */
   readonly inherited: readonly string[];
-  /** What an object must also meet. The plan's filter repeats it, so an executor may ignore it. */
+  /** What an object must also meet. The plan's filter repeats it, unless the executor has `wholeScope`. */
   readonly only?: Filter | undefined;
 }
 
 /** For `only`, which never reads the clock. */
 export const NO_CLOCK = instantOf(new Date(0));
 
-/** Names a scope, whatever the order of its parts. */
+const keys = new WeakMap<Filter, string>();
+
+/** Equal for equal rules. Every query of a caller asks for it. */
+export function ruleKeyOf(rule: Filter): string {
+  if (!keys.has(rule)) keys.set(rule, JSON.stringify(rule));
+  return keys.get(rule)!;
+}
+
+/** Names a scope, whatever the order of its parts. The key of its rule comes last. */
 export function scopeKeyOf(scope: Scope | undefined): string {
   if (!scope) return '';
   const names = [
     ...scope.ranges.map(({ namespace, descendants }) => namespace + (descendants ? '.*' : '')),
     ...scope.inherited.map((namespace) => `^${namespace}`),
   ];
-  return `(${[...new Set(names)].sort().join()})${scope.only ? JSON.stringify(scope.only) : ''}`;
+  return `(${[...new Set(names)].sort().join()})${scope.only ? ruleKeyOf(scope.only) : ''}`;
 }
 
 /** The scope of a list in `namespace`, for a caller without limits. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { memory } from 'trommel/memory';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { BoundedMap } from '../../src/server/auth/bounded-map.js';
+import { BoundedMap } from '../../src/bounded-map.js';
 import {
   ADMIN,
   at,

@@ -1,3 +1,4 @@
+import { createEngine } from 'trommel';
 import { memory } from 'trommel/memory';
 import { describe, expect, test } from 'vitest';
 import { testEmbedding, ticket, ticketEngine } from '../support/embedding.js';
@@ -145,4 +146,18 @@ describe('a hidden path', () => {
       await ann.deleteMany('Ticket', { filter: 'spec.cost == 9 or spec.billing exists' }),
     ).toEqual({ count: 0 });
   });
+});
+
+test('a steady rule chooses its rows once, and is not tested again on them', async () => {
+  const engine = await createEngine({ kinds: [{ kind: 'Note' }] });
+  const rows = ['ann', 'bob', 'ann'].map((owner) => ({ spec: { owner } }));
+  await engine.load('Note', rows, { namespace: 'acme' });
+  const count = async (filter) => {
+    const caller = { name: 'ann', source: 'app', reach: [{ namespace: 'acme', filter }] };
+    const { count_response } = await engine.everywhere({ caller }).list('Note', { count: true });
+    return count_response.count;
+  };
+  const rules = ['ann', 'bob', 'ann'].map((owner) => `spec.owner == ${owner}`);
+  expect(await Promise.all(rules.map(count))).toEqual([2, 1, 2]);
+  expect(engine.stats().objectsIndexed).toBe(0);
 });

@@ -107,6 +107,7 @@ class ColumnReader implements Reader {
 /** Answers plans from columns, which it builds as queries first name their paths. */
 export class ColumnExecutor implements Executor {
   readonly analysis = true;
+  readonly wholeScope = true;
 
   constructor(
     readonly source: TableSource,

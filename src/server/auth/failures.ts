@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { Code, TrommelError } from '../../errors.js';
-import { BoundedMap } from './bounded-map.js';
+import { BoundedMap } from '../../bounded-map.js';
 
 const ADDRESSES = 50_000;
 

@@ -2,7 +2,7 @@ import { createHash, createHmac, randomUUID, type KeyObject } from 'node:crypto'
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { invalid } from '../../errors.js';
 import type { JsonObject } from '../../value/json.js';
-import { BoundedMap } from './bounded-map.js';
+import { BoundedMap } from '../../bounded-map.js';
 import { unauthenticated, type Credential } from './identity.js';
 import type { SigningKey } from './signing-key.js';
 

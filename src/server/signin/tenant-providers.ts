@@ -1,5 +1,5 @@
 // Single sign-on: a tenant's IdentityProvider resource, restricted to what the operator allows.
-import { BoundedMap } from '../auth/bounded-map.js';
+import { BoundedMap } from '../../bounded-map.js';
 import type { SignInHost } from '../auth/sign-in-host.js';
 import type { Engine } from '../../engine/api.js';
 import { isUsableNamespace } from '../../engine/names.js';

@@ -1,8 +1,9 @@
 import { firstWhere } from '../../../arrays/first-where.js';
 import { grown } from '../../../arrays/grow.js';
 import { Pace, type Work } from '../../../pace.js';
-import { NO_CLOCK, scopeKeyOf } from '../../../plan/scope.js';
+import { NO_CLOCK, ruleKeyOf } from '../../../plan/scope.js';
 import { addRange, batchesOf, intersect, size } from '../data/bits.js';
+import type { ColumnSpec } from '../data/column-spec.js';
 import { applyFilter } from '../query/apply-filter.js';
 import { filterStep, scopeStep, specsOfStep, type Step } from '../query/steps.js';
 import type { ColumnCache, Holding } from './column-cache.js';
@@ -22,14 +23,20 @@ interface Level {
 /** Namespaces come first, so that a caller's rule meets no value from outside them. */
 function levelsOf({ scope, scopeKey }: TableNeeds): Level[] {
   if (!scope) return [];
-  const { only, ...placed } = scope;
-  const first = { key: only ? scopeKeyOf(placed) : scopeKey, step: () => scopeStep(placed) };
-  return only ? [first, { key: scopeKey, step: () => filterStep(only, NO_CLOCK) }] : [first];
+  const { only } = scope;
+  const step = (): Step => scopeStep(scope);
+  if (!only) return [{ key: scopeKey, step }];
+  return [
+    { key: scopeKey.slice(0, -ruleKeyOf(only).length), step },
+    { key: scopeKey, step: () => filterStep(only, NO_CLOCK) },
+  ];
 }
 
 /** The rows that pass a step, as a table of their own that follows the whole one. */
 class ScopeTable<Row> implements Holding {
   readonly tables: Collection<Row>;
+  /** The whole table's columns that `step` reads. */
+  readonly placing: readonly ColumnSpec[];
   /** How many of the whole table's rows it has seen. */
   seen = 0;
   /** How many of the whole table's removals it has seen. */
@@ -44,6 +51,7 @@ class ScopeTable<Row> implements Holding {
     readonly forget: () => void,
   ) {
     this.tables = new Collection(whole.cache, whole.sharesText, key);
+    this.placing = specsOfStep(step);
     this.#removals = whole.removals.length;
   }
 
@@ -138,7 +146,7 @@ export class Collection<Row> {
     const scoped: ScopeTable<Row> =
       this.#scopes.get(key) ??
       new ScopeTable(key, level.step(), whole, () => isKept() && this.#scopes.delete(key));
-    const placing = specsOfStep(scoped.step);
+    const { placing } = scoped;
     if (scoped.seen < whole.rows.length) {
       const state = new TableSnapshot(
         whole,
