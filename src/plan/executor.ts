@@ -24,7 +24,7 @@ export interface Answer {
 
 /** What all the work of one request shares. */
 export interface Run {
-  /** Whether a page may hold `JsonText` in place of any object but its last. */
+  /** Whether a page may hold `JsonText` in place of objects. Its last has what the page's cursors need. */
   readonly asText?: boolean | undefined;
   /** Holds the request's signal. */
   readonly pace: Pace;

@@ -172,6 +172,11 @@ test.each(STORES)('%s: a page passes its text to HTTP', async (_, make) => {
   );
   expect(specsOf(await get('&list_parameters.mask=spec.v'))).toEqual(Array(20).fill({ v: 1 }));
 
+  const sorted = { page_size: 20, page_cursor: 'start', sort: { path: 'spec.v' } };
+  expect(
+    JSON.parse(await get('&list_parameters.page_cursor=start&list_parameters.sort.path=spec.v')),
+  ).toEqual(await engine.namespace('default').list('Finding', sorted));
+
   const query_spec = { kind: 'Finding', list_parameters: { page_size: 20 } };
   const post = { method: 'POST', body: JSON.stringify({ spec: { query_spec } }) };
   const url = 'http://localhost/v1/namespaces/default/queries';

@@ -71,13 +71,17 @@ class ColumnReader implements Reader {
     this.state.release();
   }
 
-  /** The objects of some rows from `at` on. The last is never text, since cursors are made from it. */
-  async #read(table: TableSnapshot, rows: readonly number[], at: number): Promise<JsonObject[]> {
+  /** The objects of some rows from `at` on. The page's cursors are made from the last. */
+  async #read(plan: Plan, rows: readonly number[], at: number): Promise<JsonObject[]> {
+    const table = this.evaluation.tableOf(plan);
     const some = rows.slice(at, at + READ_BATCH);
     if (!this.asText || !table.store.readText) return table.read(some);
     const read = await table.store.readText(some);
     const last = read[rows.length - 1 - at];
-    if (last instanceof JsonText) read.splice(-1, 1, ...(await table.read(rows.slice(-1))));
+    if (last instanceof JsonText) {
+      if (plan.page!.cursor) read.splice(-1, 1, ...(await table.read(rows.slice(-1))));
+      else Object.assign(last, { uuid: table.column(UUID).valueAt(rows.at(-1)!) });
+    }
     return read as JsonObject[];
   }
 
@@ -90,7 +94,7 @@ class ColumnReader implements Reader {
     const table = this.evaluation.tableOf(plan);
     let trim: ((object: JsonObject) => JsonObject) | undefined;
     for (let at = 0; at < rows.length;) {
-      const read = await this.#read(table, rows, at);
+      const read = await this.#read(plan, rows, at);
       // What comes in one read is small enough to hold as it is.
       if (table.store.parses && read.length < rows.length)
         trim ??= trimmer(plan, this.evaluation.allowance);

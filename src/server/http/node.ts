@@ -65,7 +65,11 @@ async function send(outgoing: ServerResponse, reply: Reply): Promise<void> {
   }, timerMs(stallSeconds)).unref();
   outgoing.once('close', close).writeHead(status, headers);
   if (method === 'HEAD') return void outgoing.end();
-  if (Array.isArray(body) && body.length === 1) return void outgoing.end(body[0]);
+  if (Array.isArray(body) && body.length === 1) {
+    // Text that has a byte for each character is ASCII, which needs no encoding.
+    const isAscii = headers['content-length'] === String(body[0]!.length);
+    return void outgoing.end(body[0], isAscii ? 'latin1' : 'utf8');
+  }
   outgoing.on('drain', () => resume());
   for await (const chunk of body) {
     if (outgoing.destroyed) return;

@@ -124,14 +124,20 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
       const { name, source, grants } = identity!;
       const caller = { name, source, reach: identity!.reach ?? reach(grants) };
       const read = { signal, borrow: true, lenient: true };
-      const context = { engine, identity: identity!, caller, namespace, signal, keyDays, read };
-      const precondition = preconditionOf(request.headers.get('if-match'));
-      return operation.run({
-        ...call,
-        ...context,
+      const precondition = writes ? preconditionOf(request.headers.get('if-match')) : undefined;
+      const { replyHeaders } = exchange;
+      const context = {
+        engine,
+        identity: identity!,
+        caller,
+        namespace,
+        signal,
+        keyDays,
+        read,
         precondition,
-        replyHeaders: exchange.replyHeaders,
-      });
+        replyHeaders,
+      };
+      return operation.run(Object.assign(context, call));
     }
 
     // Nothing may refuse the response to a write that was stored.

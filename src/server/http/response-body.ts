@@ -73,8 +73,9 @@ export const objectsBody = (objects: readonly JsonObject[]): ResponseBody =>
     yield '[';
     for (let start = 0, size = 1; start < objects.length;) {
       const batch = objects.slice(start, start + size);
+      // `join` would copy the texts, which are copied anyway when they are sent.
       const text = batch.some((object) => object instanceof JsonText)
-        ? batch.map((object) => objectText(object, compact)).join()
+        ? batch.map((object) => objectText(object, compact)).reduce((a, b) => `${a},${b}`)
         : JSON.stringify(compact ? batch.map(compactObject) : batch).slice(1, -1);
       yield (start > 0 ? ',' : '') + text;
       start += size;
