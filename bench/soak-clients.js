@@ -9,6 +9,7 @@ import { LITERALS, NAMESPACE, QUERIES } from './workload.js';
 
 const BASE = `/v1/namespaces/${NAMESPACE}`;
 const SLOW_MS = 8000;
+const BULK = 200;
 
 const everyFinding = (list_parameters) => ({
   kind: 'Finding',
@@ -19,12 +20,18 @@ const BY_DESCRIPTION = everyFinding({
   group: { aggregation_paths: 'meta.description', show_aggregation_uuids: true },
 });
 
-/** A quarter of the findings, which is megabytes. */
-const LARGE = {
+/** 500 projects, with a quarter of the findings as many times over. */
+const projectsWithFindings = (times) => ({
   kind: 'Project',
   list_parameters: { traverse: true, page_size: 500 },
-  references: [{ connect_to: 'spec.project_uuid', query_spec: everyFinding() }],
-};
+  references: Array.from({ length: times }, (_, i) => ({
+    connect_to: 'spec.project_uuid',
+    query_spec: { ...everyFinding(), return_as: `copy${i}` },
+  })),
+});
+
+/** More than a socket's buffers hold. */
+const LARGE = projectsWithFindings(8);
 
 /** The next message of a process, which must not end first. */
 export function messageOf(child, name) {
@@ -77,15 +84,28 @@ export function clients({ type, path, rows, url, token, pause, tally }) {
 
   async function update() {
     const { uuid, route } = pick(targets);
-    const object = { uuid, meta: { tags: [`soak-${tally.writes++ % 100}`] } };
+    const object = { uuid, meta: { tags: [`soak-${tally.updates++ % 100}`] } };
     await call('PATCH', route, { object, request: { update_mask: 'meta.tags' } });
     return 40;
+  }
+
+  /** Single updates alone would replace every finding only a few times. */
+  async function updateMany() {
+    const { route } = pick(targets);
+    const neighbours = targets.filter((target) => target.route === route);
+    const uuids = [...new Set(Array.from({ length: BULK }, () => pick(neighbours).uuid))];
+    const filter = `uuid in ${JSON.stringify(uuids)}`;
+    const set = { 'meta.tags': [`soak-${tally.updates % 100}`] };
+    const { ms, result } = await timed(() => call('POST', `${route}:updateMany`, { filter, set }));
+    agree('An updateMany', JSON.parse(result).count, uuids.length);
+    tally.updates += uuids.length;
+    return Math.max(0, 2000 - ms);
   }
 
   async function createAndDelete() {
     const made = await call('POST', `${BASE}/projects`, { meta: { name: 'soak' }, spec: {} });
     await call('DELETE', `${BASE}/projects/${JSON.parse(made).uuid}`);
-    tally.writes += 2;
+    tally.created++;
     return 400;
   }
 
@@ -98,7 +118,7 @@ export function clients({ type, path, rows, url, token, pause, tally }) {
 
   async function overlappingQueries() {
     const others = Array.from({ length: 4 }, () => pick(QUERIES).spec(pick(LITERALS)));
-    const specs = [BY_DESCRIPTION, LARGE, ...others];
+    const specs = [BY_DESCRIPTION, projectsWithFindings(1), ...others];
     const { ms } = await timed(() => Promise.all(specs.map(query)));
     tally.queries += specs.length;
     return Math.min(Math.max(2000, ms * 6), 15_000);
@@ -141,7 +161,7 @@ export function clients({ type, path, rows, url, token, pause, tally }) {
   }
 
   return [
-    ...[get, get, get, get, update, update, createAndDelete, count, overlappingQueries],
+    ...[get, get, get, get, update, update, updateMany, createAndDelete, count, overlappingQueries],
     ...[slowReader(200), slowReader(2 * SLOW_MS), unfinishedHead, killedReader],
   ];
 }

@@ -29,7 +29,7 @@ async function watch(server, { type, path, rows, seconds }) {
   const { signal } = stop;
   setMaxListeners(0, signal);
   const pause = (ms) => sleep(ms, undefined, { signal }).catch(() => {});
-  const tally = { getMs: [], writes: 0, queries: 0, slow: 0, killed: 0, refused: 0 };
+  const tally = { getMs: [], updates: 0, created: 0, queries: 0, slow: 0, killed: 0, refused: 0 };
   const periods = [];
 
   async function repeat(client) {
@@ -48,7 +48,8 @@ async function watch(server, { type, path, rows, seconds }) {
       const { live, cpuMs } = await usage();
       const file = sizeOf(type === 'lmdb' ? join(path, 'data.mdb') : path);
       const cores = (cpuMs - before) / (performance.now() - start);
-      periods.push({ live: live / MiB, file, log, cores, getMs: tally.getMs.splice(0) });
+      const turnovers = tally.updates / rows;
+      periods.push({ turnovers, live: live / MiB, file, log, cores, getMs: tally.getMs.splice(0) });
       before = cpuMs;
     }
   }
@@ -80,11 +81,22 @@ async function soak(run) {
 
 function report({ type, rows, seconds }, { periods, tally }) {
   table(
-    `${type}, ${rows} findings: ${tally.writes} writes, ${tally.queries} queries, ${tally.slow} slow ` +
-      `clients, ${tally.killed} killed readers, ${tally.refused} refusals with Retry-After`,
-    ['Seconds', 'Live MiB', 'File MiB', 'Log MiB', 'Gets', 'Get p99 ms', "Server's cores"],
+    `${type}, ${rows} findings: ${tally.updates} updates, ${tally.created} creates and deletes, ` +
+      `${tally.queries} queries, ${tally.slow} slow clients, ` +
+      `${tally.killed} killed readers, ${tally.refused} refusals with Retry-After`,
+    [
+      'Seconds',
+      'Turnovers',
+      'Live MiB',
+      'File MiB',
+      'Log MiB',
+      'Gets',
+      'Get p99 ms',
+      "Server's cores",
+    ],
     periods.map((period, at) => [
       ((at + 1) * seconds) / PERIODS,
+      period.turnovers,
       period.live,
       period.file,
       type === 'sqlite' ? period.log : undefined,
@@ -99,7 +111,10 @@ function report({ type, rows, seconds }, { periods, tally }) {
     atMost,
   });
   const largestLog = Math.max(...periods.map(({ log }) => log));
+  // Memory takes a turnover or two to reach its level.
+  const { turnovers } = periods.at(-4);
   return [
+    { name: `${type}: turnovers before the last three periods`, value: turnovers, atLeast: 3 },
     growth('live memory', (some) => median(some.map(({ live }) => live)), 1.1),
     growth('file size', (some) => some.at(-1).file, 1.1),
     growth('get p99', p99, 1.5),
@@ -111,7 +126,7 @@ function report({ type, rows, seconds }, { periods, tally }) {
 
 export default async function suite({ rows, quick, store }) {
   const folder = scratchFolder();
-  const size = { rows: Math.min(rows, quick ? 5000 : 20_000), seconds: quick ? 20 : 600 };
+  const size = { rows: Math.min(rows, 2000), seconds: quick ? 20 : 600 };
   const results = [];
   for (const type of store ? [store] : ['sqlite', 'lmdb']) {
     progress(`${type} for ${size.seconds} seconds`);
