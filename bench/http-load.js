@@ -40,10 +40,10 @@ function summary({ requests, duration, latency, errors, statusCodeStats }) {
   return { perSecond: requests.total / duration, p99, max, errors, statuses };
 }
 
-// Jobs run at once, and the rest stop when the first is done.
+// Jobs run at once, and the rest stop when the first is done, which autocannon sees at its next sample.
 process.on('message', async (jobs) => {
   const runs = jobs.map((job) =>
-    autocannon({ requests: mixed, timeout: 60, sampleInt: 100, ...job }),
+    autocannon({ requests: mixed, timeout: 60, sampleInt: 10, ...job }),
   );
   await runs[0];
   for (const run of runs.slice(1)) run.stop();

@@ -6,11 +6,12 @@ import { Hono } from 'hono';
 import { createEngine } from 'trommel';
 import { createHandler, createKey, createServer } from 'trommel/http';
 import { findings } from 'trommel/testing';
-import { agree, median, progress, table, targets, timed } from './harness.js';
+import { agree, progress, race, table, targets } from './harness.js';
 import { LITERALS, loadWorkload, NAMESPACE, QUERIES } from './workload.js';
 
 const BASE = `/v1/namespaces/${NAMESPACE}`;
 const MiB = 2 ** 20;
+const PAGES_A_TURN = 1000;
 
 async function urlOf(server) {
   await once(server, 'listening');
@@ -61,18 +62,10 @@ async function pages(generator, { acme, target }, seconds) {
       agree('A page', answer.list.objects, list.objects);
     }
   }
-  const rates = [[], []];
-  for (const job of sides) await load(generator, [{ ...job, connections: 10, amount: 2000 }]);
-  for (let round = 0; round < 3; round++) {
-    for (const [side, job] of sides.entries()) {
-      const [{ perSecond }] = await load(generator, [
-        { ...job, connections: 10, duration: seconds },
-      ]);
-      rates[side].push(perSecond);
-    }
-  }
+  const turn = (job) => (amount) => load(generator, [{ ...job, connections: 10, amount }]);
+  const records = await race([PAGES_A_TURN], sides.map(turn), seconds * 1000);
   bare.close();
-  const [theirs, ours] = rates.map(median);
+  const [theirs, ours] = records.map(({ ms }) => (PAGES_A_TURN * 1000) / ms);
   table(
     'A filtered page of 100',
     ['', 'Requests a second'],
@@ -116,14 +109,8 @@ const STRESSES = [
 ];
 
 async function heaviestOf(acme) {
-  const times = [];
-  for (const query of QUERIES) {
-    await acme.query(query.spec(LITERALS[0]));
-    const { ms } = await timed(() =>
-      Promise.all(LITERALS.map((each) => acme.query(query.spec(each)))),
-    );
-    times.push(ms);
-  }
+  const sides = QUERIES.map((query) => (literals) => acme.query(query.spec(literals)));
+  const times = (await race(LITERALS, sides, 0)).map(({ ms }) => ms);
   return QUERIES[times.indexOf(Math.max(...times))];
 }
 
@@ -155,7 +142,7 @@ async function fairness(generator, { acme, target }, seconds) {
 
 /** Each new path builds a column, so the data is small, and so is the budget that columns fill. */
 async function memory(generator, requests) {
-  const { target, stop } = await startApi(1000, { columnBytes: 16 * MiB });
+  const { target, stop } = await startApi(500, { columnBytes: 4 * MiB });
   const rows = [];
   for (let step = 1; step <= 10; step++) {
     await load(
@@ -177,12 +164,12 @@ export default async function suite({ rows, quick }) {
   const generator = fork(new URL('./http-load.js', import.meta.url), { execArgv: [] });
   try {
     progress('mixed requests');
-    const levelled = await memory(generator, quick ? 20_000 : 100_000);
+    const levelled = await memory(generator, quick ? 10_000 : 30_000);
     progress(`loading ${rows} findings`);
     const api = await startApi(rows);
     const results = [
-      await pages(generator, api, quick ? 1 : 3),
-      await fairness(generator, api, quick ? 4 : 8),
+      await pages(generator, api, quick ? 5 : 20),
+      await fairness(generator, api, quick ? 2 : 5),
     ];
     await api.stop();
     targets([...results, levelled]);
