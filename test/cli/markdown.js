@@ -1,15 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-const FENCED = /^( *)(`{3,})(\w*).*\n([^]*?)^\1\2 *$/gm;
+const FENCED = /^( *)(`{3,})(\w*)(.*)\n([^]*?)^\1\2 *$/gm;
 
-/** The fenced blocks of a page, each with the number of its first line. */
+/** The fenced blocks of a page, each with the words after its language and its first line's number. */
 export function blocksOf(text) {
-  return Array.from(text.matchAll(FENCED), ({ 1: indent, 3: language, 4: code, index }) => ({
-    language,
-    code: code.replace(new RegExp(`^${indent}`, 'gm'), ''),
-    line: text.slice(0, index).split('\n').length + 1,
-  }));
+  return Array.from(
+    text.matchAll(FENCED),
+    ({ 1: indent, 3: language, 4: info, 5: code, index }) => ({
+      language,
+      info: info.trim(),
+      code: code.replace(new RegExp(`^${indent}`, 'gm'), ''),
+      line: text.slice(0, index).split('\n').length + 1,
+    }),
+  );
 }
 
 /** Whether bash would ask for another line: after a backslash or a pipe, in quotes, or in a here-document. */
