@@ -142,7 +142,7 @@ async function fairness(generator, { acme, target }, seconds) {
 
 /** Each new path builds a column, so the data is small, and so is the budget that columns fill. */
 async function memory(generator, requests) {
-  const { target, stop } = await startApi(500, { columnBytes: 4 * MiB });
+  const { target, stop } = await startApi(200, { columnBytes: 4 * MiB });
   const rows = [];
   for (let step = 1; step <= 10; step++) {
     await load(
@@ -157,18 +157,21 @@ async function memory(generator, requests) {
   }
   await stop();
   table('Mixed requests, all different', ['Requests', 'Live MiB', 'Resident MiB'], rows);
-  return { name: 'Live memory, last to halfway', value: rows[9][1] / rows[4][1], atMost: 1.1 };
+  // The cache of patterns is emptied when it is full, which here is about every 20,000 requests.
+  const peak = (some) => Math.max(...some.map(([, live]) => live));
+  const value = peak(rows.slice(5)) / peak(rows.slice(0, 5));
+  return { name: "Live memory, the second half's peak to the first's", value, atMost: 1.1 };
 }
 
 export default async function suite({ rows, quick }) {
   const generator = fork(new URL('./http-load.js', import.meta.url), { execArgv: [] });
   try {
     progress('mixed requests');
-    const levelled = await memory(generator, quick ? 10_000 : 30_000);
+    const levelled = await memory(generator, quick ? 10_000 : 45_000);
     progress(`loading ${rows} findings`);
     const api = await startApi(rows);
     const results = [
-      await pages(generator, api, quick ? 5 : 20),
+      await pages(generator, api, quick ? 5 : 15),
       await fairness(generator, api, quick ? 2 : 5),
     ];
     await api.stop();
