@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -107,6 +107,22 @@ test('--cors allows each origin that it names, and refuses what is no origin', a
   };
   expect(await Promise.all(origins.map(allowed))).toEqual([...origins.slice(0, 3), null]);
   await expect(serve(['--cors', 'example.com'])).rejects.toThrow('"example.com"');
+});
+
+test('--expire deletes what is past its time', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'trommel-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const rows = [2001, 9001].map((year) => ({
+    uuid: `${year}`,
+    meta: { kind: 'Project', will_be_deleted_at: `${year}-01-01T00:00:00Z` },
+  }));
+  writeFileSync(join(folder, 'projects.json'), JSON.stringify(rows));
+  const server = await serve([join(folder, 'projects.json'), '--expire']);
+  onTestFinished(server.stop);
+  await vi.waitFor(() => expect(server.output.stderr).toContain('1 expired object'), 60_000);
+  const headers = bearer(await signIn(server.url, server));
+  const { list } = await (await fetch(server.url + at('default', 'projects'), { headers })).json();
+  expect(list.objects.map(({ uuid }) => uuid)).toEqual(['9001']);
 });
 
 test.each(['node', 'express', 'hono'])(
