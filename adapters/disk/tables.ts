@@ -1,6 +1,6 @@
 // What SQLite and LMDB each provide; `disk-store.ts` makes a store of it. Collections are numbers
 // here, and text is well formed and holds no control character. The layout is in
-// docs/storage-formats.md.
+// adapters/README.md.
 
 /** The version of the layout that this release writes, and the newest that it reads. */
 export const FORMAT = 1;

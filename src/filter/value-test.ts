@@ -121,7 +121,7 @@ function equalityTest(operands: readonly Operand[], negated: boolean): ValueTest
   return { holds, negated };
 }
 
-/** What a condition of a parsed filter means: the one place that says so. */
+/** What a condition of a parsed filter means. The MongoDB adapter restates what it pushes down. */
 export function valueTest(condition: PathCondition, now: Instant): ValueTest {
   switch (condition.kind) {
     case 'exists':
