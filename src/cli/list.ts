@@ -1,3 +1,4 @@
+import type { Explanation } from '../explain/explanation.js';
 import { MAX_PAGE_SIZE } from '../plan/page-size.js';
 import type { ListParameters } from '../plan/request.js';
 import type { JsonObject } from '../value/json.js';
@@ -41,6 +42,14 @@ async function printStream(
   return printed;
 }
 
+/** The rows of a diff are its differences, so having none is no fault. */
+function ofDiff(explanation: Explanation): Explanation {
+  const hints = explanation.hints.map((hint) =>
+    hint.reason === 'EMPTY_SCOPE' ? { ...hint, message: 'No rows differ.' } : hint,
+  );
+  return { ...explanation, hints };
+}
+
 export async function run(paths: string[], flags: AskFlags): Promise<void> {
   const { parameters, printing: given } = await requestOf(flags);
   const printing = { ...given, question: { paths, flags, parameters } };
@@ -56,7 +65,7 @@ export async function run(paths: string[], flags: AskFlags): Promise<void> {
     }
     await noteDoubts(
       empty,
-      () => source.explain(parameters),
+      () => source.explain(parameters).then(flags.diff ? ofDiff : undefined),
       () => source.warnings(parameters),
     );
   });
