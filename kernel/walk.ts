@@ -22,6 +22,8 @@ export const enum Byte {
 /** The byte at this address is 0, which no rule accepts, so whatever reads on from it fails too. */
 const UNSURE: usize = 0;
 const DEEPEST = 64;
+/** With no more digits than these before its point, and two in its exponent, a number fits a double. */
+const MOST_DIGITS: usize = 199;
 
 /** A record for each row of the block. */
 export const records = new Buffer();
@@ -118,6 +120,7 @@ function pastNumber(at: usize): usize {
   const start = at;
   const first = byteAt(at);
   at = first === Byte.ZERO ? at + 1 : pastDigits(at);
+  if (at - start > MOST_DIGITS) return UNSURE;
   // An integer from 9e15 on may not survive a double, and -0 becomes 0.
   if (at - start >= (first === 0x39 ? 16 : 17)) isIrregular = true;
   if (isNegative && first === Byte.ZERO) {
@@ -127,7 +130,9 @@ function pastNumber(at: usize): usize {
   if ((byteAt(at) | 0x20) !== 0x65) return at;
   isIrregular = true;
   const sign = byteAt(at + 1);
-  return pastDigits(sign === Byte.PLUS || sign === Byte.MINUS ? at + 2 : at + 1);
+  const digits = sign === Byte.PLUS || sign === Byte.MINUS ? at + 2 : at + 1;
+  at = pastDigits(digits);
+  return sign !== Byte.MINUS && at > digits + 2 ? UNSURE : at;
 }
 
 function pastWord(at: usize): usize {

@@ -33,12 +33,16 @@ export interface Limits {
   readonly responseItems: number;
   /** Groups in one response. */
   readonly groups: number;
+  /** Keys of `group` in one response that are too long for V8 to hash, and of one length. */
+  readonly longKeys: number;
   /** Results of references in one response: one for each reference of each parent. */
   readonly referenceResults: number;
   /** UTF-8 bytes of one stored object's JSON. */
   readonly objectBytes: number;
   /** Nesting of one stored object, itself included. */
   readonly objectDepth: number;
+  /** Characters in the uuid of a loaded row. */
+  readonly uuidLength: number;
   /** Segments in the name of a namespace that a create brings into being. */
   readonly namespaceDepth: number;
   /** Memory for cached columns. Past it the least recently used go; nothing is refused. */
@@ -63,9 +67,11 @@ export const DEFAULT_LIMITS: Limits = Object.freeze({
   references: 64,
   responseItems: 1_000_000,
   groups: 1_000_000,
+  longKeys: 256,
   referenceResults: 1_000_000,
   objectBytes: 16 * MiB,
   objectDepth: 100,
+  uuidLength: 16_000,
   namespaceDepth: 32,
   columnBytes: 384 * MiB,
 });
@@ -86,9 +92,11 @@ const SUBJECTS: Record<Exclude<keyof Limits, 'columnBytes'>, string> = {
   references: 'The query has more than # references',
   responseItems: 'The response would hold more than # objects, uuids and unique values',
   groups: 'The response would hold more than # groups',
+  longKeys: 'More than # groups have keys of one length over 16,383 characters, which only a summary can show',
   referenceResults: 'The response would hold more than # results of references',
   objectBytes: 'The object has more than # bytes of JSON',
   objectDepth: 'The object nests more than # deep',
+  uuidLength: 'The uuid has more than # characters',
   namespaceDepth: 'The new namespace has more than # segments',
 };
 
@@ -117,7 +125,7 @@ export function pastLimit(
   details?: ErrorDetails,
 ): TrommelError {
   const message = `${SUBJECTS[name].replace('#', String(limits[name]))} (limit ${name}).`;
-  return name === 'responseItems' || name === 'groups' || name === 'referenceResults'
+  return ['responseItems', 'groups', 'longKeys', 'referenceResults'].includes(name)
     ? new TrommelError(Code.RESOURCE_EXHAUSTED, 'RESPONSE_TOO_LARGE', message, details)
     : invalid('LIMIT_EXCEEDED', message, details);
 }

@@ -1,5 +1,6 @@
 import { pastLimit, type Limits } from '../limits.js';
 import type { Meter } from '../pace.js';
+import { LONGEST_HASHED } from '../value/code-map.js';
 import { roughBytes } from '../value/json.js';
 
 type Counted = 'responseItems' | 'groups' | 'referenceResults';
@@ -9,6 +10,7 @@ export class Allowance {
   readonly #left: Record<Counted, number>;
   readonly #meter: Meter | undefined;
   #bytes = 0;
+  #longKeys: Map<number, number> | undefined;
 
   /** Bytes are counted only for a request that has a meter, which sets their limit. */
   constructor(
@@ -40,6 +42,16 @@ export class Allowance {
   spend(what: Counted, count: number): void {
     this.check(what, count);
     this.#left[what] -= count;
+  }
+
+  /** Counts a key of `group_response`. As names of properties, long ones of one length all collide. */
+  holdKey(key: string): string {
+    if (key.length > LONGEST_HASHED) {
+      const count = ((this.#longKeys ??= new Map()).get(key.length) ?? 0) + 1;
+      if (count > this.limits.longKeys) throw pastLimit(this.limits, 'longKeys');
+      this.#longKeys.set(key.length, count);
+    }
+    return this.hold(key);
   }
 
   /** Counts a value that was made for the response, and gives it back. */

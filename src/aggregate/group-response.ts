@@ -95,7 +95,7 @@ export function* groupResponder(
     allowance.spend('groups', groups.length);
     const response: Record<string, Group> = {};
     for (let i = 0; i < groups.length; i++) {
-      const key = allowance.hold(keyAt(i));
+      const key = allowance.holdKey(keyAt(i));
       const group = (response[key] = numbersOf(grouping, table, groups[i]!));
       if (lists) yield* addLists(grouping, table, groups[i]!, group, allowance);
       allowance.hold(group);

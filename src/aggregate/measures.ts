@@ -8,6 +8,7 @@ import { compareRanked, ranked, type Ranked } from '../value/order.js';
 import { compareText } from '../value/text.js';
 import type { Accumulator } from './accumulator.js';
 import { Collect } from './accumulators/collect.js';
+import { Count } from './accumulators/count.js';
 import { Distinct } from './accumulators/distinct.js';
 import { Extreme } from './accumulators/extreme.js';
 import { Sum } from './accumulators/sum.js';
@@ -78,11 +79,7 @@ const TABLE = {
     operands: [0, 1],
     view: 'elements',
     mask: [],
-    start: () =>
-      new Sum(
-        (_, count) => count,
-        (entry) => (entry === undefined ? NaN : 0),
-      ),
+    start: () => new Count(),
   },
   distinct: {
     usage: 'distinct(x)',

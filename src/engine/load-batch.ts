@@ -4,6 +4,7 @@ import { Byte } from '../json/bytes.js';
 import { HEAD_PATHS, type Heads, type TextRows } from '../json/text-rows.js';
 import type { Kind } from '../kinds/kind.js';
 import { invalid } from '../errors.js';
+import { pastLimit } from '../limits.js';
 import { BATCH_BYTES } from '../storage/batches.js';
 import { BlockWriter, type TextRow } from '../storage/text-row.js';
 import { isObject, type JsonObject } from '../value/json.js';
@@ -49,7 +50,9 @@ function complete(context: Context, kind: Kind, row: JsonObject, usual: string):
     throw invalid('INVALID_OBJECT', message, { field: 'tenant_meta' });
   }
   if (isAbsent(row.uuid)) row.uuid = context.newUuid(context.now());
-  else checkKey(row.uuid);
+  else if (checkKey(row.uuid).length > context.limits.uuidLength) {
+    throw pastLimit(context.limits, 'uuidLength', { field: 'uuid' });
+  }
   if (isAbsent(tenant.namespace)) {
     row.tenant_meta = { ...tenant, namespace: homeOf(context, kind, row, usual) };
   }
@@ -149,14 +152,15 @@ export class BatchMaker {
 
   #isPlain(head: JsonObject, bytes: Uint8Array, start: number, last: number): boolean {
     const { uuid, tenant_meta } = head;
+    const { uuidLength, objectBytes } = this.context.limits;
     return (
-      (uuid === undefined || (typeof uuid === 'string' && uuid !== '')) &&
+      (uuid === undefined || (typeof uuid === 'string' && uuid !== '' && uuid.length <= uuidLength)) &&
       (tenant_meta === undefined || Boolean(namespaceOf(head))) &&
       // It starts with a member, so a comma may follow it.
       bytes[start + 1] === Byte.QUOTE &&
       bytes[last] === Byte.CLOSE_OBJECT &&
       // A byte that is not UTF-8 becomes three.
-      3 * (last - start) < this.context.limits.objectBytes
+      3 * (last - start) < objectBytes
     );
   }
 

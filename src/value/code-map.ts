@@ -1,5 +1,5 @@
 /** V8 hashes a longer string by its length alone, which makes a `Map` of such keys quadratic. */
-const LONGEST_HASHED = 16_383;
+export const LONGEST_HASHED = 16_383;
 /** Past this size a `Map` of strings misses the cache several times for each key. */
 const MOST_IN_MAP = 4096;
 

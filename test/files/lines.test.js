@@ -100,7 +100,9 @@ test('without WebAssembly, and with every row parsed, the answers are the same',
   expect(await outcome(openFiles, file)).toEqual(expected);
 });
 
-test.each([{ count: true, filter: POSTS }, { group: GROUP }])(
+const SUMMARY = { by: 'did', measures: 'min(time_us) as first', sort: 'first', limit: 3 };
+
+test.each([{ count: true, filter: POSTS }, { group: GROUP }, { summary: SUMMARY }])(
   'only the first row is parsed for %j',
   async (request) => {
     const files = await openFiles(onDisk(EVENTS), { kind: 'Event' });

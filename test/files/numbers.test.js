@@ -43,3 +43,28 @@ test('measures read every number, and a late value that is none is warned of', a
   expect(summary_response.rows).toEqual([{ sum, min: -0.5 }]);
   expect(warnings.join()).toMatch(/sum\(n\) passed over .*"n\/a"/);
 });
+
+const rowsOf = async (text, request, options) => {
+  const files = await openFiles(join(folderWith({ 'rows.jsonl': text }), 'rows.jsonl'), options);
+  return (await files.list(request)).summary_response.rows;
+};
+
+test('counting numbers does not add them up', async () => {
+  const huge = Array.from({ length: 12_000 }, (_, i) => `{"n":${i + 1}${'0'.repeat(180)}.0e99}\n`);
+  const text = huge.join('') + '{"n":1e308}\n'.repeat(3);
+  expect(await rowsOf(text, { summary: { measures: 'count(n) as n' } })).toEqual([{ n: 12_003 }]);
+});
+
+test.each(['1e999', '-1.5E+400', `${'9'.repeat(310)}.5`])(
+  'a number too large for a double is null, with a warning: %#',
+  async (number) => {
+    const warnings = [];
+    const text = ['5', number, '"1e999"', '1e300', number].map((n) => `{"n":${n}}\n`).join('');
+    const request = { summary: { by: 'n', sort: 'n' } };
+    const rows = await rowsOf(text, request, { onWarning: (said) => warnings.push(said) });
+    expect(new Map(rows.map(({ n, count }) => [n, count]))).toEqual(
+      new Map([[5, 1], [1e300, 1], ['1e999', 1], [null, 2]]),
+    );
+    expect(warnings.join()).toContain('Infinity were read as null');
+  },
+);

@@ -4,7 +4,6 @@ import type { Json } from '../../value/json.js';
 import { numberOf } from '../../value/number.js';
 import type { Accumulator, GroupedValues, Results } from '../accumulator.js';
 import { addSum, addTerm, HUGE, roundedSum, roundingError, type ExactSum } from '../exact-sum.js';
-import type { Entry } from '../vector.js';
 
 /** By group: how many numbers it has met, their sum in doubles, and whatever that has rounded off. */
 export interface SumState {
@@ -19,11 +18,7 @@ export class Sum implements Accumulator<SumState> {
   #sums = new Float64Array(0);
   readonly #remainders: (ExactSum | undefined)[] = [];
 
-  /** `read` gives a value's number, or NaN. */
-  constructor(
-    readonly result: (sum: number, count: number) => Json,
-    readonly read: (entry: Entry) => number = numberOf,
-  ) {}
+  constructor(readonly result: (sum: number, count: number) => Json) {}
 
   resize(groupCount: number): void {
     this.#counts = grown(this.#counts, groupCount);
@@ -34,7 +29,7 @@ export class Sum implements Accumulator<SumState> {
   add({ values, numbers, entries, groups }: GroupedValues): void {
     for (let i = 0; i < entries.length; i++) {
       let number = numbers ? numbers[entries[i]!]! : NaN;
-      if (Number.isNaN(number)) number = this.read(values[entries[i]!]);
+      if (Number.isNaN(number)) number = numberOf(values[entries[i]!]);
       if (Number.isNaN(number)) continue;
       this.#counts[groups[i]!]!++;
       this.#addTerm(groups[i]!, number);

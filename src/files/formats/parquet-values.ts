@@ -2,12 +2,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { SchemaElement, SchemaTree } from 'hyparquet';
 import { isListLike, isMapLike } from 'hyparquet/src/schema.js';
-import { tryParseJson } from '../../json/try-parse.js';
 import { put, type Json, type JsonObject } from '../../value/json.js';
 import { survivesDouble } from '../../value/number.js';
 import { clockText, dateText } from '../../value/time-text.js';
 import { shown } from '../../wording.js';
-import { parseNonFinite } from './non-finite.js';
+import { parseLeniently } from './non-finite.js';
 
 /** It may change the lists and structs that it is given. It is never given `null`. */
 export type Converter = (value: unknown) => Json;
@@ -124,12 +123,9 @@ export function leafConverter(
   }
   return (value) => {
     const text = Buffer.from(value as Uint8Array).toString();
-    const json = tryParseJson(text);
-    if (json !== undefined) return plain(json);
-    const repaired = parseNonFinite(text);
-    if (repaired === undefined) throw new Error(`${shown(text)} in ${path[0]} is not JSON`);
-    onNonFinite();
-    return plain(repaired);
+    const json = parseLeniently(text, onNonFinite);
+    if (json === undefined) throw new Error(`${shown(text)} in ${path[0]} is not JSON`);
+    return plain(json);
   };
 }
 

@@ -1,9 +1,8 @@
 import { BROKEN, type Brackets, Byte, isSpace, MORE } from '../../json/bytes.js';
-import { tryParseJson } from '../../json/try-parse.js';
 import { wholeValueAt } from '../../value/values-at.js';
 import type { Json } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
-import { parseNonFinite } from '../formats/non-finite.js';
+import { parseLeniently } from '../formats/non-finite.js';
 import { SPLIT_SIZES } from '../formats/json-splitter.js';
 import { EVERY_KEY, type Anchor, type RowPath } from './row-path.js';
 
@@ -188,11 +187,8 @@ export class DocumentWalker {
 
   #parse(end: number): Json {
     const text = this.#json.bytes.toString('utf8', this.at, end);
-    const value = tryParseJson(text);
-    if (value !== undefined) return value;
-    const repaired = parseNonFinite(text);
-    if (repaired === undefined) throw new BrokenDocument('The document is not valid JSON.');
-    this.onNonFinite();
-    return repaired;
+    const value = parseLeniently(text, () => this.onNonFinite());
+    if (value === undefined) throw new BrokenDocument('The document is not valid JSON.');
+    return value;
   }
 }

@@ -2,10 +2,9 @@
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { shown } from '../../wording.js';
 import { mayBeResponse } from '../formats/envelope.js';
-import { parseNonFinite } from '../formats/non-finite.js';
+import { parseLeniently } from '../formats/non-finite.js';
 import type { ReadContext } from '../formats/format.js';
 import type { Segment } from '../formats/segment.js';
-import { tryParseJson } from '../../json/try-parse.js';
 import { EVERY_KEY, printRowPath, type RowPath } from './row-path.js';
 
 /** Where other APIs put the rows of a response. */
@@ -152,7 +151,7 @@ function firstValue(segment: Segment, isWanted: boolean): { count: number; value
   // A resource gets no advice, so it need not be parsed.
   if (/^\{\s*"uuid"/.test(bytes.toString('latin1', 0, 32))) return { count };
   const text = bytes.toString();
-  return { count, value: tryParseJson(text) ?? parseNonFinite(text) };
+  return { count, value: parseLeniently(text) };
 }
 
 /** Passes on the segments of a file that is read without a row path, and warns if it needs one. */

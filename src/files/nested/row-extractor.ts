@@ -1,5 +1,4 @@
 import { Brackets, Byte } from '../../json/bytes.js';
-import { tryParseJson } from '../../json/try-parse.js';
 import { isObject, member, type Json } from '../../value/json.js';
 import { wholeValueAt } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
@@ -12,7 +11,7 @@ import {
 } from '../formats/envelope.js';
 import type { ReadContext } from '../formats/format.js';
 import { INNER_SIZES, MOST_LEVELS, Splitter } from '../formats/json-splitter.js';
-import { NON_FINITE, parseNonFinite } from '../formats/non-finite.js';
+import { NON_FINITE, parseLeniently } from '../formats/non-finite.js';
 import { Spans, type JsonSegment, type SpanList } from '../formats/segment.js';
 import type { DocumentTally } from '../warnings.js';
 import { BrokenDocument, DocumentWalker, type FoundRow, type Walk } from './document-walker.js';
@@ -32,7 +31,7 @@ const WHOLE_VALUES = { ...INNER_SIZES, response: Infinity };
 
 function parsed(bytes: Buffer): Json | undefined {
   const text = bytes.toString();
-  return tryParseJson(text) ?? parseNonFinite(text);
+  return parseLeniently(text);
 }
 
 /** Turns the documents of one file into JSON text of the rows at a row path, with what they carry. */

@@ -4,11 +4,18 @@ import { shown } from '../../wording.js';
 /** Copying, masking and printing a row recurse, so there is a depth past which they would crash. */
 const DEEPEST = 1000;
 
-/** What `JSON.parse` refused, and how many lines into the text. */
-export function syntaxProblem(
-  text: string,
-  { message }: Error,
-): { problem: string; below: number } {
+function messageOf(text: string): string {
+  try {
+    JSON.parse(text);
+    return '';
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+/** Why `JSON.parse` refuses a text, and how many lines into it. */
+export function syntaxProblem(text: string): { problem: string; below: number } {
+  const message = messageOf(text);
   const at = Number(/position (\d+)/.exec(message)?.[1] ?? 0);
   const reason = shown(message.replace(/ in JSON at position.*|, \S*".*/s, '')).slice(1, -1);
   const below = text.slice(0, at).split('\n').length - 1;

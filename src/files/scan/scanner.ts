@@ -1,8 +1,8 @@
 import { pathsRead, selectorOf, type Selection } from '../../executors/stream/pass.js';
 import type { HeldRow, ResultCollector } from '../../executors/stream/result-collector.js';
 import { watcherOf } from '../../executors/stream/watch.js';
+import { projector } from '../../mask/read-mask.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
-import { parseJson } from '../../value/parse-json.js';
 import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
 import type { ParsedRow, SpanList } from '../formats/segment.js';
@@ -12,10 +12,9 @@ import { Brackets, Byte, isSpace } from '../../json/bytes.js';
 import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
 import { BlockShredder } from './block-shredder.js';
 import type { Block, BlockOrigin } from './blocks.js';
-import { pathPicker } from './path-picker.js';
 import { depthProblem, syntaxProblem } from './row-checks.js';
 import { INNER_SIZES, MOST_LEVELS, Splitter } from '../formats/json-splitter.js';
-import { NON_FINITE, parseNonFinite } from '../formats/non-finite.js';
+import { NON_FINITE, parseLeniently } from '../formats/non-finite.js';
 
 /** How to read rows, as data that can cross to a worker thread. */
 export interface ScanSettings {
@@ -119,7 +118,7 @@ export class Scanner {
     // A collector of every row has no use for kinds, and each column that a reader skips is time saved.
     const needsKind = !collector || (this.#kind ?? settings.usualKind) !== undefined;
     this.paths = needsKind ? [...wanted, ['meta', 'references']] : paths;
-    this.#trim = pathPicker(wanted);
+    this.#trim = projector(wanted);
   }
 
   /** A scanner that fills a collector. */
@@ -243,18 +242,11 @@ export class Scanner {
       !isPlain && findRows(new Brackets(bytes), start, end) !== undefined;
     if ((bytes[start] === Byte.OPEN_LIST || (end - start > LONG && holdsRows())) && split()) return;
     const text = bytes.toString('utf8', start, end);
-    let value: Json;
-    try {
-      value = parseJson(text);
-    } catch (error) {
+    const value = parseLeniently(text, () => (this.#report.warning ??= `${this.#block.file}: ${NON_FINITE}`));
+    if (value === undefined) {
       if (bytes[start] === Byte.OPEN_OBJECT && split()) return;
-      const repaired = parseNonFinite(text);
-      if (repaired === undefined) {
-        const { problem, below } = syntaxProblem(text, error as Error);
-        return this.#fault(start, line + below, problem);
-      }
-      value = repaired;
-      this.#report.warning ??= `${this.#block.file}: ${NON_FINITE}`;
+      const { problem, below } = syntaxProblem(text);
+      return this.#fault(start, line + below, problem);
     }
     if (!isPlain && isObject(value) && mayBeResponse(value)) {
       if (holdsRows() && split()) return;
