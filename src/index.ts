@@ -20,7 +20,7 @@ export { DEFAULT_LIMITS } from './limits.js';
 export { fromRows, type Rows, type RowsOptions } from './rows/from-rows.js';
 
 export type { Group } from './aggregate/group-response.js';
-export type { Stats } from './executors/columns/database.js';
+export type { Stats } from './engine/database.js';
 export type * from './engine/api.js';
 export type { Violation } from './errors.js';
 export type { Explanation, Hint, HintReason, PlanSummary } from './explain/explanation.js';

@@ -92,7 +92,8 @@ const SUBJECTS: Record<Exclude<keyof Limits, 'columnBytes'>, string> = {
   references: 'The query has more than # references',
   responseItems: 'The response would hold more than # objects, uuids and unique values',
   groups: 'The response would hold more than # groups',
-  longKeys: 'More than # groups have keys of one length over 16,383 characters, which only a summary can show',
+  longKeys:
+    'More than # groups have keys of one length over 16,383 characters, which only a summary can show',
   referenceResults: 'The response would hold more than # results of references',
   objectBytes: 'The object has more than # bytes of JSON',
   objectDepth: 'The object nests more than # deep',

@@ -166,7 +166,7 @@ export class Aggregator {
   #resize(): void {
     const { size } = this.index;
     this.allowance.check('groups', size);
-    // One more, which stays empty, has the results of a summary of no rows.
+    // A spare group stays empty. A summary of no rows shows its results.
     if (size >= this.counts.length) this.counts = grown(this.counts, 2 * size + 1);
     for (const accumulator of this.accumulators) accumulator.resize(size + 1);
   }

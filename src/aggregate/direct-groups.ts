@@ -4,7 +4,7 @@ import type { GroupCodes, Groups } from './group-index.js';
 import type { Dictionary, Vector } from './vector.js';
 
 const MOST_COMBINATIONS = 2 ** 24;
-/** Keys may go together, so that few of their combinations occur. */
+/** The most groups to make room for in advance, since correlated keys have far fewer than they could. */
 const MOST_EXPECTED = 2 ** 17;
 
 const possibleWith = (widths: readonly number[]): number =>
@@ -74,7 +74,6 @@ export class DirectGroups implements Groups {
     this.size = lookUp(this.#known, this.#combinations, this.size, groups, rows.length);
   }
 
-  /** Ends its use. */
   codes(): GroupCodes {
     const rest = this.#combinations.slice(0, this.size);
     const codes = this.widths.map(() => rest);

@@ -25,6 +25,7 @@ export interface Groups {
   groupOf(partition: number, codeOf: (key: number) => number): number;
   /** For keys with one cell a row: replaces each row's partition in `groups` by its group. */
   assign(keys: readonly Vector[], rows: Int32Array, groups: Int32Array): void;
+  /** To be called once, when no more groups can come: it may give up the index's memory. */
   codes(): GroupCodes;
 }
 

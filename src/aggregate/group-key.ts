@@ -18,7 +18,7 @@ interface KeyParts {
 }
 
 /** Each part comes with the punctuation before it, and the last with the bracket after it. */
-function* partsOf(
+function* keyPartsOf(
   grouping: ValueGrouping,
   table: GroupTable,
   key: number,
@@ -78,7 +78,13 @@ export function* shownGroups(
   let order = countUp(groups.length);
   // A stable sort by each key, the last first.
   for (let key = grouping.paths.length - 1; key >= 0; key--) {
-    const { ranks, indexes } = (parts[key] = yield* partsOf(grouping, table, key, groups, written));
+    const { ranks, indexes } = (parts[key] = yield* keyPartsOf(
+      grouping,
+      table,
+      key,
+      groups,
+      written,
+    ));
     const buckets = order.map((place) => ranks[indexes[place]!]!);
     order = (yield* byBucket(order, buckets, ranks.length)).items;
   }

@@ -36,7 +36,7 @@ export class GroupTable {
     return this.starts.length - 1;
   }
 
-  /** The number of a group that has no rows. */
+  /** The spare group past the last, which has no rows. */
   get emptyGroup(): number {
     return this.groups.length;
   }

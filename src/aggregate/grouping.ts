@@ -24,20 +24,20 @@ export interface UniquePath {
 }
 
 /** What each group reports beside its count. */
-export interface Measures {
+export interface GroupMembers {
   readonly uuids: boolean;
   readonly uniques: readonly UniquePath[];
   readonly value: { readonly path: Path; readonly operator: Operator } | undefined;
 }
 
-export interface ValueGrouping extends Measures {
+export interface ValueGrouping extends GroupMembers {
   readonly by: 'value';
   readonly paths: readonly GroupPath[];
   readonly unwind: boolean;
   readonly limit: number | undefined;
 }
 
-export interface TimeGrouping extends Measures {
+export interface TimeGrouping extends GroupMembers {
   readonly by: 'time';
   readonly paths: readonly Path[];
   readonly interval: Interval;

@@ -6,14 +6,6 @@ import { predicateOf } from '../filter/predicate.js';
 import { conditionsOf, pathsOf, subjectsOf } from '../filter/tree.js';
 import { firstInOrder, STEP, type Work } from '../pace.js';
 import { put, type Json, type JsonObject } from '../value/json.js';
-import {
-  compareKeys,
-  compareRanked,
-  extremeKey,
-  ranked,
-  sortKey,
-  type SortKey,
-} from '../value/order.js';
 import type { Instant } from '../value/time.js';
 import { valuesAt } from '../value/values-at.js';
 import type { Results } from './accumulator.js';
@@ -21,19 +13,14 @@ import type { Allowance } from './allowance.js';
 import type { GroupTable } from './group-table.js';
 import { MEASURES } from './measures.js';
 import { numberReader, shortlist, type NumberReader } from './shortlist.js';
-import type { Summary, SummaryColumn } from './summary.js';
+import { summaryOrder, type Sorted } from './summary-order.js';
+import type { Summary } from './summary.js';
 import { valueOfEntry } from './vector.js';
 
 /** Remembers a function of a group. */
 function remembered<T>(find: (group: number) => T, size: number): (group: number) => T {
   const known = new Array<T | undefined>(size);
   return (group) => (known[group] === undefined ? (known[group] = find(group)) : known[group]);
-}
-
-/** A group that is being sorted, with its key for each term. */
-interface Sorted {
-  readonly group: number;
-  keys: unknown[] | undefined;
 }
 
 class SummaryRows {
@@ -82,7 +69,7 @@ class SummaryRows {
       this.#roughOrder = numberReader(columns[first.column]!.formula, inputs);
     }
     this.#passes = this.#having(now);
-    this.#compare = this.#order();
+    this.#compare = summaryOrder(summary, this.#cells);
   }
 
   *of(partition: number, allowance: Allowance): Work<JsonObject[]> {
@@ -143,38 +130,6 @@ class SummaryRows {
       return passes(row);
     };
   }
-
-  #order(): (a: Sorted, b: Sorted) => number {
-    const { keys, columns, sort } = this.summary;
-    const count = sort.length + keys.length;
-    /** Finds a term's key when a comparison first needs it. */
-    const lazy =
-      <Key>(term: number, find: (group: number) => Key) =>
-      (item: Sorted): Key =>
-        ((item.keys ??= new Array<unknown>(count))[term] ??= find(item.group)) as Key;
-    const terms = sort.map(({ column, descending }, term) => {
-      const keyOf = lazy(term, (group) =>
-        sortKeyOf(this.#cells[column]!(group), descending, columns[column]!),
-      );
-      return (a: Sorted, b: Sorted) => compareKeys(keyOf(a), keyOf(b)) * (descending ? -1 : 1);
-    });
-    for (const key of keys.keys()) {
-      const rankOf = lazy(terms.length, (group) =>
-        ranked(this.#cells[key]!(group), columns[key]!.collation),
-      );
-      terms.push((a, b) => compareRanked(rankOf(a), rankOf(b)));
-    }
-    return (a, b) => {
-      let order = 0;
-      for (let i = 0; order === 0 && i < terms.length; i++) order = terms[i]!(a, b);
-      return order;
-    };
-  }
-}
-
-function sortKeyOf(cell: Json, descending: boolean, { collation }: SummaryColumn): SortKey {
-  if (typeof cell !== 'object') return sortKey(cell, collation);
-  return extremeKey(valuesAt(cell, []), descending, collation);
 }
 
 /** Some computed values as one column of a row: `null` for none, the value for one, else a list. */

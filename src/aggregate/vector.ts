@@ -1,4 +1,5 @@
 // Grouping reads its inputs as vectors, whichever executor supplies them.
+import type { Codes } from '../arrays/gather.js';
 import type { Subject } from '../filter/tree.js';
 import { CodeMap } from '../value/code-map.js';
 import { canonicalJson, type Json } from '../value/json.js';
@@ -28,7 +29,7 @@ export const needsDictionary = ({ view }: Input): boolean =>
 /** A value in a vector; `undefined` stands for none. */
 export type Entry = Reached | undefined;
 
-export type Codes = Uint8Array | Uint16Array | Uint32Array;
+export type { Codes };
 
 /** One input's values in some rows. A row is one or more cells, and a cell names an entry of `values`. */
 export interface Vector {

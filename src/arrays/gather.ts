@@ -1,4 +1,5 @@
-type Codes = Uint8Array | Uint16Array | Uint32Array;
+/** Small whole numbers, each as narrow as their greatest allows. */
+export type Codes = Uint8Array | Uint16Array | Uint32Array;
 
 /**
  * Appends each row's code to the number at the same index of `into`, as a digit in base `width`. With a

@@ -10,7 +10,7 @@ const SMALLEST = 1024;
 
 const sizeClass = (length: number): number => 32 - Math.clz32(length - 1);
 
-/** An array with anything in it. */
+/** An array that is not initialised. */
 export function takeScratch(length: number): Int32Array {
   if (length < SMALLEST) return new Int32Array(length);
   const offers = spare[sizeClass(length)]!;

@@ -1,4 +1,4 @@
-import type { Stats } from '../executors/columns/database.js';
+import type { Stats } from './database.js';
 import type { Explanation, Hint } from '../explain/explanation.js';
 import type { Catalogue, KindDefinition } from '../kinds/kind.js';
 import type { KindName, KindTypes, TypesWith, Written } from '../kinds/resource.js';

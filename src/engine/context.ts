@@ -1,4 +1,4 @@
-import type { Database } from '../executors/columns/database.js';
+import type { Database } from './database.js';
 import { Code, TrommelError } from '../errors.js';
 import type { Catalogue, Kind, Operation } from '../kinds/kind.js';
 import type { Limits } from '../limits.js';

@@ -1,4 +1,4 @@
-import { openDatabase } from '../executors/columns/database.js';
+import { openDatabase } from './database.js';
 import { createCatalogue } from '../kinds/catalogue.js';
 import { declareJoinKeys } from '../kinds/join-keys.js';
 import { resolveLimits } from '../limits.js';

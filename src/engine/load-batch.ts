@@ -119,9 +119,8 @@ export class BatchMaker {
     this.#now = undefined;
     if (!this.passesText || this.context.limits.objectDepth < DEEPEST_SHREDDED) return [];
     if (heads || (!this.#shredder && length < FEWEST_SHREDDED)) return heads ?? [];
-    const shredder = (this.#shredder ??= new Shredder([], [], HEAD_PATHS));
+    const shredder = (this.#shredder ??= new Shredder([], [], HEAD_PATHS, true));
     const first = extents[0]!;
-    shredder.findsIrregular = true;
     shredder.shred(
       bytes.subarray(first, extents.at(-1)),
       new Uint32Array(extents).map((at) => at - first),
@@ -154,7 +153,8 @@ export class BatchMaker {
     const { uuid, tenant_meta } = head;
     const { uuidLength, objectBytes } = this.context.limits;
     return (
-      (uuid === undefined || (typeof uuid === 'string' && uuid !== '' && uuid.length <= uuidLength)) &&
+      (uuid === undefined ||
+        (typeof uuid === 'string' && uuid !== '' && uuid.length <= uuidLength)) &&
       (tenant_meta === undefined || Boolean(namespaceOf(head))) &&
       // It starts with a member, so a comma may follow it.
       bytes[start + 1] === Byte.QUOTE &&

@@ -42,7 +42,7 @@ export interface Channel {
   read(collection: string, key: string): Promise<JsonObject | undefined>;
 }
 
-export function notFound(kind: Kind, uuid: string, namespace?: string): TrommelError {
+function notFound(kind: Kind, uuid: string, namespace?: string): TrommelError {
   const where = namespace === undefined ? '' : ` in "${namespace}"`;
   const message = `There is no ${kind.kind} ${shown(uuid)}${where}.`;
   return new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', message);

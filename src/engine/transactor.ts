@@ -1,4 +1,4 @@
-import type { Database } from '../executors/columns/database.js';
+import type { Database } from './database.js';
 import { Code, TrommelError } from '../errors.js';
 import { WriteSet } from './write-set.js';
 import { KeyLocks } from './key-locks.js';

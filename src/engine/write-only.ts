@@ -1,6 +1,6 @@
 // Write-only values never enter an object as it is stored, so no executor can reveal them. They are
 // kept in a private record, written in the same commit.
-import type { Database } from '../executors/columns/database.js';
+import type { Database } from './database.js';
 import type { Kind } from '../kinds/kind.js';
 import { copy, isObject, member, put, type Json, type JsonObject } from '../value/json.js';
 import { parsePath, type Path } from '../value/path.js';

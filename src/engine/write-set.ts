@@ -1,4 +1,4 @@
-import type { Database } from '../executors/columns/database.js';
+import type { Database } from './database.js';
 import { Pace } from '../pace.js';
 import type { Write } from '../storage/store.js';
 import { objectOf, type TextRow } from '../storage/text-row.js';

@@ -17,6 +17,7 @@ import {
   type Expression,
   type Filter,
   type Literal,
+  type Call,
 } from '../filter/tree.js';
 import { operandOf } from '../filter/value-test.js';
 import { groupingOf, type Plan } from '../plan/plan.js';
@@ -28,7 +29,6 @@ import { formFilter, type Form, type Meaning } from './value-forms.js';
 /** Each check is a search of the data, and a filter may have thousands of conditions. */
 const MOST_CHECKS = 40;
 
-type Call = Expression & { kind: 'call' };
 type Checks = Generator<Check>;
 
 const MEANINGS: Partial<Record<Form, readonly Meaning[]>> = {

@@ -28,7 +28,7 @@ export class ValueSample {
     return this.#values.size >= most || this.#characters >= MOST_CHARACTERS;
   }
 
-  /** Gives false, so that `someReached` goes on to the next value. */
+  /** Gives false, so that `someValueAt` goes on to the next value. */
   readonly add = (reached: Reached): false => {
     const value = typeof reached === 'object' ? AN_OBJECT : reached;
     if (this.full && this.#types.has(typeof value)) return false;

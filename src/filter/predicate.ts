@@ -21,7 +21,7 @@ function owns(row: unknown, keys: Path, depth: number): boolean {
   return true;
 }
 
-/** `someReached`, except that it asks who owns a property only once a value holds, which most do not. */
+/** `someValueAt`, except that it asks who owns a property only once a value holds, which most do not. */
 function reaching(path: Path, holds: Holds): Predicate {
   const keys = path.map(interned);
   return (row) => {

@@ -103,6 +103,8 @@ export const hasUuid = (text: string): PathCondition => equals(['uuid'], { kind:
 export const conjunctsOf = (filter: Filter): Filter[] =>
   filter.kind === 'and' ? filter.operands.flatMap(conjunctsOf) : [filter];
 
+export type Call = Expression & { kind: 'call' };
+
 /** A filter's conditions, left to right. Those inside an `any` are part of it. */
 export function conditionsOf(filter: Filter): Condition[] {
   switch (filter.kind) {

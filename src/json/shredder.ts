@@ -86,8 +86,8 @@ export class Shredder {
   /** The start and end of each row's text, side by side. */
   extents: Uint32Array = new Uint32Array(0);
   /**
-   * The rows that must be parsed, in order: those that are broken, nest very deeply, have a stop path,
-   * or have an escaped or repeated key among wanted ones. Without WebAssembly, that is all of them.
+   * The rows that must be parsed, in order: those that are broken, nest very deeply, have a stop path or
+   * a number that may overflow, or have an escaped or repeated key among wanted ones. Without WebAssembly, that is all of them.
    */
   unsure: Int32Array = new Int32Array(0);
   /**
@@ -95,7 +95,6 @@ export class Shredder {
    * or a tab, a repeated or escaped key, an exponent, an integer that a double may round, or -0.
    */
   irregular: ReadonlySet<number> = new Set();
-  findsIrregular = false;
   readonly #kernel: Kernel | undefined;
   readonly #inputs: InputState[];
   readonly #parsed = new Map<number, JsonObject | null>();
@@ -109,6 +108,7 @@ export class Shredder {
     inputs: readonly ShredInput[],
     stops: readonly Path[] = [],
     shown: readonly Path[] = [],
+    readonly findsIrregular = false,
   ) {
     const paths = [...inputs.map(({ path }) => path), ...stops, ...shown];
     const suits = (path: Path): boolean =>

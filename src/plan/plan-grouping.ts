@@ -1,7 +1,7 @@
 import {
   OPERATORS,
   type Grouping,
-  type Measures,
+  type GroupMembers,
   type TimeGrouping,
   type UniquePath,
   type ValueGrouping,
@@ -50,7 +50,7 @@ function uniquesOf(
   }));
 }
 
-function measuresOf(fields: Fields<SharedName>, uniques: UniquePath[]): Measures {
+function measuresOf(fields: Fields<SharedName>, uniques: UniquePath[]): GroupMembers {
   const path = fields.path('aggregation_value_field');
   const operator = fields.oneOf('aggregation_operator', OPERATORS) ?? 'sum';
   const uuids = fields.flag('show_aggregation_uuids') ?? false;

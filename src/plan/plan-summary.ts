@@ -12,6 +12,7 @@ import {
   withSubjects,
   type Expression,
   type Filter,
+  type Call,
 } from '../filter/tree.js';
 import { testOn } from '../filter/value-test.js';
 import type { Collation } from '../value/order.js';
@@ -29,7 +30,6 @@ import {
 } from './plan-columns.js';
 
 type SummaryFields = Fields<keyof typeof SUMMARY>;
-type Call = Expression & { kind: 'call' };
 type Refuse = Checked<unknown>['refuse'];
 
 /** The measures that a summary may call. */

@@ -1,7 +1,7 @@
 // Runs plans over an array. The column executor orders and finds objects by uuid, so it is given each
 // row as `{ uuid, row }`, with the row's position as the uuid, and every path is moved under `row`.
 import type { Grouping } from '../aggregate/grouping.js';
-import { openDatabase } from '../executors/columns/database.js';
+import { openDatabase } from '../engine/database.js';
 import { expressionOf, rewrite, subjectOf, withSubjects } from '../filter/tree.js';
 import type { Expression, Subject } from '../filter/tree.js';
 import type { Limits } from '../limits.js';

@@ -30,7 +30,7 @@ export class ScalarMap<Value> {
   readonly #keys: ScalarSet;
 
   /** It can be made again from its two lists, which can cross to a worker thread. */
-  constructor({ keys, values }: Lists<Value> = { keys: [], values: [] }) {
+  constructor({ keys, values }: KeysAndValues<Value> = { keys: [], values: [] }) {
     this.#keys = new ScalarSet(keys);
     this.values = [...values];
   }
@@ -49,7 +49,7 @@ export class ScalarMap<Value> {
   }
 }
 
-export interface Lists<Value> {
+export interface KeysAndValues<Value> {
   readonly keys: readonly Scalar[];
   readonly values: readonly Value[];
 }

@@ -8,7 +8,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { memory } from 'trommel/memory';
 import { sqlite } from 'trommel/sqlite';
 import { expect, onTestFinished, test } from 'vitest';
-import { openDatabase } from '../../src/executors/columns/database.js';
+import { openDatabase } from '../../src/engine/database.js';
 import { resolveLimits } from '../../src/limits.js';
 import { planQuery } from '../../src/plan/plan-query.js';
 import { respond } from '../../src/plan/respond.js';

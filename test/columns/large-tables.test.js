@@ -3,7 +3,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { memory } from '../../adapters/memory/index.js';
-import { openDatabase } from '../../src/executors/columns/database.js';
+import { openDatabase } from '../../src/engine/database.js';
 import { DEFAULT_LIMITS as limits } from '../../src/limits.js';
 import { planQuery } from '../../src/plan/plan-query.js';
 import { respond } from '../../src/plan/respond.js';

@@ -63,7 +63,12 @@ test.each(['1e999', '-1.5E+400', `${'9'.repeat(310)}.5`])(
     const request = { summary: { by: 'n', sort: 'n' } };
     const rows = await rowsOf(text, request, { onWarning: (said) => warnings.push(said) });
     expect(new Map(rows.map(({ n, count }) => [n, count]))).toEqual(
-      new Map([[5, 1], [1e300, 1], ['1e999', 1], [null, 2]]),
+      new Map([
+        [5, 1],
+        [1e300, 1],
+        ['1e999', 1],
+        [null, 2],
+      ]),
     );
     expect(warnings.join()).toContain('Infinity were read as null');
   },

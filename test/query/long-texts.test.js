@@ -28,10 +28,16 @@ test('group shows as many long keys of one length as longKeys allows', async () 
   await expect(ask(3)).rejects.toThrow(/only a summary can show \(limit longKeys\)/);
 });
 
-test.each([(row) => row, JSON.stringify])('a load takes uuids up to uuidLength: %#', async (form) => {
-  const { engine } = await setUp();
-  const load = (length) =>
-    engine.load('Row', Array.from({ length: 20 }, (_, n) => form({ uuid: long(n, length) })));
-  expect(await load(16_000)).toBe(20);
-  await expect(load(16_001)).rejects.toThrow(/Row 1: .*limit uuidLength/);
-});
+test.each([(row) => row, JSON.stringify])(
+  'a load takes uuids up to uuidLength: %#',
+  async (form) => {
+    const { engine } = await setUp();
+    const load = (length) =>
+      engine.load(
+        'Row',
+        Array.from({ length: 20 }, (_, n) => form({ uuid: long(n, length) })),
+      );
+    expect(await load(16_000)).toBe(20);
+    await expect(load(16_001)).rejects.toThrow(/Row 1: .*limit uuidLength/);
+  },
+);

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { memory } from '../../../adapters/memory/index.js';
-import { openDatabase } from '../../executors/columns/database.js';
+import { openDatabase } from '../../engine/database.js';
 import { TrommelError } from '../../errors.js';
 import { predicateOf } from '../../filter/predicate.js';
 import type { Filter } from '../../filter/tree.js';

@@ -7,7 +7,7 @@ import type { Page } from '../../plan/plan.js';
 import { inScope, type Scope } from '../../plan/scope.js';
 import { semiJoinTest, type SemiJoin } from '../../plan/semi-join.js';
 import type { JsonObject } from '../../value/json.js';
-import type { Lists } from '../../value/scalar-map.js';
+import type { KeysAndValues } from '../../value/scalar-map.js';
 import type { Path } from '../../value/path.js';
 import { someValueAt } from '../../value/values-at.js';
 import type { Instant } from '../../value/time.js';
@@ -37,7 +37,8 @@ export interface Pass extends Selection {
   /** Gathers the distinct scalars that the rows reach here. */
   readonly keysAt?: Path | undefined;
   /** Gives a separate result for each parent that a key leads to. Without it all go to parent 0. */
-  readonly parents?: { readonly path: Path; readonly byKey: Lists<readonly number[]> } | undefined;
+  readonly parents?:
+    { readonly path: Path; readonly byKey: KeysAndValues<readonly number[]> } | undefined;
 }
 
 /** Decides whether a row is one that a selection asks for. */

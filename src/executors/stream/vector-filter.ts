@@ -101,7 +101,7 @@ const every =
   (rows) =>
     parts.reduce((left, part) => (left.length > 0 ? part(left) : left), rows);
 
-/** The same in any order: the parts that have dropped rows most cheaply so far go first. */
+/** `every` for parts whose order is free: those that have dropped rows most cheaply so far go first. */
 function everyByCost(filters: readonly RowFilter[]): RowFilter {
   if (filters.length <= 1) return every(filters);
   const parts = filters.map((filter) => ({ filter, ms: 0, dropped: 1 }));

@@ -1,7 +1,8 @@
 import { isObject, own, type Json, type JsonObject } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
-import { type Brackets, Byte } from '../../json/bytes.js';
+import { Byte } from '../../json/bytes.js';
+import type { Brackets } from './brackets.js';
 import { tryParseJson } from '../../json/try-parse.js';
 
 /** What a response says of the kind of its rows. */

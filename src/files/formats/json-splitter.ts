@@ -2,7 +2,8 @@ import { member, type Json } from '../../value/json.js';
 import { shown } from '../../wording.js';
 import { Spans } from './segment.js';
 import { envelopeOf, findRows, whyNoRows } from './envelope.js';
-import { Brackets, BROKEN, Byte, isSpace, MORE } from '../../json/bytes.js';
+import { Byte, isSpace } from '../../json/bytes.js';
+import { Brackets, BROKEN, MORE } from './brackets.js';
 import { tryParseJson } from '../../json/try-parse.js';
 
 const MiB = 1024 * 1024;

@@ -1,4 +1,5 @@
-import { BROKEN, type Brackets, Byte, isSpace, MORE } from '../../json/bytes.js';
+import { Byte, isSpace } from '../../json/bytes.js';
+import { BROKEN, type Brackets, MORE } from '../formats/brackets.js';
 import { wholeValueAt } from '../../value/values-at.js';
 import type { Json } from '../../value/json.js';
 import type { Path } from '../../value/path.js';

@@ -1,5 +1,6 @@
 // Reads the rows inside documents, as JSON text that the scanner treats like any other.
-import { Brackets, Byte } from '../../json/bytes.js';
+import { Byte } from '../../json/bytes.js';
+import { Brackets } from '../formats/brackets.js';
 import { own, put } from '../../value/json.js';
 import type { ReadContext } from '../formats/format.js';
 import { SPLIT_SIZES, Splitter, type SplitSizes } from '../formats/json-splitter.js';

@@ -1,4 +1,5 @@
-import { Brackets, Byte } from '../../json/bytes.js';
+import { Byte } from '../../json/bytes.js';
+import { Brackets } from '../formats/brackets.js';
 import { isObject, member, type Json } from '../../value/json.js';
 import { wholeValueAt } from '../../value/values-at.js';
 import { shown } from '../../wording.js';

@@ -7,11 +7,8 @@ import {
   without,
   type VectorFilters,
 } from '../../executors/stream/vector-filter.js';
-import {
-  derivedReader,
-  type OpenVector,
-  type VectorReader,
-} from '../../executors/stream/vector-reader.js';
+import { derivedReader } from '../../executors/stream/derived-reader.js';
+import type { OpenVector, VectorReader } from '../../executors/stream/vector-reader.js';
 import { Shredder, type ShredInput } from '../../json/shredder.js';
 import { HEAD_PATHS } from '../../json/text-rows.js';
 import { countUp } from '../../arrays/count-up.js';
@@ -68,8 +65,7 @@ export class BlockShredder {
     this.#filters = vectorFiltersOf(selection, open);
     this.#collect = collector?.vectorAdder(open);
     const shown = this.#collect ? [] : [...pathsRead(selection), ...(selection.shown ?? []), KIND];
-    this.#shredder = new Shredder(inputs, STOPS, loads ? [...shown, ...HEAD_PATHS] : shown);
-    this.#shredder.findsIrregular = loads;
+    this.#shredder = new Shredder(inputs, STOPS, loads ? [...shown, ...HEAD_PATHS] : shown, loads);
   }
 
   /** Without `extents` each line is a value. `isWanted` is told the kind that a row names, if any. */

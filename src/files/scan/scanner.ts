@@ -8,7 +8,8 @@ import { shown } from '../../wording.js';
 import type { ParsedRow, SpanList } from '../formats/segment.js';
 import { findRows, isEmptyPage, mayBeResponse, whyNoRows } from '../formats/envelope.js';
 import type { BrokenRow } from '../failures.js';
-import { Brackets, Byte, isSpace } from '../../json/bytes.js';
+import { Byte, isSpace } from '../../json/bytes.js';
+import { Brackets } from '../formats/brackets.js';
 import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
 import { BlockShredder } from './block-shredder.js';
 import type { Block, BlockOrigin } from './blocks.js';
@@ -242,7 +243,10 @@ export class Scanner {
       !isPlain && findRows(new Brackets(bytes), start, end) !== undefined;
     if ((bytes[start] === Byte.OPEN_LIST || (end - start > LONG && holdsRows())) && split()) return;
     const text = bytes.toString('utf8', start, end);
-    const value = parseLeniently(text, () => (this.#report.warning ??= `${this.#block.file}: ${NON_FINITE}`));
+    const value = parseLeniently(
+      text,
+      () => (this.#report.warning ??= `${this.#block.file}: ${NON_FINITE}`),
+    );
     if (value === undefined) {
       if (bytes[start] === Byte.OPEN_OBJECT && split()) return;
       const { problem, below } = syntaxProblem(text);

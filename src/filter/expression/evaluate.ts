@@ -4,7 +4,7 @@ import type { Path } from '../../value/path.js';
 import { parseTime, type Instant } from '../../value/time.js';
 import { valuesAt, type Reached } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
-import type { Expression, Literal, Subject } from '../tree.js';
+import type { Call, Expression, Literal, Subject } from '../tree.js';
 import { calculate, constantOf } from './arithmetic.js';
 import { FUNCTIONS, type ListFunction, type Mapper, type ValueFunction } from './functions.js';
 import { Options } from './options.js';
@@ -28,8 +28,6 @@ export function instantOfLiteral({ kind, text }: Literal, now: Instant): Instant
 function wrongCall(name: string, problem: string): never {
   throw invalid('INVALID_PARAMETER', `Invalid call of ${shown(name)}: ${problem}.`);
 }
-
-type Call = Expression & { kind: 'call' };
 
 export const optionsOf = ({ name, options }: Call): Options =>
   new Options(options, (_, problem) => wrongCall(name, problem));

@@ -70,12 +70,12 @@ export class Column implements Vector, Dictionary {
     return firstWhere(1, this.rows, (row) => this.firstCell(row) > cell) - 1;
   }
 
-  entryOf(cell: number): number {
+  entryIndex(cell: number): number {
     return this.codes ? this.codes[cell]! : cell;
   }
 
   valueAt(cell: number): Entry {
-    return this.values[this.entryOf(cell)];
+    return this.values[this.entryIndex(cell)];
   }
 
   /** Adds a cell to the row that `endRow` will finish. */

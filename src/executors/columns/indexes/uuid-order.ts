@@ -5,7 +5,7 @@ import type { Column, Index } from '../data/column.js';
 import { firstWhere } from '../../../arrays/first-where.js';
 
 /** The first `length` rows of a table, placed in uuid order. It never changes. */
-export class Placing {
+export class UuidIndex {
   constructor(
     readonly column: Column,
     readonly length: number,
@@ -35,14 +35,14 @@ export class Placing {
 }
 
 /** Where the run of rows that go on in order from `placing` ends, looking as far as `end`. */
-function orderedEnd(placing: Placing, end: number): number {
+function orderedEnd(placing: UuidIndex, end: number): number {
   let row = Math.max(1, placing.length);
   while (row < end && compareText(placing.uuidOf(row - 1), placing.uuidOf(row)) <= 0) row++;
   return Math.min(row, end);
 }
 
 /** A placing of the rows before `end`: the unplaced ones are sorted, then merged in. */
-function* merged(old: Placing, end: number): Work<Placing> {
+function* merged(old: UuidIndex, end: number): Work<UuidIndex> {
   const unplaced: number[] = [];
   for (let row = old.length; row < end; row++) unplaced.push(row);
   const rows = new Int32Array(end);
@@ -59,24 +59,24 @@ function* merged(old: Placing, end: number): Work<Placing> {
     if (i % 256 === 0) yield;
   }
   while (from < old.length) put(old.rowAt(from++));
-  return new Placing(old.column, end, rows, places);
+  return new UuidIndex(old.column, end, rows, places);
 }
 
 /** For the uuid column: the default order, whatever the order in which rows arrived. */
 export class UuidOrder implements Index {
-  #placing: Placing;
+  #placing: UuidIndex;
 
   constructor(readonly column: Column) {
-    this.#placing = new Placing(column, 0);
+    this.#placing = new UuidIndex(column, 0);
   }
 
   /** Places all but a few of the rows. Merging costs a pass, so a few recent ones wait for it. */
-  *update(): Work<Placing> {
+  *update(): Work<UuidIndex> {
     const { column } = this;
     while (!this.#placing.rows) {
       const end = orderedEnd(this.#placing, Math.min(column.rows, this.#placing.length + BATCH));
       if (end === this.#placing.length) break;
-      this.#placing = new Placing(column, end);
+      this.#placing = new UuidIndex(column, end);
       yield;
     }
     if (column.rows - this.#placing.length > 64 + (column.rows >>> 9)) {

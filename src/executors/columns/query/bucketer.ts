@@ -13,7 +13,7 @@ interface Span {
   readonly before: number;
 }
 
-/** The last buckets of the window whose group numbers are kept in a table, to spare the hashing. */
+/** How many of the window's last buckets have their group numbers in a table, to spare the hashing. */
 const SPAN = 4096;
 
 /** Writes each row's bucket, counted from the span's first, or -1 for a row outside the span. */
@@ -67,7 +67,7 @@ export class Bucketer {
    * needs `times` that are as new.
    */
   groupOf(cell: number, times = this.times): number {
-    const entry = this.column.entryOf(cell);
+    const entry = this.column.entryIndex(cell);
     const ms = times[entry]!;
     const { start, end } = this.grouping;
     if (!(ms >= start.ms && ms <= end.ms)) return -1;

@@ -13,7 +13,7 @@ export function* keysIn(column: Column, bits: Bits): Work<Scalar[]> {
     for (const row of rows) {
       const end = column.firstCell(row + 1);
       for (let cell = column.firstCell(row); cell < end; cell++) {
-        const entry = column.entryOf(cell);
+        const entry = column.entryIndex(cell);
         if (seen[entry]) continue;
         seen[entry] = 1;
         const value = column.values[entry];

@@ -12,7 +12,7 @@ import {
   type Rows,
 } from '../data/bits.js';
 import { returnScratch, zeroed } from '../../../arrays/scratch.js';
-import type { Placing } from '../indexes/uuid-order.js';
+import type { UuidIndex } from '../indexes/uuid-order.js';
 import type { RowOrder } from './row-order.js';
 import { rowSetOfRows, type RowSet } from './row-set.js';
 
@@ -23,7 +23,7 @@ export interface PageRows {
 }
 
 /** Gathers the rows that come before `bound`, the last row that could still be wanted. */
-function gather(order: RowOrder, rows: Rows, bound: number, into: number[]): void {
+function addCandidates(order: RowOrder, rows: Rows, bound: number, into: number[]): void {
   for (let i = 0; i < rows.length; i++) {
     if (bound < 0 || order.compare(rows[i]!, bound) < 0) into.push(rows[i]!);
   }
@@ -39,7 +39,7 @@ function* firstRows(batches: Iterable<Rows>, order: RowOrder, count: number): Wo
   let bound = -1;
   for (const batch of batches) {
     for (let at = 0; at < batch.length; at += 128) {
-      gather(order, batch.subarray(at, at + 128), bound, best);
+      addCandidates(order, batch.subarray(at, at + 128), bound, best);
       if (best.length < 2 * count) continue;
       best = yield* sortInSteps(best, compare);
       best.length = count;
@@ -51,7 +51,7 @@ function* firstRows(batches: Iterable<Rows>, order: RowOrder, count: number): Wo
 }
 
 /** The places of a selection's placed rows. */
-function* placesOf(bits: Bits, { length, places }: Placing): Work<Bits> {
+function* placesOf(bits: Bits, { length, places }: UuidIndex): Work<Bits> {
   if (!places) return bits;
   const placed = zeroed(wordsFor(length));
   for (const rows of batchesOf(bits)) {

@@ -10,7 +10,7 @@ import type { Column } from '../data/column.js';
 import { keyOf, Ranks } from '../indexes/ranks.js';
 import { isDense, suitsTimeOrder, TimeOrder } from '../indexes/time-order.js';
 import { Times } from '../indexes/times.js';
-import { UuidOrder, type Placing } from '../indexes/uuid-order.js';
+import { UuidOrder, type UuidIndex } from '../indexes/uuid-order.js';
 import type { TableSnapshot } from '../tables/table-snapshot.js';
 import type { RowSet } from './row-set.js';
 
@@ -52,7 +52,7 @@ class TermOrder {
   }
 
   #entryOf(row: number): number {
-    if (!this.#chosen) return this.column.entryOf(row);
+    if (!this.#chosen) return this.column.entryIndex(row);
     return (this.#chosen[row] ||= this.#firstScalar(row) + 1) - 1;
   }
 
@@ -61,9 +61,9 @@ class TermOrder {
     const { column } = this;
     const isMap = (entry: number): boolean => typeof column.values[entry] === 'object';
     const end = column.firstCell(row + 1);
-    let best = column.entryOf(column.firstCell(row));
+    let best = column.entryIndex(column.firstCell(row));
     for (let cell = column.firstCell(row) + 1; cell < end; cell++) {
-      const entry = column.entryOf(cell);
+      const entry = column.entryIndex(cell);
       if (!isMap(entry) && (isMap(best) || this.#compareEntries(entry, best) < 0)) best = entry;
     }
     return best;
@@ -86,7 +86,7 @@ function* roughKeys(column: Column, term: SortTerm, count: number): Work<Float64
 export class RowOrder {
   private constructor(
     readonly terms: readonly TermOrder[],
-    readonly placing: Placing,
+    readonly placing: UuidIndex,
   ) {}
 
   /** `count` is about how many rows will be put in order. */

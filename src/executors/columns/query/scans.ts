@@ -16,7 +16,7 @@ const isSparse = (word: number): boolean => {
 function someEntry(column: Column, row: number, holds: (entry: number) => boolean): boolean {
   const end = column.firstCell(row + 1);
   let cell = column.firstCell(row);
-  while (cell < end && !holds(column.entryOf(cell))) cell++;
+  while (cell < end && !holds(column.entryIndex(cell))) cell++;
   return cell < end;
 }
 

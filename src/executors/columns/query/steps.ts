@@ -15,7 +15,7 @@ import { covers, type Scope } from '../../../plan/scope.js';
 import type { Instant } from '../../../value/time.js';
 import { columnSpec, NAMESPACE, specOf, type ColumnSpec } from '../data/column-spec.js';
 
-/** How to choose rows: a plan's scope, filter or `keep`, as tests on columns. */
+/** How to choose rows: a plan's scope or filter, as tests on columns. */
 export type Step =
   | { readonly kind: 'test'; readonly spec: ColumnSpec; readonly test: ValueTest }
   | { readonly kind: 'pair'; readonly specs: readonly ColumnSpec[]; readonly holds: FieldTest }

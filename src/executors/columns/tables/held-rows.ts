@@ -40,7 +40,7 @@ export function heldRows(held: readonly HeldObject[], hasText: boolean): RowStor
     return other < 0 ? rows.length : other;
   }
 
-  function placed(rows: readonly number[]): { namespace: string; count: number } | undefined {
+  function namespaceRun(rows: readonly number[]): { namespace: string; count: number } | undefined {
     const namespaceOf = (row: number): string | undefined => {
       const object = held[row];
       return object instanceof TextRow ? object.block.namespace : undefined;
@@ -52,7 +52,7 @@ export function heldRows(held: readonly HeldObject[], hasText: boolean): RowStor
   }
 
   return {
-    placed,
+    namespaceRun,
     parses: hasText,
     read: (rows) => first(rows).map(objectOf),
     readText: (rows) =>

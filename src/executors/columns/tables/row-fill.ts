@@ -17,7 +17,7 @@ export interface RowReader {
   /** The first of some ascending rows, or more, as JSON Lines; or nothing, to have them all `read`. */
   readonly lines?: ((rows: readonly number[]) => Awaitable<Uint8Array | undefined>) | undefined;
   /** How many of the first rows are known, without reading them, to be in one namespace. */
-  readonly placed?:
+  readonly namespaceRun?:
     ((rows: readonly number[]) => { namespace: string; count: number } | undefined) | undefined;
   /** How many of the first rows are objects in memory. */
   readonly shares?: ((rows: readonly number[]) => number) | undefined;
@@ -69,13 +69,13 @@ export class RowFill {
   async #append(rows: readonly number[], remaining: number): Promise<number> {
     const { store, cache } = this.table;
     const onlyPlaces = this.slots.every(({ column }) => column.spec.key === NAMESPACE.key);
-    const placed = onlyPlaces && store.placed?.(rows);
-    if (placed) {
-      const values = [placed.namespace];
-      this.#appendVectors(rows.slice(0, placed.count), (_, { length }) => {
+    const namespaceRun = onlyPlaces && store.namespaceRun?.(rows);
+    if (namespaceRun) {
+      const values = [namespaceRun.namespace];
+      this.#appendVectors(rows.slice(0, namespaceRun.count), (_, { length }) => {
         return { values, codes: new Uint32Array(length), offsets: undefined };
       });
-      return placed.count;
+      return namespaceRun.count;
     }
     const worthShredding = this.#shredding || remaining >= FEWEST_SHREDDED;
     const lines = worthShredding ? await store.lines?.(rows) : undefined;

@@ -1,13 +1,13 @@
-import type { Limits } from '../../limits.js';
-import type { Executor } from '../../plan/executor.js';
-import { heldScanOf } from '../../storage/held.js';
-import { attempt, guarded } from '../../storage/guarded.js';
-import type { Store, StoredRecord, Write } from '../../storage/store.js';
-import { ColumnExecutor } from './column-executor.js';
-import { ColumnCache, type Stats } from './tables/column-cache.js';
-import { Queue } from '../../queue.js';
-import { ResidentSource } from './tables/resident-source.js';
-import { SnapshotSource } from './tables/snapshot-source.js';
+import type { Limits } from '../limits.js';
+import type { Executor } from '../plan/executor.js';
+import { heldScanOf } from '../storage/held.js';
+import { attempt, guarded } from '../storage/guarded.js';
+import type { Store, StoredRecord, Write } from '../storage/store.js';
+import { ColumnExecutor } from '../executors/columns/column-executor.js';
+import { ColumnCache, type Stats } from '../executors/columns/tables/column-cache.js';
+import { Queue } from '../queue.js';
+import { ResidentSource } from '../executors/columns/tables/resident-source.js';
+import { SnapshotSource } from '../executors/columns/tables/snapshot-source.js';
 
 export type { Stats };
 
