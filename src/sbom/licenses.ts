@@ -1,6 +1,7 @@
 // Tells SPDX ids and expressions from other names of licences.
 import { createHash } from 'node:crypto';
 import parse from 'spdx-expression-parse';
+import type { Bom, License } from './component.js';
 
 export interface LicenseForm {
   /** As an SPDX expression. A name that is none has become a `LicenseRef-…`. */
@@ -25,7 +26,7 @@ export const sha256 = (text: string): string => createHash('sha256').update(text
 export const spdxIdOf = (prefix: string, text: string): string =>
   `${prefix}-${text.slice(0, 80).replace(/[^A-Za-z\d.]+/g, '-')}-${sha256(text).slice(0, 16)}`;
 
-export const licenseRefOf = (name: string): string => spdxIdOf('LicenseRef', name);
+const licenseRefOf = (name: string): string => spdxIdOf('LicenseRef', name);
 
 function parsed(text: string): ReturnType<typeof parse> | undefined {
   try {
@@ -52,4 +53,26 @@ function formOf(id: string): LicenseForm {
 export function licenseForms(): (id: string) => LicenseForm {
   const forms = new Map<string, LicenseForm>();
   return (id) => forms.get(id) ?? forms.set(id, formOf(id)).get(id)!;
+}
+
+const TERM = /^(?:[\w.+-]+(?: WITH [\w.+-]+)?|\([^()]*\))$/;
+
+/**
+ * For documents other than SPDX, where a `LicenseRef-…` would mean nothing: licences that are joined
+ * by AND come one by one, each reference as its name.
+ */
+export function withNames(
+  licenses: readonly License[],
+  extracted: Bom['extracted'],
+): readonly License[] {
+  if (extracted.size === 0) return licenses;
+  return licenses.flatMap((license) => {
+    const terms = license.id.split(' AND ');
+    const isNamed = terms.some((term) => extracted.get(term)?.name !== undefined);
+    if (!isNamed || !terms.every((term) => TERM.test(term))) return license;
+    return terms.map((term) => {
+      const { name = term.replace(/[()]/g, ''), text } = extracted.get(term) ?? {};
+      return { id: name, text: text === name ? undefined : text };
+    });
+  });
 }

@@ -43,7 +43,7 @@ test('import tells documents from rows, however they were saved', async () => {
   const said = await output(['import', ...files, '-', '-n', 'acme', ...db], {
     input: JSON.stringify(DOCUMENTS['npm, SPDX']),
   });
-  expect(said).toMatch(/3 ImportedSBOM.*8 DependencyMetadata|8 DependencyMetadata.*3 ImportedSBOM/);
+  expect(said).toMatch(/3 ImportedSBOM.*9 DependencyMetadata|9 DependencyMetadata.*3 ImportedSBOM/);
   expect(said).toContain('5 Project');
   expect(factsOf(await output(['sbom', '--project', 'org.example:all', ...db])).edges).toHaveLength(
     2,

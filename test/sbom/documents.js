@@ -81,7 +81,7 @@ export const DOCUMENTS = {
   'syft, SPDX': spdx('syft', {
     packages: [
       spdxPackage('Package-deb-libc6', 'libc6', '2.36-9+deb12u4', LIBC, {
-        licenseDeclared: 'GPL-2.0-only AND LicenseRef-public-domain',
+        licenseDeclared: 'GPL-2.0-only AND LicenseRef-4f0e',
       }),
       spdxPackage('Package-java-core', 'core', '1.0', CORE, {
         licenseDeclared: 'NONE',
@@ -97,7 +97,7 @@ export const DOCUMENTS = {
     ],
     files: [{ fileName: '/usr/lib/libc.so.6', SPDXID: 'SPDXRef-File-libc' }],
     hasExtractedLicensingInfos: [
-      { licenseId: 'LicenseRef-public-domain', extractedText: 'Free for all.' },
+      { licenseId: 'LicenseRef-4f0e', name: 'public domain', extractedText: 'Free for all.' },
     ],
     relationships: relations(
       'Package-deb-libc6 CONTAINS File-libc',
@@ -201,12 +201,15 @@ export const DOCUMENTS = {
         licenseDeclared: 'SEE LICENSE IN terms.txt',
       }),
       spdxPackage('b', 'b', '2.0.0', 'pkg:npm/b@2.0.0'),
+      spdxPackage('tool', 'tool', '1.0.0', 'pkg:npm/tool@1.0.0'),
       spdxPackage('dev', 'dev', '1.0.0', 'pkg:npm/dev@1.0.0'),
     ],
     relationships: relations(
       'a DEPENDENCY_OF web',
       'dev DEV_DEPENDENCY_OF web',
       'b PREREQUISITE_FOR a',
+      'tool DEV_DEPENDENCY_OF web',
+      'tool PREREQUISITE_FOR dev',
       'b OPTIONAL_DEPENDENCY_OF dev',
     ),
   }),

@@ -100,9 +100,9 @@ describe('sbom-imports', () => {
   test.each([
     ['cyclone_dx', CYCLONE_DX, 3],
     ['cyclone_dx', MAVEN_XML, 2],
-    ['spdx', SPDX, 3],
+    ['spdx', SPDX, 4],
     ['cyclone_dx_bytes', zstd(CYCLONE_DX), 3],
-    ['spdxBytes', zstd(SPDX), 3],
+    ['spdxBytes', zstd(SPDX), 4],
   ])('takes %s (%#), and a delete removes what it made', async (member, text, count) => {
     const { as, stored } = await start();
     const scanner = await as('acme', SCANNER);
@@ -165,12 +165,23 @@ describe('sbom-imports', () => {
     expect([await stored(imported), await stored('sbom-imports')]).toEqual([[], []]);
   });
 
+  test('a zstd frame may not ask for more memory than a body takes', async () => {
+    const { admin } = await start();
+    const frame = (window) =>
+      Buffer.from(`28b52ffd00${window}110000${Buffer.from('{}').toString('hex')}`, 'hex');
+    const messageOf = async (window) =>
+      (await admin.post(path, { spec: { spdx_bytes: frame(window).toString('base64') } })).body
+        .message;
+    expect(await messageOf('78')).toContain('neither');
+    expect(await messageOf('79')).toContain('window is over 33554432 bytes');
+  });
+
   test('a body without a document is a plain record, whose delete removes no more', async () => {
     const { admin, stored } = await start();
     const { context } = (await admin.post(path, { spec: { spdx: SPDX } })).body;
     const { body } = await admin.post(path, { meta: { name: 'plain' }, context, spec: {} });
     expect((await admin.delete(`${path}/${body.uuid}`)).status).toBe(200);
-    expect(await stored(imported)).toHaveLength(3);
+    expect(await stored(imported)).toHaveLength(4);
   });
 });
 

@@ -43,13 +43,25 @@ class ByteReader {
   }
 }
 
-async function* frameContent(magic: Buffer, reader: ByteReader): AsyncGenerator<Buffer> {
+/** The memory that a frame asks for, from the bytes after its descriptor. */
+function windowOf(flags: number, head: Buffer): number {
+  if (flags & Flag.SINGLE_SEGMENT) return head.reduceRight((size, byte) => size * 256 + byte, 0);
+  return 2 ** (10 + (head[0]! >> 3)) * (1 + (head[0]! & 7) / 8);
+}
+
+async function* frameContent(
+  magic: Buffer,
+  reader: ByteReader,
+  mostWindow: number,
+): AsyncGenerator<Buffer> {
   const descriptor = await reader.take(1);
   const flags = descriptor[0]!;
   if (flags & Flag.DICTIONARY) throw damaged('it needs a dictionary');
   const sizeBytes = flags >> 6 ? 1 << (flags >> 6) : flags & Flag.SINGLE_SEGMENT ? 1 : 0;
   const windowBytes = flags & Flag.SINGLE_SEGMENT ? 0 : 1;
   const parts = [magic, descriptor, await reader.take(windowBytes + sizeBytes)];
+  if (windowOf(flags, parts[2]!) > mostWindow)
+    throw damaged(`its window is over ${mostWindow} bytes`);
   const hash = flags & Flag.CHECKSUM ? (await (hashes ??= xxhash())).create64() : undefined;
   const blocks: Buffer[] = [];
   const decoder = new Decompress((block) => blocks.push(Buffer.from(block)));
@@ -73,12 +85,12 @@ async function* frameContent(magic: Buffer, reader: ByteReader): AsyncGenerator<
   }
 }
 
-export async function* unzstd(chunks: ByteStream): AsyncGenerator<Buffer> {
+export async function* unzstd(chunks: ByteStream, mostWindow = Infinity): AsyncGenerator<Buffer> {
   const reader = new ByteReader(chunks[Symbol.asyncIterator]());
   try {
     while (await reader.has(1)) {
       const magic = await reader.take(4);
-      if (magic.readUInt32LE() === FRAME) yield* frameContent(magic, reader);
+      if (magic.readUInt32LE() === FRAME) yield* frameContent(magic, reader, mostWindow);
       else if (magic.readUInt32LE() >>> 4 !== SKIPPABLE) throw damaged('no frame starts here');
       else {
         for (let left = (await reader.take(4)).readUInt32LE(); left > 0; left -= SKIP_STEP)

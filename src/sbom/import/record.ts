@@ -1,13 +1,27 @@
 // The document in the body of an ImportedSBOM.
 import { invalid } from '../../errors.js';
+import type { ByteStream } from '../../files/inputs/byte-stream.js';
+import { unzstd } from '../../files/inputs/zstd.js';
 import type { Pace } from '../../pace.js';
 import { Fields } from '../../plan/fields.js';
 import type { Json } from '../../value/json.js';
 import { DOCUMENT_MEMBERS } from '../request.js';
-import { utf8Of, wholeText } from './text.js';
+import { decoded, wholeText } from './text.js';
 
-async function* once(bytes: Buffer): AsyncIterable<Buffer> {
-  yield bytes;
+const SLICE_BYTES = 4096;
+/** What zstd's highest ordinary level uses. */
+const USUAL_WINDOW = 8 * 1024 * 1024;
+
+/** Rests both as it reads and as it gives, since either side of zstd can be far larger than the other. */
+async function* unpacked(bytes: Buffer, most: number, pace: Pace): ByteStream {
+  async function* slices(): ByteStream {
+    for (let at = 0; at < bytes.length; await pace.rest())
+      yield bytes.subarray(at, (at += SLICE_BYTES));
+  }
+  for await (const block of unzstd(slices(), Math.max(most, USUAL_WINDOW))) {
+    yield block;
+    await pace.rest();
+  }
 }
 
 /** Nothing, if it holds none. Unpacked, a document may be as large as a body. */
@@ -27,7 +41,7 @@ export async function documentIn(
   const text = given.text(name)!;
   if (!name.endsWith('_bytes')) return text;
   if (/[^\w+/=\s-]/.test(text)) throw given.wrong(name, 'base64');
-  const utf8 = utf8Of(field, once(Buffer.from(text, 'base64')), () => {
+  const utf8 = decoded(field, unpacked(Buffer.from(text, 'base64'), most, pace), () => {
     throw given.wrong(name, 'UTF-8 text, compressed with zstd');
   });
   return wholeText(utf8, most, 'limit maxBodyBytes', pace);

@@ -2,11 +2,9 @@
 import type { Work } from '../../pace.js';
 import { addEdge, PURPOSES, rootNamed, widerScope } from '../component.js';
 import type { Component, ExtractedLicense, License, Scope } from '../component.js';
-import { licenseRefOf } from '../licenses.js';
+import { addTo } from '../values.js';
 import { Collector, coordinatesOf, type OnInvalid, type ParsedSbom } from './collector.js';
 import type { Place } from './place.js';
-
-type Extracted = Map<string, ExtractedLicense>;
 
 /** The relationships that are edges. Most name the dependency first, and some say when it is needed. */
 const FORWARD = ['DEPENDS_ON', 'CONTAINS', 'HAS_PREREQUISITE', 'STATIC_LINK', 'DYNAMIC_LINK'];
@@ -28,21 +26,36 @@ const BACKWARD = new Map<string, Scope>([
 const asserted = ({ text }: Place): string | undefined =>
   text === 'NOASSERTION' || text === 'NONE' ? undefined : text?.trim();
 
-/** An export joins a component's licences with AND, and makes references of names. This undoes that. */
-function licensesOf(place: Place, extracted: Extracted): License[] {
-  const expression = asserted(place);
-  if (expression === undefined) return [];
-  const terms = expression.split(' AND ');
-  const names = terms.map((term) => {
-    const name = extracted.get(term)?.name;
-    return name !== undefined && licenseRefOf(name) === term ? name : undefined;
-  });
-  const isList = terms.every((term) => /^(?:[\w.+-]+|\([^()]*\))$/.test(term));
-  if (!isList || !names.some(Boolean)) return [{ id: expression }];
-  return terms.map((term, i) => ({ id: names[i] ?? term.replace(/[()]/g, '') }));
+function licensesOf(place: Place): License[] {
+  const id = asserted(place);
+  return id === undefined ? [] : [{ id }];
 }
 
-function componentOf(place: Place, extracted: Extracted): Component {
+/** SPDX gives a scope to each edge. A component is needed at run time if normal edges alone lead to it. */
+class Scopes {
+  readonly #normal = new Map<Component, Component[]>();
+  readonly #others = new Map<Component, Scope>();
+  readonly #children = new Set<Component>();
+
+  add(parent: Component, child: Component, scope: Scope): void {
+    this.#children.add(child);
+    if (scope === 'normal') addTo(this.#normal, parent, child);
+    else this.#others.set(child, widerScope(this.#others.get(child), scope));
+  }
+
+  *apply(described: readonly Component[]): Work<void> {
+    const tops = [...this.#normal.keys()].filter((parent) => !this.#children.has(parent));
+    const needed = new Set([...described, ...tops]);
+    for (const parent of needed) {
+      for (const child of this.#normal.get(parent) ?? []) needed.add(child);
+      yield;
+    }
+    for (const [component, scope] of this.#others)
+      if (!needed.has(component)) component.scope = scope;
+  }
+}
+
+function componentOf(place: Place): Component {
   const purl = [...place.at('externalRefs')].find((ref) => ref.at('referenceType').text === 'purl');
   const type = place.at('primaryPackagePurpose').text?.toLowerCase().replace('_', '-');
   return {
@@ -54,8 +67,8 @@ function componentOf(place: Place, extracted: Extracted): Component {
     ),
     type: PURPOSES.has(type ?? '') ? type : undefined,
     scope: 'normal',
-    declared: licensesOf(place.at('licenseDeclared'), extracted),
-    discovered: licensesOf(place.at('licenseConcluded'), extracted),
+    declared: licensesOf(place.at('licenseDeclared')),
+    discovered: licensesOf(place.at('licenseConcluded')),
   };
 }
 
@@ -67,15 +80,15 @@ export function* readSpdx(
   const version = document.at('spdxVersion');
   if (!version.requiredText.startsWith('SPDX-2.')) throw version.fault('must be SPDX-2.x');
   const identifier = document.at('documentNamespace').text ?? hash();
-  const extracted: Extracted = new Map();
+  const extracted = new Map<string, ExtractedLicense>();
   for (const info of document.at('hasExtractedLicensingInfos')) {
-    const [name, text] = [asserted(info.at('name')), info.at('extractedText').text];
+    const [name, text] = [asserted(info.at('name')), asserted(info.at('extractedText'))];
     yield void extracted.set(info.at('licenseId').requiredText, { name, text });
   }
   const collector = new Collector(onInvalid);
   const suppliers = new Map<Component, string | undefined>();
   for (const place of document.at('packages')) {
-    const component = collector.add(place.at('SPDXID'), componentOf(place, extracted));
+    const component = collector.add(place.at('SPDXID'), componentOf(place));
     yield void suppliers.set(component, suppliers.get(component) ?? asserted(place.at('supplier')));
   }
   for (const other of [document, ...document.at('files'), ...document.at('snippets')]) {
@@ -86,7 +99,7 @@ export function* readSpdx(
       ? undefined
       : collector.find(id);
   const described = new Set(Array.from(document.at('documentDescribes'), find));
-  const scopes = new Map<Component, Scope>();
+  const scopes = new Scopes();
   for (const relationship of document.at('relationships')) {
     yield;
     const type = relationship.at('relationshipType').requiredText;
@@ -97,10 +110,10 @@ export function* readSpdx(
     const [parent, child] = [find(from), find(to)];
     if (!parent || !child) continue;
     addEdge(parent, child);
-    scopes.set(child, widerScope(scopes.get(child), BACKWARD.get(type) ?? 'normal'));
+    scopes.add(parent, child, BACKWARD.get(type) ?? 'normal');
   }
-  for (const [component, scope] of scopes) component.scope = scope;
   const tops = [...described].filter((component) => component !== undefined);
+  yield* scopes.apply(tops);
   const root =
     tops.length === 1
       ? tops[0]!

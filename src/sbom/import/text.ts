@@ -11,15 +11,17 @@ async function withMagic(bytes: ByteStream): Promise<[string, ByteStream]> {
   return [head.toString('hex', 0, 5), all];
 }
 
-export async function* utf8Of(
-  name: string,
-  stored: ByteStream,
-  warn: (message: string) => void,
-): ByteStream {
+type Warn = (message: string) => void;
+
+export async function* decoded(name: string, bytes: ByteStream, warn: Warn): ByteStream {
+  const [magic, all] = await withMagic(bytes);
+  yield* decodeText(name, all, magic, warn);
+}
+
+export async function* utf8Of(name: string, stored: ByteStream, warn: Warn): ByteStream {
   const [outer, all] = await withMagic(stored);
   const compression = COMPRESSIONS.find(({ magic }) => outer.startsWith(magic));
-  const [magic, bytes] = compression ? await withMagic(compression.decompress(all)) : [outer, all];
-  yield* decodeText(name, bytes, magic, warn);
+  yield* decoded(name, compression?.decompress(all) ?? all, warn);
 }
 
 /** `limit` names what sets `most`. */

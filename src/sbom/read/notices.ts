@@ -1,7 +1,7 @@
 // The licence texts and copyrights of dependencies, from under their own PackageVersions.
 import { isObject, type JsonObject } from '../../value/json.js';
 import type { Bom, Component, License } from '../component.js';
-import { licenseForms } from '../licenses.js';
+import { licenseForms, withNames } from '../licenses.js';
 import { fullNameOf } from '../names.js';
 import { at, listAt, textAt, textIn, textsAt } from '../values.js';
 import type { Reader } from './reader.js';
@@ -21,20 +21,27 @@ async function readSources(
   reader: Reader,
   components: readonly Component[],
 ): Promise<(component: Component) => JsonObject[]> {
-  const unlinked = components.filter(({ uuid }) => uuid === undefined).map(fullNameOf);
+  const unlinked = new Map<Component, string>();
+  const uuids = new Map<Component, string>();
+  for (const component of components) {
+    if (component.uuid === undefined) unlinked.set(component, fullNameOf(component));
+    else uuids.set(component, component.uuid);
+    if (reader.pace.due) await reader.pace.rest();
+  }
   const inOss = { ...ANYWHERE, filter: ['tenant_meta.namespace == oss'] };
-  const byName = await reader.by('PackageVersion', 'meta.name', unlinked, inOss);
-  const uuidOf = (component: Component): string | undefined =>
-    component.uuid ?? textAt(byName.get(fullNameOf(component))?.[0], 'uuid');
-  const uuids = components.flatMap((component) => uuidOf(component) ?? []);
-  const licenses = await reader.by('PackageLicense', 'meta.parent_uuid', uuids, ANYWHERE);
-  const lacking = uuids.filter((uuid) => !licenses.get(uuid)?.some(hasText));
+  const byName = await reader.by('PackageVersion', 'meta.name', unlinked.values(), inOss);
+  for (const [component, name] of unlinked) {
+    if (byName.has(name)) uuids.set(component, byName.get(name)![0]!.uuid as string);
+    if (reader.pace.due) await reader.pace.rest();
+  }
+  const licenses = await reader.by('PackageLicense', 'meta.parent_uuid', uuids.values(), ANYWHERE);
+  const lacking = [...uuids.values()].filter((uuid) => !licenses.get(uuid)?.some(hasText));
   const metrics = await reader.by('Metric', 'meta.parent_uuid', lacking, {
     ...ANYWHERE,
     filter: [`meta.name == ${METRIC} or spec.analytic == ${METRIC}`],
   });
   return (component) => {
-    const uuid = uuidOf(component) ?? '';
+    const uuid = uuids.get(component) ?? '';
     return [
       ...(licenses.get(uuid) ?? []).map(({ spec }) => spec),
       ...(metrics.get(uuid) ?? []).map(({ spec }) =>
@@ -70,7 +77,10 @@ export async function readNotices(
   for (const component of components) {
     const sources = sourcesOf(component);
     const licenses = new Map<string, Set<string>>();
-    const all = [...component.declared, ...component.discovered, ...sources.flatMap(foundIn)];
+    const all = [
+      ...withNames([...component.declared, ...component.discovered], extracted),
+      ...sources.flatMap(foundIn),
+    ];
     for (const { id, text } of all) {
       const texts = licenses.get(id) ?? licenses.set(id, new Set()).get(id)!;
       const referred = formOf(id).refs.map((ref) => extracted.get(ref)?.text);

@@ -56,11 +56,13 @@ export class Reader {
   ): Promise<Map<string, JsonObject[]>> {
     const found = new Map<string, JsonObject[]>();
     const keys = path.split('.');
-    for (const list of this.#lists(new Set(values))) {
+    for (const list of this.#lists(values)) {
       const filter = [`${path} in [${list}]`, ...(search.filter ?? [])];
       for (const object of await this.all(kind, { ...search, filter })) {
         addTo(found, textAt(object, ...keys), object);
+        if (this.pace.due) await this.pace.rest();
       }
+      await this.pace.rest();
     }
     return found;
   }
@@ -69,8 +71,10 @@ export class Reader {
   *#lists(values: Iterable<string>): Iterable<string> {
     const { listValues, filterBytes } = this.engine.limits;
     const list: string[] = [];
+    const seen = new Set<string>();
     let bytes = 0;
     for (const value of values) {
+      if (seen.size === seen.add(value).size) continue;
       bytes += byteLength(list[list.push(quote(value)) - 1]!) + 1;
       if (list.length < Math.min(MOST_VALUES, listValues) && bytes < filterBytes / 2) continue;
       yield list.splice(0).join();

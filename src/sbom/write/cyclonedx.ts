@@ -4,7 +4,7 @@ import { compareText } from '../../value/text.js';
 import { timeMs } from '../../value/time.js';
 import { VERSION } from '../../version.js';
 import { distinctLicenses, PURPOSES, refOf, type Bom, type Component } from '../component.js';
-import { licenseForms } from '../licenses.js';
+import { licenseForms, withNames } from '../licenses.js';
 import { splitGroup } from '../names.js';
 import type { Statement } from '../read/vulnerabilities.js';
 import { at, listAt, textAt, textIn, textsAt } from '../values.js';
@@ -23,7 +23,9 @@ const refsOf = (components: Iterable<Component>): string[] =>
   Array.from(components, refOf).sort(compareText);
 
 /** The schema allows an expression only on its own. Beside other licences it is a name. */
-function licensesOf({ declared, discovered }: Component, formOf: FormOf): object[] {
+function licensesOf(component: Component, { extracted }: Bom, formOf: FormOf): object[] {
+  const declared = withNames(component.declared, extracted);
+  const discovered = withNames(component.discovered, extracted);
   const isDeclared = new Set(declared.map(({ id }) => id));
   return distinctLicenses(declared, discovered).map(({ id }, _, { length }) => {
     const { kind, expression } = formOf(id);
@@ -35,7 +37,7 @@ function licensesOf({ declared, discovered }: Component, formOf: FormOf): object
   });
 }
 
-function componentOf(component: Component, formOf: FormOf): object {
+function componentOf(component: Component, bom: Bom, formOf: FormOf): object {
   const { type = '', version, scope, purl } = component;
   const [group, name] = splitGroup(component);
   return {
@@ -46,7 +48,7 @@ function componentOf(component: Component, formOf: FormOf): object {
     // The schema allows no more. The purl has it whole.
     version: version?.slice(0, 1024),
     scope: scope === 'normal' ? undefined : 'excluded',
-    licenses: unlessEmpty(licensesOf(component, formOf)),
+    licenses: unlessEmpty(licensesOf(component, bom, formOf)),
     purl,
   };
 }
@@ -119,10 +121,10 @@ export function cycloneDxOf(bom: Bom, statements?: readonly Statement[]): Cyclon
     metadata: (timestamp) => ({
       timestamp,
       tools: { components: [{ type: 'application', name: 'trommel', version: VERSION }] },
-      component: componentOf(bom.root, formOf),
+      component: componentOf(bom.root, bom, formOf),
     }),
     lists: {
-      components: mapped(bom.components, (component) => componentOf(component, formOf)),
+      components: mapped(bom.components, (component) => componentOf(component, bom, formOf)),
       dependencies: dependenciesOf(bom),
       ...(statements && { vulnerabilities: mapped(statements, vulnerabilityOf) }),
     },
