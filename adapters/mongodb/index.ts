@@ -1,6 +1,8 @@
+import { DEFAULT_JOIN_KEYS } from '../../src/kinds/join-keys.js';
 import { Queue } from '../../src/queue.js';
 import type { Records, Store } from '../../src/storage/store.js';
 import { closed, missingPackage } from '../../src/storage/store-errors.js';
+import { parsePath } from '../../src/value/path.js';
 import type { JoinKeysOf } from './layout.js';
 import type { OpenMongoStore } from './open-store.js';
 import { settingsOf, type MongoOptions, type MongoSettings } from './options.js';
@@ -25,7 +27,8 @@ async function connect(settings: MongoSettings, joinKeysOf: JoinKeysOf): Promise
 export function mongodb(url: string | URL, options: MongoOptions = {}): MongoStore {
   const settings = settingsOf(url, options);
   let store: OpenMongoStore | undefined;
-  let joinKeysOf: JoinKeysOf = () => [];
+  // No engine tells a store that is used alone, or behind a wrapper without `setJoinKeys`.
+  let joinKeysOf: JoinKeysOf = () => DEFAULT_JOIN_KEYS.map((path) => parsePath(path));
   // Opening and closing run one at a time, however their calls overlap.
   const lifecycle = new Queue();
 

@@ -3,7 +3,7 @@ import { parsePath } from '../value/path.js';
 import type { Catalogue } from './kind.js';
 
 /** The paths by which objects of the API name their parent and their project. */
-const DEFAULT_JOIN_KEYS = ['meta.parent_uuid', 'spec.project_uuid'];
+export const DEFAULT_JOIN_KEYS = ['meta.parent_uuid', 'spec.project_uuid'];
 
 /** A collection that is not in the catalogue gets the default. */
 export const joinKeysOf = (kinds: Catalogue, collection: string): readonly string[] =>

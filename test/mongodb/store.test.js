@@ -255,7 +255,7 @@ describeOn('a replica set', startReplicaSet, (servers) => {
     const paths = Array.from({ length: 20 }, (_, n) => `k${n}`);
     const url = servers.freshUrl();
     expect(() => mongodb(url, { indexes: { Thing: paths } })).toThrow('at most 19 paths');
-    await openEngine(url, { indexes: { Thing: paths.slice(1) } });
+    await openStore(url, { indexes: { Thing: paths.slice(1) } });
     expect(await databaseAt(url).collection('trommel.Thing').indexes()).toHaveLength(4 + 3 * 19);
   });
 
