@@ -2,7 +2,8 @@
 import { byBucket } from '../arrays/by-bucket.js';
 import { countUp } from '../arrays/count-up.js';
 import { PairTable } from '../arrays/pair-table.js';
-import { sortInSteps, STEP, type Work } from '../pace.js';
+import { sortInSteps } from '../arrays/sort.js';
+import { STEP, type Work } from '../pace.js';
 import { compareText } from '../value/text.js';
 import type { Allowance } from './allowance.js';
 import type { GroupTable } from './group-table.js';

@@ -1,5 +1,6 @@
 // `group_response`: the wire format of `group` and `group_by_time`.
-import { sortInSteps, STEP, type Work } from '../pace.js';
+import { sortInSteps } from '../arrays/sort.js';
+import { STEP, type Work } from '../pace.js';
 import { bucketsOf } from '../value/buckets.js';
 import { put, type Json } from '../value/json.js';
 import type { Allowance } from './allowance.js';

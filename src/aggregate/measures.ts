@@ -1,7 +1,8 @@
 import { collationOf, type Signature } from '../filter/expression/functions.js';
 import type { Options } from '../filter/expression/options.js';
 import type { Subject } from '../filter/tree.js';
-import { sortInSteps, STEP, type Work } from '../pace.js';
+import { sortInSteps } from '../arrays/sort.js';
+import { STEP, type Work } from '../pace.js';
 import type { Json } from '../value/json.js';
 import { numberOf } from '../value/number.js';
 import { compareRanked, ranked, type Ranked } from '../value/order.js';

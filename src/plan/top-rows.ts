@@ -1,6 +1,7 @@
 import { evaluatorOf } from '../filter/expression/evaluate.js';
 import { collationOf } from '../filter/expression/functions.js';
-import { sortInSteps, type Work } from '../pace.js';
+import { sortInSteps } from '../arrays/sort.js';
+import type { Work } from '../pace.js';
 import type { Instant } from '../value/time.js';
 import type { Page, SortTerm } from './plan.js';
 import type { JsonObject } from '../value/json.js';

@@ -7,7 +7,8 @@ import { Column } from '../../src/executors/columns/data/column.js';
 import { PairTable } from '../../src/arrays/pair-table.js';
 import { copyOf, returnScratch, takeScratch, zeroed } from '../../src/arrays/scratch.js';
 import { ChunkReader, encodeChunk } from '../../src/executors/columns/tables/chunk.js';
-import { Pace, sortInSteps } from '../../src/pace.js';
+import { sortInSteps } from '../../src/arrays/sort.js';
+import { Pace } from '../../src/pace.js';
 
 const columnOf = (values, view = 'reached') => {
   const column = new Column(columnSpec(view, ['v']), true);

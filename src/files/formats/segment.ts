@@ -50,3 +50,20 @@ export interface RowSegment {
 
 /** What a reader gives: a part of a file that holds whole rows. */
 export type Segment = JsonSegment | RowSegment;
+
+/** Where the values of a span list are, counted from the first. A fault is an empty value. */
+export function extentsOf(marks: readonly number[]): {
+  from: number;
+  to: number;
+  extents: Uint32Array;
+} {
+  const from = marks[0]!;
+  const extents = new Uint32Array((marks.length / 3) * 2);
+  let to = from;
+  for (let i = 0, at = 0; i < marks.length; i += 3, at += 2) {
+    if (marks[i + 1]! < 0) continue;
+    extents[at] = marks[i]! - from;
+    extents[at + 1] = (to = marks[i + 1]!) - from;
+  }
+  return { from, to, extents };
+}

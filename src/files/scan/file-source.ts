@@ -9,7 +9,8 @@ import type { JsonObject } from '../../value/json.js';
 import { blocksOf, totalSize, type ReadSettings } from './blocks.js';
 import { hasGivenUp, lineJobOf, scanRanges, type LineJob } from './line-ranges.js';
 import { PassLog, type LogOptions } from './pass-log.js';
-import { Scanner, type RowCallback, type ScanReport, type TextCallback } from './scanner.js';
+import type { ScanReport } from './scan-report.js';
+import { Scanner, type RowCallback, type TextCallback } from './scanner.js';
 import { WorkerPool, type PoolOptions } from './worker-pool.js';
 
 /** Rows that follow one another in a file and have one kind. */

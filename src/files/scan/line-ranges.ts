@@ -8,7 +8,8 @@ import type { Pace } from '../../pace.js';
 import { unreadable } from '../failures.js';
 import type { Input } from '../inputs/input.js';
 import { blocksOf, type BlockOrigin, type JsonBlock, type ReadSettings } from './blocks.js';
-import type { Scanner, ScanReport } from './scanner.js';
+import type { ScanReport } from './scan-report.js';
+import type { Scanner } from './scanner.js';
 
 /** Small enough to stay in a core's own cache from the read to the scan. */
 const RANGE = 256 * 1024;

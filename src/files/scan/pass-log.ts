@@ -1,6 +1,6 @@
 import { shown } from '../../wording.js';
 import { brokenRowError, describeBrokenRow, type BrokenRow } from '../failures.js';
-import { FAULTS_SHOWN, type ScanReport } from './scanner.js';
+import { FAULTS_SHOWN, type ScanReport } from './scan-report.js';
 
 export interface LogOptions {
   readonly skipInvalid: boolean;

@@ -5,14 +5,14 @@ import { projector } from '../../mask/read-mask.js';
 import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import type { Path } from '../../value/path.js';
 import { shown } from '../../wording.js';
-import type { ParsedRow, SpanList } from '../formats/segment.js';
+import { extentsOf, type ParsedRow, type SpanList } from '../formats/segment.js';
 import { findRows, isEmptyPage, mayBeResponse, whyNoRows } from '../formats/envelope.js';
-import type { BrokenRow } from '../failures.js';
 import { Byte, isSpace } from '../../json/bytes.js';
 import { Brackets } from '../formats/brackets.js';
 import { referencedRows, kindOfEnvelope, kindOfRow, type KindNames } from '../kind-names.js';
 import { BlockShredder } from './block-shredder.js';
 import type { Block, BlockOrigin } from './blocks.js';
+import { emptyReport, FAULTS_SHOWN, type ScanReport } from './scan-report.js';
 import { depthProblem, syntaxProblem } from './row-checks.js';
 import { INNER_SIZES, MOST_LEVELS, Splitter } from '../formats/json-splitter.js';
 import { NON_FINITE, parseLeniently } from '../formats/non-finite.js';
@@ -26,17 +26,6 @@ export interface ScanSettings {
   readonly anyKind: boolean;
   readonly strict: boolean;
   readonly skipInvalid: boolean;
-}
-
-/** The statistics and problems of scanning one block. */
-export interface ScanReport {
-  broken: number;
-  /** The first few of them. */
-  readonly faults: BrokenRow[];
-  warning: string | undefined;
-  /** Whether it has a row of the selection's kind, and the kind of some other row. */
-  hasKind: boolean;
-  otherKind: string | undefined;
 }
 
 /**
@@ -59,23 +48,9 @@ export type TextCallback = (
   head: JsonObject | undefined,
 ) => void;
 
-export const FAULTS_SHOWN = 10;
 /** A value this long is checked for being a response before it is parsed. */
 const LONG = 16 * 1024;
 const KINDLESS = 'Rows without a kind were left out. Name the file after their kind, or give one.';
-
-/** Where the values of a span list are, counted from the first. A fault is an empty value. */
-function extentsOf(marks: readonly number[]): { from: number; to: number; extents: Uint32Array } {
-  const from = marks[0]!;
-  const extents = new Uint32Array((marks.length / 3) * 2);
-  let to = from;
-  for (let i = 0, at = 0; i < marks.length; i += 3, at += 2) {
-    if (marks[i + 1]! < 0) continue;
-    extents[at] = marks[i]! - from;
-    extents[at + 1] = (to = marks[i + 1]!) - from;
-  }
-  return { from, to, extents };
-}
 
 /** Finds the rows of a selection in blocks, shredding the ordinary ones and parsing the rest. */
 export class Scanner {
@@ -156,13 +131,7 @@ export class Scanner {
 
   #start(block: BlockOrigin): void {
     this.#block = block;
-    this.#report = {
-      broken: 0,
-      faults: [],
-      warning: undefined,
-      hasKind: false,
-      otherKind: undefined,
-    };
+    this.#report = emptyReport();
     this.#isFirst ||= block.isFirst;
   }
 

@@ -3,7 +3,8 @@ import type { Pass } from '../../executors/stream/pass.js';
 import type { ResultCollector } from '../../executors/stream/result-collector.js';
 import type { JsonBlock } from './blocks.js';
 import type { LineJob } from './line-ranges.js';
-import type { ScanReport, ScanSettings } from './scanner.js';
+import type { ScanReport } from './scan-report.js';
+import type { ScanSettings } from './scanner.js';
 import type { ScanWorker } from './workers.js';
 
 export interface PoolOptions extends ScanSettings {

@@ -4,7 +4,8 @@ import type { Collected } from '../../executors/stream/result-collector.js';
 import type { Pass } from '../../executors/stream/pass.js';
 import type { JsonBlock } from './blocks.js';
 import type { LineJob } from './line-ranges.js';
-import type { ScanReport, ScanSettings } from './scanner.js';
+import type { ScanReport } from './scan-report.js';
+import type { ScanSettings } from './scanner.js';
 
 export interface WorkerSetup {
   readonly settings: ScanSettings;

@@ -1,5 +1,6 @@
 // The components of the selected packages, and the edges between them.
-import { sortInSteps, STEP, type Work } from '../../pace.js';
+import { sortInSteps } from '../../arrays/sort.js';
+import { STEP, type Work } from '../../pace.js';
 import type { JsonObject } from '../../value/json.js';
 import { compareText } from '../../value/text.js';
 import { addEdge, ComponentSet, refOf, rootNamed } from '../component.js';

@@ -1,6 +1,6 @@
 // What the findings under the selected packages say of each vulnerability.
 import { EXCEPTION_REASONS } from '../../kinds/enums.js';
-import { sortInSteps } from '../../pace.js';
+import { sortInSteps } from '../../arrays/sort.js';
 import { isEmptyObject, isObject, type Json, type JsonObject } from '../../value/json.js';
 import { compareText } from '../../value/text.js';
 import type { Component } from '../component.js';

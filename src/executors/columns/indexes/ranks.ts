@@ -1,4 +1,5 @@
-import { sortInSteps, STEP, type Work } from '../../../pace.js';
+import { sortInSteps } from '../../../arrays/sort.js';
+import { STEP, type Work } from '../../../pace.js';
 import { compareKeys, sortKey, type Collation, type SortKey } from '../../../value/order.js';
 import type { Entry } from '../../../aggregate/vector.js';
 import type { Column, Index } from '../data/column.js';

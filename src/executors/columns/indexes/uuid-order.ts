@@ -1,4 +1,5 @@
-import { sortInSteps, type Work } from '../../../pace.js';
+import { sortInSteps } from '../../../arrays/sort.js';
+import type { Work } from '../../../pace.js';
 import { compareText } from '../../../value/text.js';
 import { BATCH } from '../data/bits.js';
 import type { Column, Index } from '../data/column.js';
