@@ -41,4 +41,5 @@ for (const [question, ...lines] of TOUR) {
   if (status !== 0) process.exit(status ?? 1);
   console.log();
 }
+console.log('Open the explorer in a browser: npx trommel explore examples/*.jsonl');
 console.log(`Ask your own: npx trommel fields ${FINDINGS}, or npx trommel --help`);

@@ -40,7 +40,7 @@ async function tracked<T>(call: Promise<T>): Promise<T> {
   try {
     return await call;
   } catch (error) {
-    if (needsSignIn(error)) dispatchEvent(new Event('session'));
+    if (needsSignIn(error) && hasToken()) setToken(undefined);
     throw error;
   } finally {
     underWay--;

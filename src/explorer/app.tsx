@@ -51,8 +51,8 @@ export function App({ source }: { source: Source }): JSX.Element {
   }, [kind]);
   // The defaults depend on the data and the caller, so a link must spell them out.
   const hasNamespaces = source.origin.type !== 'files';
-  const change: typeof changeView = (changes) =>
-    changeView({ kind, ...(hasNamespaces && { namespace }), ...changes });
+  const place = hasNamespaces ? { namespace } : {};
+  const change: typeof changeView = (changes) => changeView({ ...place, kind, ...changes });
   return (
     <div class="app">
       <header class="top">
@@ -88,7 +88,7 @@ export function App({ source }: { source: Source }): JSX.Element {
         {kinds.value?.map((each) => (
           <a
             key={each.kind}
-            href={addressOf({ namespace: view.namespace, kind: each.kind })}
+            href={addressOf({ ...place, kind: each.kind })}
             aria-current={each.kind === kind ? 'page' : undefined}
           >
             <span class="text">{each.kind}</span>

@@ -1,6 +1,6 @@
 // The start of the page: it waits for the files or for a sign-in, and then shows the data.
 import { render, type JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
 import type { Loading } from '../server/http/explorer-source.js';
 import { counted } from '../wording.js';
 import { needsSignIn, pause, readSource } from './api.js';
@@ -37,6 +37,14 @@ function Page(): JSX.Element {
       await pause(POLL_MS, signal);
     }
   });
+  const [fault, recover] = useErrorBoundary() as [Error | undefined, () => void];
+  useEffect(() => addEventListener('popstate', recover), []);
+  if (fault)
+    return (
+      <div class="card">
+        <Failure title="This view could not be drawn. Go back to leave it." error={fault} />
+      </div>
+    );
   if (pending) return <Progress {...progress} />;
   if (!error) return <App source={value!} />;
   if (needsSignIn(error)) return <SignIn refusal={error} />;

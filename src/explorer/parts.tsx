@@ -75,7 +75,9 @@ export function Popover({
   };
   useLayoutEffect(() => {
     if (!isOpen) return;
-    const leave = ({ target }: Event): void => setOpen(root.current!.contains(target as Node));
+    const leave = ({ target }: Event): void => {
+      if (!root.current!.contains(target as Node)) setOpen(false);
+    };
     root.current!.querySelector<HTMLElement>('.panel :is(input, button)')?.focus();
     const listening = new AbortController();
     for (const type of ['pointerdown', 'focusin'])

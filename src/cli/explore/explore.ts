@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -47,7 +48,8 @@ function wordsOf(command: Command): string[] {
 
 async function openBrowser(address: string): Promise<void> {
   try {
-    await (await import('open')).default(address);
+    // It is an ES module, whose default export an `import` in the CommonJS build would not find.
+    await (createRequire(import.meta.url)('open') as typeof import('open')).default(address);
   } catch (error) {
     note(`warning: No browser could be started: ${textOfError(error)}`);
   }
