@@ -17,6 +17,7 @@ const SUITES = [
   'files',
   'event-files',
   'formats',
+  'explorer',
   'documents',
   'package',
   'mongodb',
