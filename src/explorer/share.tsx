@@ -23,7 +23,14 @@ function Snippets({ collection, question }: KindProps): JSX.Element {
         ))}
       </header>
       <pre>{text}</pre>
-      <CopyButton text={text} />
+      <footer>
+        <p class="note">
+          {form === 'curl' &&
+            !question.parameters.summary &&
+            'This gives one page. For the next, send its next_page_cursor as page_cursor.'}
+        </p>
+        <CopyButton text={text} />
+      </footer>
     </div>
   );
 }

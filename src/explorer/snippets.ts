@@ -51,7 +51,9 @@ const scoped = ({ namespace }: Collection, parameters: ListParameters): ListPara
 
 function curl(collection: Collection, parameters: ListParameters): string {
   const { source, namespace, kind } = collection;
-  const body = { spec: { query_spec: { kind, list_parameters: scoped(collection, parameters) } } };
+  const paging = parameters.summary ? {} : { page_size: 500, page_cursor: 'start' };
+  const list_parameters = { ...scoped(collection, parameters), ...paging };
+  const body = { spec: { query_spec: { kind, list_parameters } } };
   const token =
     source.origin.type === 'server' ? ['-H "Authorization: Bearer $TROMMEL_TOKEN"'] : [];
   const url = `${API_URL}/v1/namespaces/${namespace}/queries`;

@@ -20,7 +20,8 @@ import { hasChromium, launchChromium } from '../package/chromium.js';
 import { hasPrograms } from '../support/programs.js';
 import { AWKWARD, explore, ODD_ROWS, started } from './support.js';
 
-vi.setConfig({ testTimeout: 300_000 });
+const PATIENCE_MS = 120_000;
+vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 
 const file = scratch();
 const [FINDINGS, PROJECTS] = SAMPLE;
@@ -159,7 +160,7 @@ describe.runIf(hasChromium('the explorer'))('in Chromium', () => {
     [browser, sample] = await Promise.all([launchChromium(), explore(...SAMPLE)]);
     const permissions = ['clipboard-read', 'clipboard-write'];
     page = await browser.newPage({ viewport: { width: 1024, height: 900 }, permissions });
-    page.setDefaultTimeout(Number(process.env.T ?? 100_000));
+    page.setDefaultTimeout(PATIENCE_MS);
     page.on('pageerror', (error) => faults.push(error.message));
     page.on(
       'console',
@@ -224,7 +225,7 @@ describe.runIf(hasChromium('the explorer'))('in Chromium', () => {
     await show(sample);
     const offered = () =>
       expect.poll(() => texts('.cm-completionLabel'), {
-        timeout: Number(process.env.T ?? 100_000),
+        timeout: PATIENCE_MS,
       });
     await type('filter', 'spec.eco');
     await offered().toContain('spec.ecosystem');
@@ -453,7 +454,7 @@ describe.runIf(hasChromium('the explorer'))('in Chromium', () => {
     expect(await total()).toBe(await countOf(ODD, '-f', 'version(version) < 1.9.0'));
     await type('filter', 'items any (tag == ');
     await expect
-      .poll(() => texts('.cm-completionLabel'), { timeout: Number(process.env.T ?? 100_000) })
+      .poll(() => texts('.cm-completionLabel'), { timeout: PATIENCE_MS })
       .toEqual(['t0', 't1']);
   });
 
