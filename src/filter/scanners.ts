@@ -4,7 +4,8 @@ import type { Literal } from './tree.js';
 
 export type Scan<T> = (text: string, start: number) => Scanned<T> | undefined;
 
-const BARE = /(?!["'=<>‘’‚“”„])(?:[^\s,()[\]&|]+|&(?!&)|\|(?!\|))/y;
+/** A bare value starts with no quote, straight or curly, and no comparison. */
+const BARE = /(?!["'=<>\u2018-\u201a\u201c-\u201e])(?:[^\s,()[\]&|]+|&(?!&)|\|(?!\|))/y;
 const MORE_BARE = /[^\s,()[\]&|]+|&(?!&)|\|(?!\|)/y;
 const CALL = /(date|now)\s*\(\s*/iy;
 const CALL_END = /\s*\)/y;

@@ -63,7 +63,7 @@ const QUOTE_IT = 'Put a value in quotes if it holds a space, a comma, a bracket 
 const HINTS: [found: RegExp, hint: string, places?: Expected[]][] = [
   [/^&&/, 'Use "and" instead of "&&".'],
   [/^\|\|/, 'Use "or" instead of "||".'],
-  [/^[‘’‚“”„]/, 'Use straight quotes (" or \') instead of curly quotes.'],
+  [/^[\u2018-\u201a\u201c-\u201e]/, 'Use straight quotes (" or \') instead of curly quotes.'],
   [/^(?:=?~|like\b)/i, 'Use "matches" to search text.', ['operator']],
   [/^[=!<>]/, 'A condition cannot stand here.', AFTER_TERMS.slice(1)],
   [/^=/, 'Use "==" to test for equality; the other comparisons are !=, <, <=, > and >=.'],
