@@ -32,5 +32,10 @@ export const oneStartChunk = {
       contents: `${start}\nexport * from ${quoted(path)};`,
       resolveDir: '.',
     }));
+    // Commander loads it, and the sockets behind it, for subcommands that are programs. We have none.
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /node_modules.commander./.test(importer) ? { path, namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ loader: 'empty', contents: '' }));
   },
 };
