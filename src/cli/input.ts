@@ -24,6 +24,8 @@ export interface InputOptions {
   readonly onProgress?: FilesOptions['onProgress'];
 }
 
+const SBOM_ADVICE =
+  'trommel import, sbom, vex and notices read an SBOM that is named itself, not by its folder.';
 const LIKE_A_STORE = /^(sqlite|lmdb):|\.(db|sqlite3?)$/;
 
 /** Adds to an error the flag that would avoid it, which the library cannot know. */
@@ -32,6 +34,7 @@ function withAdvice(error: unknown, paths: readonly FileInput[], { resource }: F
   if (error.reason === 'INVALID_ROW') error.message += '\n--skip-invalid goes on past broken rows.';
   if (error.reason === 'UNKNOWN_KIND') {
     error.message += `\n${resource === undefined ? '-r gives rows a kind. ' : ''}${KINDS_ADVICE}`;
+    if (/bom|spdx|cdx/i.test(error.message.split(': ')[0]!)) error.message += `\n${SBOM_ADVICE}`;
   }
   if (
     error.reason.includes('FILE') &&

@@ -7,6 +7,7 @@ import type { FileInput } from '../files/options.js';
 import { Pace } from '../pace.js';
 import type { ParsedSbom } from '../sbom/import/collector.js';
 import { utf8Of, wholeText } from '../sbom/import/text.js';
+import { figure } from '../wording.js';
 import { usage } from './failure.js';
 import type { FileFlags } from './file-flags.js';
 import { note } from './output/streams.js';
@@ -17,9 +18,9 @@ const MOST_BYTES = 256 * 1024 * 1024;
 
 /** Tools that sort their keys put the one that names the standard last, so others must tell. */
 const JSON_START =
-  /^\s*\{\s*"(?:\$schema|bomFormat|specVersion|serialNumber|version|metadata|components|dependencies|annotations|SPDXID|spdxVersion|dataLicense|name|comment|creationInfo|document\w+|files|packages|relationships|hasExtractedLicensingInfos)"/;
+  /^\s*\{\s*"(?:\$schema|@context|sbom|bomFormat|specVersion|serialNumber|version|metadata|components|dependencies|annotations|SPDXID|spdxVersion|dataLicense|name|comment|creationInfo|document\w+|files|packages|relationships|hasExtractedLicensingInfos)"/;
 const JSON_MARK =
-  /"(?:bomFormat|bom-ref|spdxVersion|SPDXID)"\s*:|cyclonedx\.org\/schema|"components"\s*:\s*\[\s*\{[^]*"purl"\s*:/;
+  /"(?:bomFormat|bom-ref|spdxVersion|SPDXID)"\s*:|cyclonedx\.org\/schema|spdx\.org\/rdf\/3|"components"\s*:\s*\[\s*\{[^]*"purl"\s*:/;
 const JSON_LINES = /^\s*\{.*\}\s*\n\s*\{/;
 const OTHER_MARK = /^\s*<[^]*cyclonedx\.org\/schema\/bom|^(?:\s*#.*\n)*\s*SPDXVersion:/;
 
@@ -56,7 +57,11 @@ async function readSbom(name: string, bytes: ByteStream, flags: FileFlags): Prom
   const pace = new Pace();
   try {
     const text = await wholeText(utf8Of(name, bytes, warn), MOST_BYTES, 'a fixed limit', pace);
-    return await pace.run(parseSbom(text, flags.skipInvalid ? skip : undefined));
+    const sbom = await pace.run(parseSbom(text, flags.skipInvalid ? skip : undefined));
+    const left = Object.entries(sbom.leftOut).map(([what, count]) => `${what} (${figure(count)})`);
+    if (left.length > 0)
+      note(`${name}: Only packages and their edges are read. Left out ${left.join(', ')}.`);
+    return sbom;
   } catch (error) {
     if (!(error instanceof TrommelError)) throw error;
     const advice = error.message.endsWith('as its id.')
@@ -72,8 +77,9 @@ export async function separateSboms(
   paths: readonly string[],
   flags: FileFlags,
 ): Promise<{ sboms: ParsedSbom[]; others: FileInput[] }> {
-  const [sboms, others]: [ParsedSbom[], FileInput[]] = [[], []];
-  if (flags.resource ?? flags.rowPath) return { sboms, others: [...paths] };
+  const sboms = new Map<string, { name: string; sbom: ParsedSbom }>();
+  const others: FileInput[] = [];
+  if (flags.resource ?? flags.rowPath) return { sboms: [], others: [...paths] };
   if (paths.indexOf('-') !== paths.lastIndexOf('-'))
     throw usage('Standard input ("-") can be named only once.');
   for (const path of paths) {
@@ -84,12 +90,16 @@ export async function separateSboms(
     }
     const [name, stream] = found ? [path, createReadStream(path)] : [STANDARD_INPUT, process.stdin];
     const { head, all } = await peek(stream, isEnough);
-    if (await isSbom(head)) sboms.push(await readSbom(name, all, flags));
-    else if (!found?.isFile()) others.push({ name, bytes: all });
+    if (await isSbom(head)) {
+      const sbom = await readSbom(name, all, flags);
+      const earlier = sboms.get(sbom.identifier);
+      if (earlier) note(`warning: ${name} replaces ${earlier.name}, whose identifier it has.`);
+      sboms.set(sbom.identifier, { name, sbom });
+    } else if (!found?.isFile()) others.push({ name, bytes: all });
     else {
       stream.destroy();
       others.push(path);
     }
   }
-  return { sboms, others };
+  return { sboms: Array.from(sboms.values(), ({ sbom }) => sbom), others };
 }

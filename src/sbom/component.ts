@@ -1,4 +1,6 @@
 // What every reader of a bill of materials gives, and every writer takes.
+import { compareText } from '../value/text.js';
+import { encoded } from './names.js';
 
 /** When a dependency is needed. */
 export type Scope = 'normal' | 'test' | 'build';
@@ -27,6 +29,7 @@ export interface Component {
   scope: Scope;
   declared: readonly License[];
   discovered: readonly License[];
+  copyright?: string | undefined;
   /** The uuid of its own PackageVersion. */
   uuid?: string | undefined;
   /** Absent if its dependencies are not known. */
@@ -52,8 +55,16 @@ export const rootNamed = (name: string): Component => ({
   discovered: [],
 });
 
-/** Identifies a component in every document. */
-export const refOf = ({ purl, name }: Component): string => purl ?? `root:${name}`;
+const VERSIONED = /^[^?#]*[^/?#]@[^?#]/;
+
+/** Identifies a component in every document. Some tools give all versions of a package one purl. */
+export function refOf({ purl, name, version }: Component): string {
+  if (purl === undefined) return `root:${name}`;
+  return version === undefined || VERSIONED.test(purl) ? purl : `${purl}|${encoded(version)}`;
+}
+
+export const compareComponents = (a: Component, b: Component): number =>
+  compareText(a.purl!, b.purl!) || compareText(a.version ?? '', b.version ?? '');
 
 export const titleOf = ({ name, version }: Component): string =>
   version === undefined ? name : `${name} ${version}`;
@@ -85,6 +96,10 @@ export class ComponentSet {
     if (!known) return (this.#byKey.set(key, component), component);
     known.type ??= component.type;
     known.uuid ??= component.uuid;
+    const { copyright } = component;
+    if (copyright !== undefined && !known.copyright?.includes(copyright)) {
+      known.copyright = known.copyright ? `${known.copyright}\n${copyright}` : copyright;
+    }
     known.scope = widerScope(known.scope, component.scope);
     known.declared = distinctLicenses(known.declared, component.declared);
     known.discovered = distinctLicenses(known.discovered, component.discovered);

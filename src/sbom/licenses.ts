@@ -4,10 +4,10 @@ import parse from 'spdx-expression-parse';
 import type { Bom, License } from './component.js';
 
 export interface LicenseForm {
-  /** As an SPDX expression. A name that is none has become a `LicenseRef-…`. */
+  /** As an SPDX expression, unless it is a name. */
   readonly expression: string;
-  /** `id` is one licence of the SPDX list. */
-  readonly kind: 'id' | 'expression' | 'name';
+  /** `id` is one licence of the SPDX list, and `ref` one `LicenseRef-…`. */
+  readonly kind: 'id' | 'ref' | 'expression' | 'name';
   /** Each `LicenseRef-…` of the expression. */
   readonly refs: readonly string[];
 }
@@ -23,10 +23,8 @@ export const LICENSE_REF = /LicenseRef-[A-Za-z\d.-]+/g;
 export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 /** An SPDX id holds only letters, digits, `.` and `-`, so a hash keeps different texts apart. */
-export const spdxIdOf = (prefix: string, text: string): string =>
-  `${prefix}-${text.slice(0, 80).replace(/[^A-Za-z\d.]+/g, '-')}-${sha256(text).slice(0, 16)}`;
-
-const licenseRefOf = (name: string): string => spdxIdOf('LicenseRef', name);
+export const spdxIdOf = (prefix: string, text: string, more = ''): string =>
+  `${prefix}-${text.slice(0, 80).replace(/[^A-Za-z\d.]+/g, '-')}-${sha256(text + more).slice(0, 16)}`;
 
 function parsed(text: string): ReturnType<typeof parse> | undefined {
   try {
@@ -39,11 +37,10 @@ function parsed(text: string): ReturnType<typeof parse> | undefined {
 
 function formOf(id: string): LicenseForm {
   const tree = parsed(id);
-  if (!tree || UNPORTABLE.test(id))
-    return { expression: licenseRefOf(id), kind: 'name', refs: [licenseRefOf(id)] };
+  if (!tree || UNPORTABLE.test(id)) return { expression: id, kind: 'name', refs: [] };
   const refs = id.match(LICENSE_REF) ?? [];
   if ('license' in tree && !tree.plus && !tree.exception) {
-    return { expression: tree.license, kind: refs.length > 0 ? 'name' : 'id', refs };
+    return { expression: tree.license, kind: refs.length > 0 ? 'ref' : 'id', refs };
   }
   const expression = id.replace(/(?<=[ )])(?:and|or|with)(?=[ (])/gi, (word) => word.toUpperCase());
   return { expression, kind: 'expression', refs };
@@ -55,11 +52,22 @@ export function licenseForms(): (id: string) => LicenseForm {
   return (id) => forms.get(id) ?? forms.set(id, formOf(id)).get(id)!;
 }
 
-const TERM = /^(?:[\w.+-]+(?: WITH [\w.+-]+)?|\([^()]*\))$/;
+/** The parts that an expression joins with AND, each without its brackets. It need not be valid. */
+function termsOf(expression: string): string[] {
+  const terms = [''];
+  let depth = 0;
+  for (const token of expression.split(/([()]| AND | OR )/)) {
+    depth += Number(token === '(') - Number(token === ')');
+    if (depth === 0 && token === ' OR ') return [expression];
+    if (depth === 0 && token === ' AND ') terms.push('');
+    else terms[terms.length - 1] += token;
+  }
+  return terms.map((term) => term.trim().replace(/^\(([^()]*)\)$/, '$1')).filter(Boolean);
+}
 
 /**
- * For documents other than SPDX, where a `LicenseRef-…` would mean nothing: licences that are joined
- * by AND come one by one, each reference as its name.
+ * For where a `LicenseRef-…` would mean nothing: licences that are joined by AND come one by one,
+ * with each reference as its name and text.
  */
 export function withNames(
   licenses: readonly License[],
@@ -67,12 +75,15 @@ export function withNames(
 ): readonly License[] {
   if (extracted.size === 0) return licenses;
   return licenses.flatMap((license) => {
-    const terms = license.id.split(' AND ');
-    const isNamed = terms.some((term) => extracted.get(term)?.name !== undefined);
-    if (!isNamed || !terms.every((term) => TERM.test(term))) return license;
-    return terms.map((term) => {
-      const { name = term.replace(/[()]/g, ''), text } = extracted.get(term) ?? {};
-      return { id: name, text: text === name ? undefined : text };
+    if (!license.id.match(LICENSE_REF)?.some((ref) => extracted.has(ref))) return license;
+    return termsOf(license.id).map((term) => {
+      const texts = new Set<string>();
+      const id = term.replace(LICENSE_REF, (ref) => {
+        const { name = ref, text = name } = extracted.get(ref) ?? {};
+        if (text !== name) texts.add(text);
+        return name;
+      });
+      return { id, text: [...texts].join('\n\n') || undefined };
     });
   });
 }

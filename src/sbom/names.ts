@@ -51,6 +51,8 @@ export function splitGroup({ ecosystem, name }: Coordinates): [string | undefine
 /** `encodeURIComponent` throws on half of a surrogate pair. */
 const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, '\ufffd');
 
+export const encoded = (text: string): string => encodeURIComponent(wellFormed(text));
+
 export function purlOf(coordinates: Coordinates): string {
   const type = PURL_TYPES.get(coordinates.ecosystem) ?? 'generic';
   const [group, path] = splitGroup(coordinates);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { output, scratch, trommel } from '../cli/run.js';
-import { DOCUMENTS, MAVEN_XML } from './documents.js';
+import { DOCUMENTS, GITHUB, MAVEN_XML } from './documents.js';
 import { factsOf, INVENTORY } from './support.js';
 
 const file = scratch();
@@ -53,6 +53,19 @@ test('import tells documents from rows, however they were saved', async () => {
     stderr: expect.stringContaining('org.example:all'),
   });
   expect(await output(['import', files[0], '-r', 'Metric', ...db])).toContain('1 Metric');
+});
+
+test('a command says what it does not read of its documents', async () => {
+  const withVulnerability = JSON.stringify({ ...NPM, vulnerabilities: [{ id: 'CVE-1' }] });
+  const files = [
+    file('first.json', JSON.stringify(NPM)),
+    file('second.json', withVulnerability),
+    file('github.json', JSON.stringify(GITHUB)),
+  ];
+  const { stdout, stderr } = await trommel(['import', ...files, '--db', file('said.db')]);
+  expect(stdout).toContain('2 ImportedSBOM');
+  expect(stderr).toMatch(/second\.json: .*Left out vulnerabilities \(1\)/);
+  expect(stderr).toMatch(/second\.json replaces .*first\.json/);
 });
 
 test('a bad document is named with its place, and makes no store', async () => {

@@ -193,6 +193,20 @@ export const DOCUMENTS = {
     },
   ),
 
+  // Expressions are not valid where a licence has an exception that SPDX does not list.
+  'trivy, SPDX': spdx('trivy', {
+    documentDescribes: ['SPDXRef-libc6'],
+    packages: [
+      spdxPackage('libc6', 'libc6', '2.36-9+deb12u4', LIBC, {
+        licenseDeclared: 'MIT AND GPL-3.0-only WITH own-exception+ AND LicenseRef-97d6',
+      }),
+    ],
+    hasExtractedLicensingInfos: [
+      { licenseId: 'LicenseRef-97d6', name: 'public-domain', extractedText: 'Anyone may.' },
+    ],
+    relationships: [],
+  }),
+
   'npm, SPDX': spdx('npm', {
     documentDescribes: ['SPDXRef-web'],
     packages: [
@@ -211,6 +225,23 @@ export const DOCUMENTS = {
       'tool DEV_DEPENDENCY_OF web',
       'tool PREREQUISITE_FOR dev',
       'b OPTIONAL_DEPENDENCY_OF dev',
+    ),
+  }),
+};
+
+/** As GitHub's API gives it: wrapped, with prefixes on names, and purls that have no version. */
+export const GITHUB = {
+  sbom: spdx('github', {
+    packages: [
+      spdxPackage('repo', 'com.github.acme/web', 'main', 'pkg:github/acme/web@main'),
+      spdxPackage('old', 'pip:Flask', '>= 1, < 2', 'pkg:pypi/flask'),
+      spdxPackage('new', 'pip:Flask', '>= 3', 'pkg:pypi/flask'),
+      spdxPackage('core', 'maven:org.example:core', '1.0', CORE),
+      spdxPackage('junit', 'junit:junit', '4', 'pkg:maven/junit/junit@4'),
+    ],
+    relationships: relations(
+      'DOCUMENT DESCRIBES repo',
+      ...['old', 'new', 'core', 'junit'].map((id) => `repo DEPENDS_ON ${id}`),
     ),
   }),
 };

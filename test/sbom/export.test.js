@@ -101,6 +101,13 @@ describe('the graph', () => {
     });
   });
 
+  test('metadata may match it by meta.name alone', async () => {
+    const meta = { name: npm('a'), parent_uuid: 'p' };
+    const DependencyMetadata = [metadata('p', 'npm://A@1.0', TEST, { meta })];
+    const rows = { PackageVersion: [app({ app: 'a b' })], DependencyMetadata };
+    expect((await factsWith(rows)).names).toBe('app b');
+  });
+
   test('without one, the metadata are the components', async () => {
     const DependencyMetadata = [
       metadata('p', npm('a'), { direct: true }),

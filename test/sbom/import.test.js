@@ -4,7 +4,7 @@ import { deleteImport, exportNotices, importSbom } from 'trommel/sbom';
 import { sqlite } from 'trommel/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { freshPath } from '../stores/support.js';
-import { DOCUMENTS, MAVEN_XML } from './documents.js';
+import { DOCUMENTS, GITHUB, MAVEN_XML } from './documents.js';
 import { ACME, engineWith, factsOf, loadInventory, sbomOf, SHOP, SPDX, XML } from './support.js';
 import { cycloneDxFaults, hasSpdxTools, readBySpdxTools } from './validators.js';
 
@@ -122,6 +122,108 @@ describe('import and then export keeps every component, purl, licence and edge',
   });
 });
 
+describe.each([
+  ['CycloneDX', {}],
+  ['XML', XML],
+  ['SPDX', SPDX],
+])('through %s', (_, form) => {
+  const twice = async (document) => {
+    const between = await through(document, form);
+    if (form !== SPDX) expect(await cycloneDxFaults(between)).toEqual([]);
+    return JSON.parse(await through(between)).components;
+  };
+
+  test('GitHub’s names lose their prefixes, and versions with one purl stay apart', async () => {
+    expect((await twice(GITHUB)).map(({ group, name, version }) => [group, name, version])).toEqual(
+      [
+        ['junit', 'junit', '4'],
+        ['org.example', 'core', '1.0'],
+        [undefined, 'Flask', '>= 1, < 2'],
+        [undefined, 'Flask', '>= 3'],
+      ],
+    );
+  });
+
+  test('each component keeps its copyright, and its own text of a licence’s name', async () => {
+    const components = ['a', 'b'].map((name) => ({
+      name,
+      copyright: `(c) <${name}>`,
+      licenses: [{ license: { name: 'CUSTOM', text: { content: `Terms <of>\n${name}` } } }],
+    }));
+    expect(await twice({ bomFormat: 'CycloneDX', components })).toMatchObject(components);
+  });
+
+  test('a reference within a choice of licences keeps its name and its text', async () => {
+    const [{ licenses }] = await twice({
+      spdxVersion: 'SPDX-2.3',
+      packages: [{ name: 'a', licenseDeclared: 'ISC AND (MIT OR (0BSD AND LicenseRef-1))' }],
+      hasExtractedLicensingInfos: [
+        { licenseId: 'LicenseRef-1', name: 'Own', extractedText: 'Ask.' },
+      ],
+    });
+    expect(licenses).toMatchObject([
+      { license: { id: 'ISC' } },
+      { license: { name: '(MIT OR (0BSD AND Own))', text: { content: 'Ask.' } } },
+    ]);
+  });
+});
+
+test('notices have the copyrights of every entry of a package', async () => {
+  const engine = await engineWith();
+  const components = ['(c) A\n(c) B', '(c) C', '(c) A'].map((copyright) => ({
+    name: 'a',
+    copyright,
+  }));
+  const { spec } = await importSbom(engine, textOf({ bomFormat: 'CycloneDX', components }), ACME);
+  const { package_version_uuid } = spec;
+  expect((await exportNotices(engine, { spec: { package_version_uuid } })).text).toMatch(
+    /\na\n {2}\(c\) A\n {2}\(c\) B\n {2}\(c\) C\n$/,
+  );
+});
+
+const OLD_AND_NEW_XML = `<bom xmlns="http://cyclonedx.org/schema/bom/1.1"
+    xmlns:dg="http://cyclonedx.org/schema/ext/dependency-graph/1.0"
+    xmlns:v="http://cyclonedx.org/schema/ext/vulnerability/1.0">
+  <components><component bom-ref="a"><name>a</name>
+    <licenses><expression-detailed expression="MIT OR ISC"/></licenses>
+    <v:vulnerabilities><v:vulnerability ref="a"><v:id>CVE-1</v:id></v:vulnerability></v:vulnerabilities>
+  </component></components>
+  <components><component bom-ref="b"><name>b</name></component></components>
+  <dg:dependencies><dg:dependency ref="a"><dg:dependency ref="b"/></dg:dependency></dg:dependencies>
+</bom>`;
+
+test('XML may have the edges of version 1.1, the expressions of 1.7, and a list twice', async () => {
+  expect(kept(await through(OLD_AND_NEW_XML))).toMatchObject({
+    licenses: { a: ['MIT OR ISC'], b: [] },
+    edges: ['a > b'],
+  });
+});
+
+test.each([
+  [{}, NPM],
+  [{ files: 1, relationships: 2 }, DOCUMENTS['syft, SPDX']],
+  [{ vulnerabilities: 1 }, OLD_AND_NEW_XML],
+  [
+    { services: 1, vulnerabilities: 2, edges: 2 },
+    {
+      ...NPM,
+      services: [{ 'bom-ref': 'api', name: 'api' }],
+      vulnerabilities: [{ id: 'CVE-1' }, { id: 'CVE-2' }],
+      dependencies: [{ ref: 'web@1.0.0', dependsOn: ['api', 'urn:cdx:other/1#a'] }],
+    },
+  ],
+])('the record counts what is left out: %j', async (expected, document) => {
+  const { spec } = await importSbom(await engineWith(), textOf(document), ACME);
+  expect(spec.left_out).toEqual(expected);
+});
+
+test('a project’s name still means it after its own SBOM is imported', async () => {
+  const engine = await loadInventory(await engineWith());
+  const before = await sbomOf(engine, { ...SHOP, ...ALL });
+  const { meta } = await importSbom(engine, await sbomOf(engine, SHOP), ACME);
+  expect([meta.name, await sbomOf(engine, { ...SHOP, ...ALL })]).toEqual(['shop', before]);
+});
+
 test('two documents may mean different licences by one LicenseRef', async () => {
   const engine = await engineWith();
   const package_version_uuids = [];
@@ -219,6 +321,10 @@ describe('bad input names its place, and stores nothing', () => {
     ['components[4] must be an object', withComponent('text')],
     ['components[4].purl is not a package URL', withComponent({ name: 'x', purl: 'npm/x' })],
     ['components[4].licenses must be a list', withComponent({ name: 'x', licenses: 'MIT' })],
+    [
+      'components[4].licenses[0] must have',
+      withComponent({ name: 'x', licenses: [{ id: 'MIT' }] }),
+    ],
     ['components[4].bom-ref is "b@2.0.0"', withComponent({ name: 'x', 'bom-ref': 'b@2.0.0' })],
     ['nested more than 100 deep', withComponent(deep)],
     ['dependencies[0].dependsOn[1] is "gone"', dangling],

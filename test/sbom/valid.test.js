@@ -77,6 +77,8 @@ async function awkward() {
           ...licensed(TEXTS[i], LICENSES[i % 13]),
           purl: i % 2 ? `pkg:npm/x${TEXTS[i]}` : TEXTS[i],
           component_type: 'none',
+          copyright: TEXTS[i],
+          discovered_licenses: [{ name: 'Own', matched_text: TEXTS[i] }],
           package_version_uuid: 'own',
         }),
       ),

@@ -2,7 +2,7 @@
 import { PackageURL } from 'packageurl-js';
 import { textOfError } from '../../errors.js';
 import { shown } from '../../wording.js';
-import { ComponentSet, type Bom, type Component } from '../component.js';
+import { ComponentSet, refOf, type Bom, type Component } from '../component.js';
 import { ecosystemOf, fullNameOf, usablePurl, type Coordinates } from '../names.js';
 import type { Place } from './place.js';
 
@@ -12,6 +12,8 @@ export interface ParsedSbom extends Bom {
   readonly identifier: string;
   readonly version: string;
   readonly supplier: string | undefined;
+  /** How many the document has of each thing that is not stored, such as `vulnerabilities`. */
+  readonly leftOut: Readonly<Record<string, number>>;
 }
 
 /** Is told of each edge that is left out. Without it, such an edge is an error. */
@@ -24,7 +26,7 @@ function partsOf(purl: Place) {
       usablePurl(purl.text!) ?? purl.text!,
     );
     if (type && name && usablePurl(purl.text!))
-      return { type: type.toLowerCase(), namespace, version };
+      return { type: type.toLowerCase(), namespace, name, version };
   } catch (error) {
     throw purl.fault(`is not a package URL: ${shown(purl.text)} (${textOfError(error)})`);
   }
@@ -32,15 +34,19 @@ function partsOf(purl: Place) {
 }
 
 export function coordinatesOf(
-  name: string,
+  given: string,
   group: string | undefined,
   version: string | undefined,
   purl: Place | undefined,
 ): Coordinates & Pick<Component, 'purl'> {
   const parts = purl?.text === undefined ? undefined : partsOf(purl);
   const isMaven = parts?.type === 'maven';
-  const prefix = isMaven && !name.includes(':') ? (group ?? parts.namespace) : group;
   const joint = isMaven ? ':' : '/';
+  // GitHub has put the package manager first, as in `pip:flask`.
+  const bare = given.replace(/^[a-z]+:/, '');
+  const inPurl = [parts?.namespace, parts?.name].filter(Boolean).join(joint);
+  const name = parts && bare.toLowerCase() === inPurl.toLowerCase() ? bare : given;
+  const prefix = isMaven && !name.includes(':') ? (group ?? parts.namespace) : group;
   return {
     ecosystem: parts ? ecosystemOf(parts.type) : 'generic',
     name: !prefix || name.startsWith(prefix + joint) ? name : prefix + joint + name,
@@ -51,6 +57,7 @@ export function coordinatesOf(
 
 export class Collector {
   readonly components = new ComponentSet();
+  readonly leftOut: Record<string, number> = {};
   /** `null` is something else that an edge may name, such as a file or a service. */
   readonly #byId = new Map<string, Component | null>();
 
@@ -58,13 +65,17 @@ export class Collector {
 
   /** Tools list a package once for each place where they found it. Those become one component. */
   add(id: Place, given: Component): Component {
-    const component = this.components.add(given.purl ?? fullNameOf(given), given);
+    const component = this.components.add(given.purl ? refOf(given) : fullNameOf(given), given);
     if (id.text === undefined) return component;
     if ((this.#byId.get(id.text) ?? component) !== component) {
       throw id.fault(`is ${shown(id.text)}, as is that of a different component`);
     }
     this.#byId.set(id.text, component);
     return component;
+  }
+
+  leaveOut(what: string, count = 1): void {
+    if (count > 0) this.leftOut[what] = (this.leftOut[what] ?? 0) + count;
   }
 
   addOther({ text }: Place): void {

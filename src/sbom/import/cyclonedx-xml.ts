@@ -6,13 +6,18 @@ import type { Json, JsonObject } from '../../value/json.js';
 import { badDocument, LINES } from './place.js';
 
 const NAMESPACE = /^https?:\/\/cyclonedx\.org\/schema\/bom\//;
+/** Version 1.1 has its edges and its vulnerabilities in extensions. */
+const READ_NAMESPACE =
+  /^https?:\/\/cyclonedx\.org\/schema\/(?:bom|ext\/(?:dependency-graph|vulnerability))\//;
 const DEEPEST = 250;
 const SLICE_LENGTH = 32 * 1024;
 
-const LISTS = new Set('components services dependencies licenses properties'.split(' '));
-const TEXTS = new Set('name group version purl scope id url'.split(' '));
+const LISTS = new Set(
+  'components services dependencies licenses properties vulnerabilities'.split(' '),
+);
+const TEXTS = new Set('name group version purl scope copyright id url'.split(' '));
 const OBJECTS = new Set(
-  'bom metadata component service supplier evidence license text expression property dependency'.split(
+  'bom metadata component service supplier evidence license text expression expression-detailed property dependency vulnerability'.split(
     ' ',
   ),
 );
@@ -37,7 +42,10 @@ function close({ name, value, text }: Frame, parent: Frame, dependencies: Json[]
     // XML may nest a whole tree, where JSON has one level.
     if (object.dependsOn) dependencies.push(object);
   } else if (Array.isArray(parent.value)) parent.value.push(item);
-  else if (parent.value) parent.value[name] = item;
+  else if (parent.value) {
+    const earlier = parent.value[name];
+    parent.value[name] = Array.isArray(earlier) ? earlier.concat(item) : item;
+  }
 }
 
 export function* parseCycloneDxXml(xml: string): Work<JsonObject> {
@@ -60,7 +68,8 @@ export function* parseCycloneDxXml(xml: string): Work<JsonObject> {
       );
     }
     if (open.length + skipped > DEEPEST) throw fault(`It nests more than ${DEEPEST} deep.`);
-    const isRead = NAMESPACE.test(uri) && (LISTS.has(name) || TEXTS.has(name) || OBJECTS.has(name));
+    const isRead =
+      READ_NAMESPACE.test(uri) && (LISTS.has(name) || TEXTS.has(name) || OBJECTS.has(name));
     if (skipped > 0 || !isRead) return void skipped++;
     let value: Frame['value'] = LISTS.has(name) ? [] : undefined;
     if (OBJECTS.has(name)) {

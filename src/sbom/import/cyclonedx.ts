@@ -18,9 +18,13 @@ function licenseOf(choice: Place): License & { isConcluded: boolean } {
   const attached = license.at('text');
   const content = attached.at('content').text;
   const isBase64 = attached.at('encoding').text === 'base64';
+  // Some tools give only an address, and some an empty entry.
+  const name = id ?? license.at('url').text;
+  if (name === undefined && (content ?? choice.at('id').text ?? choice.at('name').text)) {
+    throw choice.fault('must have license.id, license.name or expression');
+  }
   return {
-    // Some tools give only an address.
-    id: (id ?? license.at('url').text ?? '').trim(),
+    id: name?.trim() ?? '',
     text: content && isBase64 ? Buffer.from(content, 'base64').toString() : content,
     isConcluded: (license.exists ? license : choice).at('acknowledgement').text === 'concluded',
   };
@@ -45,6 +49,7 @@ function componentOf(place: Place): Component {
       place.at('purl'),
     ),
     type: place.at('type').text,
+    copyright: place.at('copyright').text?.trim(),
     scope: isForTests(place) ? 'test' : 'normal',
     declared: distinctLicenses(licenses.filter(({ isConcluded }) => !isConcluded)),
     discovered: distinctLicenses(
@@ -70,14 +75,23 @@ export function* readCycloneDx(
 ): Work<ParsedSbom> {
   const identifier = bom.at('serialNumber').text ?? hash();
   const collector = new Collector(onInvalid);
-  const add = (place: Place): Component => collector.add(place.at('bom-ref'), componentOf(place));
+  const countVulnerabilities = (holder: Place): void =>
+    collector.leaveOut('vulnerabilities', [...holder.at('vulnerabilities')].length);
+  function add(place: Place): Component {
+    countVulnerabilities(place);
+    return collector.add(place.at('bom-ref'), componentOf(place));
+  }
   const metadata = bom.at('metadata');
   const main = metadata.at('component');
   const root = main.exists ? add(main) : rootNamed(identifier);
   for (const holder of [main, bom]) {
     for (const place of nested(holder, 'components')) yield void add(place);
   }
-  for (const service of nested(bom, 'services')) collector.addOther(service.at('bom-ref'));
+  for (const service of nested(bom, 'services')) {
+    collector.addOther(service.at('bom-ref'));
+    collector.leaveOut('services');
+  }
+  countVulnerabilities(bom);
   // A BOM-Link leads to another document.
   const find = (ref: Place) => (ref.text?.startsWith('urn:cdx:') ? undefined : collector.find(ref));
   for (const dependency of bom.at('dependencies')) {
@@ -86,6 +100,7 @@ export function* readCycloneDx(
     for (const ref of refs) {
       const child = find(ref);
       if (parent && child) addEdge(parent, child);
+      else collector.leaveOut('edges');
       yield;
     }
   }
@@ -98,5 +113,6 @@ export function* readCycloneDx(
     root,
     components: collector.components.without(root),
     extracted: new Map(),
+    leftOut: collector.leftOut,
   };
 }

@@ -42,8 +42,10 @@ export function* parseSbom(given: string, onInvalid: OnInvalid): Work<ParsedSbom
   if (/^SPDXVersion:/m.test(text.slice(0, 4096))) {
     throw unsupportedFormat('spec.spdx', 'SPDX is imported from JSON, not from tag-value.');
   }
-  const value = parseJsonDocument(text);
+  const whole = parseJsonDocument(text);
   yield;
+  // GitHub's API answers with the document under `sbom`.
+  const value = isObject(whole) && Object.keys(whole).join() === 'sbom' ? whole.sbom : whole;
   const read = !isObject(value)
     ? undefined
     : value.bomFormat === 'CycloneDX'

@@ -66,6 +66,7 @@ function componentOf(place: Place): Component {
       purl?.at('referenceLocator'),
     ),
     type: PURPOSES.has(type ?? '') ? type : undefined,
+    copyright: asserted(place.at('copyrightText')),
     scope: 'normal',
     declared: licensesOf(place.at('licenseDeclared')),
     discovered: licensesOf(place.at('licenseConcluded')),
@@ -91,8 +92,12 @@ export function* readSpdx(
     const component = collector.add(place.at('SPDXID'), componentOf(place));
     yield void suppliers.set(component, suppliers.get(component) ?? asserted(place.at('supplier')));
   }
-  for (const other of [document, ...document.at('files'), ...document.at('snippets')]) {
-    yield collector.addOther(other.at('SPDXID'));
+  collector.addOther(document.at('SPDXID'));
+  for (const list of ['files', 'snippets']) {
+    for (const other of document.at(list)) {
+      collector.leaveOut(list);
+      yield collector.addOther(other.at('SPDXID'));
+    }
   }
   const find = (id: Place): Component | undefined =>
     /^(?:DocumentRef-|(?:NONE|NOASSERTION|SPDXRef-DOCUMENT)$)/.test(id.requiredText)
@@ -105,10 +110,16 @@ export function* readSpdx(
     const type = relationship.at('relationshipType').requiredText;
     const ends = [relationship.at('spdxElementId'), relationship.at('relatedSpdxElement')] as const;
     const [from, to] = BACKWARD.has(type) || type === 'DESCRIBED_BY' ? [ends[1], ends[0]] : ends;
-    if (type.startsWith('DESCRIBE') && !find(from)) described.add(find(to));
-    if (!FORWARD.includes(type) && !BACKWARD.has(type)) continue;
-    const [parent, child] = [find(from), find(to)];
-    if (!parent || !child) continue;
+    if (type.startsWith('DESCRIBE') && !find(from)) {
+      described.add(find(to));
+      continue;
+    }
+    const [parent, child] =
+      FORWARD.includes(type) || BACKWARD.has(type) ? [find(from), find(to)] : [];
+    if (!parent || !child) {
+      collector.leaveOut('relationships');
+      continue;
+    }
     addEdge(parent, child);
     scopes.add(parent, child, BACKWARD.get(type) ?? 'normal');
   }
@@ -126,5 +137,6 @@ export function* readSpdx(
     root,
     components: collector.components.without(root),
     extracted,
+    leftOut: collector.leftOut,
   };
 }

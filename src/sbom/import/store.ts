@@ -40,6 +40,7 @@ const dataOf = (component: Component): object => ({
   resolved_version: component.version,
   ecosystem: ecosystemEnumOf(component),
   purl: component.purl,
+  copyright: component.copyright,
   component_type: component.type,
   declared_licenses: licenseEntries(component.declared),
   discovered_licenses: licenseEntries(component.discovered),
@@ -185,6 +186,7 @@ export async function storeImport(
     spec: {
       ...(record.spec as JsonObject | undefined),
       ...facts,
+      left_out: sbom.leftOut,
       project_uuid,
       package_version_uuid: version.uuid,
     },

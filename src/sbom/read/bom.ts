@@ -2,8 +2,7 @@
 import { sortInSteps } from '../../arrays/sort.js';
 import { STEP, type Work } from '../../pace.js';
 import type { JsonObject } from '../../value/json.js';
-import { compareText } from '../../value/text.js';
-import { addEdge, ComponentSet, refOf, rootNamed } from '../component.js';
+import { addEdge, compareComponents, ComponentSet, refOf, rootNamed } from '../component.js';
 import type { Bom, Component, ExtractedLicense } from '../component.js';
 import { LICENSE_REF, sha256 } from '../licenses.js';
 import type { DocumentRequest } from '../request.js';
@@ -132,8 +131,7 @@ export class BomBuilder {
     const { packages } = this;
     const root =
       packages.size > 1 ? { ...rootNamed(name), dependsOn: packages } : [...packages][0]!;
-    const byRef = (a: Component, b: Component): number => compareText(a.purl!, b.purl!);
-    const components = yield* sortInSteps(this.#components.without(root), byRef);
+    const components = yield* sortInSteps(this.#components.without(root), compareComponents);
     return { root, components, extracted: this.#extracted };
   }
 }

@@ -1,7 +1,7 @@
 // The licence texts and copyrights of dependencies, from under their own PackageVersions.
 import { isObject, type JsonObject } from '../../value/json.js';
 import type { Bom, Component, License } from '../component.js';
-import { licenseForms, withNames } from '../licenses.js';
+import { withNames } from '../licenses.js';
 import { fullNameOf } from '../names.js';
 import { at, listAt, textAt, textIn, textsAt } from '../values.js';
 import type { Reader } from './reader.js';
@@ -72,7 +72,6 @@ export async function readNotices(
   extracted: Bom['extracted'],
 ): Promise<Notice[]> {
   const sourcesOf = await readSources(reader, components);
-  const formOf = licenseForms();
   const notices: Notice[] = [];
   for (const component of components) {
     const sources = sourcesOf(component);
@@ -83,8 +82,7 @@ export async function readNotices(
     ];
     for (const { id, text } of all) {
       const texts = licenses.get(id) ?? licenses.set(id, new Set()).get(id)!;
-      const referred = formOf(id).refs.map((ref) => extracted.get(ref)?.text);
-      for (const each of [text, ...referred]) if (each !== undefined) texts.add(each);
+      if (text !== undefined) texts.add(text);
     }
     if (licenses.size === 0) licenses.set('', new Set());
     const whole = sources.flatMap(wholeTexts);
@@ -93,7 +91,10 @@ export async function readNotices(
       licenses.delete('');
     }
     for (const texts of licenses.values()) for (const text of whole) texts.add(text);
-    const copyrights = new Set(sources.flatMap((source) => textsAt(source, 'copyrights')));
+    const copyrights = new Set([
+      ...(component.copyright?.split(/[\r\n]+/).filter(textIn) ?? []),
+      ...sources.flatMap((source) => textsAt(source, 'copyrights')),
+    ]);
     notices.push({ component, licenses, copyrights: [...copyrights] });
     if (reader.pace.due) await reader.pace.rest();
   }

@@ -56,6 +56,7 @@ export class Node {
       scope: this.scope,
       declared: this.#licenses('declared_licenses'),
       discovered: this.#licenses('discovered_licenses'),
+      copyright: this.#text('copyright'),
       uuid: this.#text('package_version_uuid'),
       dependsOn: undefined,
     };
@@ -134,7 +135,10 @@ export function* graphOf(version: JsonObject, metadata: readonly JsonObject[]): 
     if (++steps % STEP === 0) yield;
     const data = at(each, 'spec', 'dependency_data');
     const name = nameOfMetadata(each, data);
-    const node = name === undefined ? undefined : hasEdges ? nodes.get(name) : nodeOf(name);
+    if (name === undefined) continue;
+    // The graph may spell a name as `meta.name` does, and not as its parts do.
+    const known = nodes.get(name) ?? nodes.get(textAt(each, 'meta', 'name') ?? name);
+    const node = hasEdges ? known : nodeOf(name);
     if (!node || node === root) continue;
     node.data.push(data ?? null);
     if (at(data, 'direct') === true) root.children.push(node);

@@ -26,6 +26,9 @@ function notFound({ namespace }: Reader, what: string): TrommelError {
   return new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', `There is no ${what}${where}.`);
 }
 
+const isImport = (project: JsonObject | undefined): boolean =>
+  isObject(at(project, 'spec', 'sbom'));
+
 const ofProject = (uuid: string): string =>
   filter`(spec.project_uuid == ${uuid} or meta.parent_uuid == ${uuid})`;
 
@@ -52,7 +55,11 @@ async function findProject(reader: Reader, selection: Selection): Promise<Found>
     ...(projectUuid === undefined ? [] : [filter`uuid == ${projectUuid}`]),
     ...(name === undefined ? [] : [filter`meta.name == ${name}`]),
   ];
-  const [project, other] = await reader.all('Project', { filter: conditions });
+  const projects = await reader.all('Project', { filter: conditions });
+  // The import of a project's own SBOM has its name, and must not stop its exports.
+  const [project, other] = projects.every(isImport)
+    ? projects
+    : projects.filter((each) => !isImport(each));
   if (other) {
     const message = `Several projects are named ${shown(name)}, such as ${shown(project!.uuid)} and ${shown(other.uuid)}. Give the uuid of one.`;
     throw new TrommelError(Code.FAILED_PRECONDITION, 'AMBIGUOUS_NAME', message);
@@ -63,7 +70,7 @@ async function findProject(reader: Reader, selection: Selection): Promise<Found>
   const projectName = textAt(project, 'meta', 'name');
   const of = `of the project ${shown(name ?? uuid)}`;
   if (version === undefined) {
-    const type = isObject(at(project, 'spec', 'sbom')) ? 'CONTEXT_TYPE_SBOM' : 'CONTEXT_TYPE_MAIN';
+    const type = isImport(project) ? 'CONTEXT_TYPE_SBOM' : 'CONTEXT_TYPE_MAIN';
     const inContext = filter`context.type == ${type}`;
     return { filter: [ofProject(uuid), inContext], place: ` ${of} with ${type}`, projectName };
   }

@@ -32,6 +32,7 @@ function element(name: string, value: unknown): string {
     const { ref, dependsOn } = value as { ref: string; dependsOn: string[] };
     return dependency(ref, dependsOn.map((child) => dependency(child)).join(''));
   }
+  if (name === 'text') value = (value as { content: string }).content;
   let [attributes, content] = ['', ''];
   if (typeof value !== 'object') content = escapeText(String(value));
   else if (Array.isArray(value)) {

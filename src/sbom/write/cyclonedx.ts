@@ -27,13 +27,12 @@ function licensesOf(component: Component, { extracted }: Bom, formOf: FormOf): o
   const declared = withNames(component.declared, extracted);
   const discovered = withNames(component.discovered, extracted);
   const isDeclared = new Set(declared.map(({ id }) => id));
-  return distinctLicenses(declared, discovered).map(({ id }, _, { length }) => {
+  return distinctLicenses(declared, discovered).map(({ id, text }, _, { length }) => {
     const { kind, expression } = formOf(id);
     const acknowledgement = isDeclared.has(id) ? 'declared' : 'concluded';
     if (kind === 'expression' && length === 1) return { expression, acknowledgement };
-    return {
-      license: kind === 'id' ? { id: expression, acknowledgement } : { name: id, acknowledgement },
-    };
+    if (kind === 'id') return { license: { id: expression, acknowledgement } };
+    return { license: { name: id, text: text && { content: text }, acknowledgement } };
   });
 }
 
@@ -49,6 +48,7 @@ function componentOf(component: Component, bom: Bom, formOf: FormOf): object {
     version: version?.slice(0, 1024),
     scope: scope === 'normal' ? undefined : 'excluded',
     licenses: unlessEmpty(licensesOf(component, bom, formOf)),
+    copyright: component.copyright,
     purl,
   };
 }

@@ -13,6 +13,8 @@ function line(text: string): string {
   return value === '' || RESERVED.test(value) ? `"${value}"` : value;
 }
 
+const block = (text: string): string => `<text>${withoutTags(withoutControls(text))}</text>`;
+
 const section = (tags: Record<string, string | undefined>): string =>
   Object.entries(tags)
     .map(([tag, value]) => (value === undefined ? '' : `${tag}: ${value}\n`))
@@ -29,7 +31,8 @@ export function spdxTagValue(spdx: Spdx): Draft {
         FilesAnalyzed: String(each.filesAnalyzed),
         PackageLicenseConcluded: each.licenseConcluded,
         PackageLicenseDeclared: each.licenseDeclared,
-        PackageCopyrightText: each.copyrightText,
+        PackageCopyrightText:
+          each.copyrightText === 'NOASSERTION' ? each.copyrightText : block(each.copyrightText),
         ExternalRef: each.externalRefs && Object.values(each.externalRefs[0]!).join(' '),
         PrimaryPackagePurpose: each.primaryPackagePurpose,
       });
@@ -37,7 +40,7 @@ export function spdxTagValue(spdx: Spdx): Draft {
     for (const { licenseId, name, extractedText } of spdx.licenses.values()) {
       yield section({
         LicenseID: licenseId,
-        ExtractedText: `<text>${withoutTags(withoutControls(extractedText))}</text>`,
+        ExtractedText: block(extractedText),
         LicenseName: line(name),
       });
     }

@@ -1,8 +1,8 @@
 // SPDX 2.3, as the objects of its JSON form.
-import { compareText } from '../../value/text.js';
 import { VERSION } from '../../version.js';
-import { PURPOSES, refOf, titleOf, type Bom, type Component, type License } from '../component.js';
-import { licenseForms, spdxIdOf } from '../licenses.js';
+import { compareComponents, PURPOSES, refOf, titleOf } from '../component.js';
+import type { Bom, Component, License } from '../component.js';
+import { licenseForms, spdxIdOf, withNames } from '../licenses.js';
 import { jsonHead, jsonList, mapped, type Draft } from './text.js';
 
 export const DOCUMENT_ID = 'SPDXRef-DOCUMENT';
@@ -57,14 +57,30 @@ export class Spdx {
     return id;
   }
 
-  #expression(licenses: readonly License[]): string {
+  #addLicense(licenseId: string, name: string, text: string | undefined): string {
+    if (!this.licenses.has(licenseId)) {
+      this.licenses.set(licenseId, { licenseId, name, extractedText: text ?? name });
+    }
+    return licenseId;
+  }
+
+  #expression(given: readonly License[]): string {
+    const { extracted } = this.#bom;
+    // An expression that is not valid is written term by term, so that its references are not lost.
+    const licenses = given.flatMap((license) =>
+      this.#formOf(license.id).kind === 'name' ? withNames([license], extracted) : license,
+    );
     const terms = licenses.map(({ id, text }) => {
       const { expression, kind, refs } = this.#formOf(id);
-      for (const licenseId of refs.filter((ref) => !this.licenses.has(ref))) {
-        const known = this.#bom.extracted.get(licenseId);
-        const name = known?.name ?? (kind === 'name' ? id : licenseId);
-        const extractedText = known?.text ?? ((kind === 'name' && text) || name);
-        this.licenses.set(licenseId, { licenseId, name, extractedText });
+      // Tools give different texts one name, such as CUSTOM.
+      if (kind === 'name') return this.#addLicense(spdxIdOf('LicenseRef', id, text), id, text);
+      for (const ref of refs) {
+        const known = extracted.get(ref);
+        this.#addLicense(
+          ref,
+          known?.name ?? ref,
+          known?.text ?? (kind === 'ref' ? text : undefined),
+        );
       }
       return kind === 'expression' && licenses.length > 1 ? `(${expression})` : expression;
     });
@@ -80,7 +96,7 @@ export class Spdx {
       filesAnalyzed: false,
       licenseConcluded: this.#expression(component.discovered),
       licenseDeclared: this.#expression(component.declared),
-      copyrightText: 'NOASSERTION',
+      copyrightText: component.copyright ?? 'NOASSERTION',
       externalRefs: component.purl
         ? [
             {
@@ -102,7 +118,7 @@ export class Spdx {
     });
     yield relation(DOCUMENT_ID, 'DESCRIBES', this.#bom.root);
     for (const parent of this.#all) {
-      const children = [...(parent.dependsOn ?? [])].sort((a, b) => compareText(a.purl!, b.purl!));
+      const children = [...(parent.dependsOn ?? [])].sort(compareComponents);
       for (const child of children) {
         yield child.scope === 'normal'
           ? relation(this.#idOf(parent), 'DEPENDS_ON', child)
