@@ -22,8 +22,23 @@ export class Zone {
   utcOf(local: number): number {
     const [before, after] = [this.offsetAt(local - DAY_MS), this.offsetAt(local + DAY_MS)];
     const changed =
-      this.offsetAt(local - before) !== before && this.offsetAt(local - after) === after;
+      before !== after &&
+      this.offsetAt(local - before) !== before &&
+      this.offsetAt(local - after) === after;
     return local - (changed ? after : before);
+  }
+
+  /** The moment at which the clocks first reach a local time: the end of the gap if it is skipped. */
+  firstReaching(local: number): number {
+    let late = this.utcOf(local);
+    const offset = this.offsetAt(late);
+    // The two differ only for a skipped time, and then the clocks changed between them.
+    for (let early = local - offset; late - early > 1;) {
+      const middle = Math.floor((early + late) / 2);
+      if (this.offsetAt(middle) === offset) late = middle;
+      else early = middle;
+    }
+    return late;
   }
 
   #offsetOn(day: number): number {

@@ -77,10 +77,21 @@ function timesShowing(wall, zone) {
   return real.length > 0 ? real : [guesses[0]];
 }
 
+/** `time` if the clocks show `wall` then, and otherwise the end of the gap that holds `wall`. */
+function pastGap(time, wall, zone) {
+  const offset = offsetAt(time, zone);
+  if (time + offset === wall) return time;
+  let start = time;
+  while (offsetAt(start - SECOND, zone) === offset) start -= SECOND;
+  return start;
+}
+
 /** An hour that the clocks repeat is two buckets, but the day that holds it is one. */
 export function zonedBucket(time, unit, zone) {
   const wall = bucketStart(time + offsetAt(time, zone), unit);
-  const starts = timesShowing(wall, zone).filter((start) => FIRST <= start && start <= time);
+  const starts = timesShowing(wall, zone)
+    .map((start) => pastGap(start, wall, zone))
+    .filter((start) => FIRST <= start && start <= time);
   return (!(unit in MONTHS) && lengthOf(unit) < DAY ? starts.at(-1) : starts[0]) ?? FIRST;
 }
 

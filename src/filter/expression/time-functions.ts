@@ -70,7 +70,7 @@ export function bucket(options: Options): Mapper {
     const start = buckets.startOf(buckets.indexOf(ms + offset));
     // An hour that the clocks repeat is two buckets, but the day that holds it is one.
     const sameOffset = short && zone.offsetAt(start - offset) === offset;
-    const utc = sameOffset ? start - offset : zone.utcOf(start);
+    const utc = sameOffset ? start - offset : zone.firstReaching(start);
     // No bucket starts before the year 1, whatever a zone's clocks showed then.
     return timeValue({ ms: utc < FIRST_MS || utc > ms ? FIRST_MS : utc, ns: 0 });
   };
