@@ -1,4 +1,4 @@
-import { isIntegerText, survivesDouble } from './number.js';
+import { isLongInteger } from './number.js';
 import { compareText } from './text.js';
 
 /** A JSON value that is neither `null` nor a container. */
@@ -71,7 +71,7 @@ export function asJson(value: unknown): Json | undefined {
   if (typeof value === 'object') return value as Json;
   if (typeof value !== 'bigint') return undefined;
   const digits = String(value);
-  return isIntegerText(digits) && !survivesDouble(digits) ? digits : Number(value);
+  return isLongInteger(digits) ? digits : Number(value);
 }
 
 /** Compact JSON with a map's keys in code point order: equal values have equal text. */

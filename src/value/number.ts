@@ -34,6 +34,10 @@ export function survivesDouble(digits: string): boolean {
   return digits.length < 16 || String(Number(digits)) === digits;
 }
 
+/** Whether a text is an integer that a double would round, and so must stay text. */
+export const isLongInteger = (text: string): boolean =>
+  isIntegerText(text) && !survivesDouble(text);
+
 /** A number as a filter spells it, kept exactly. */
 export interface Decimal {
   /** The nearest double. */
@@ -61,7 +65,7 @@ export function parseDecimal(text: string): Decimal | undefined {
     value,
     whole: minus ? -size : size,
     rest: minus ? -beyond : beyond,
-    long: isIntegerText(text) && !survivesDouble(text),
+    long: isLongInteger(text),
   };
 }
 

@@ -1,5 +1,5 @@
 // Numbers and times as people write them, for the functions `number` and `time`.
-import { isIntegerText, numberOf, survivesDouble } from './number.js';
+import { isLongInteger, numberOf } from './number.js';
 import { FIRST_MS, LAST_MS, parseTime, type Instant } from './time.js';
 import type { Zone } from './zone.js';
 
@@ -7,19 +7,22 @@ import type { Zone } from './zone.js';
 const LONGEST = 100;
 
 const NUMBER =
-  /^([+-]?)(?:\p{Sc}\s?([+-]?))?((?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?:\s?[%\p{Sc}])?$/iu;
+  /^([+-]?)(?:\p{Sc}\s?([+-]?))?((?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?:\s?[%\p{Sc}])?$/iu;
 
 /** The number in `+1.5`, `1e-05`, `$1,234.50` or `12%`. An integer too long for a double stays text. */
 export function readNumber(value: unknown): number | string | undefined {
   if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
-  if (isIntegerText(value) && !survivesDouble(value)) return value;
+  if (isLongInteger(value)) return value;
   const plain = numberOf(value);
   if (!Number.isNaN(plain)) return plain + 0;
   const match = value.length <= LONGEST ? NUMBER.exec(value.trim()) : null;
   if (!match) return undefined;
   const [, before, after = '', digits] = match;
+  const text = before + after + digits!.replaceAll(',', '');
+  const integer = text.replace(/^(?:\+|(-))?0*(?=\d)/, '$1');
+  if (isLongInteger(integer)) return integer;
   // Adding 0 turns -0 into 0.
-  const number = Number(before + after + digits!.replaceAll(',', '')) + 0;
+  const number = Number(text) + 0;
   return Number.isFinite(number) ? number : undefined;
 }
 

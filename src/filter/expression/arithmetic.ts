@@ -1,5 +1,5 @@
 import { addDuration, parseDuration } from '../../value/duration.js';
-import { isIntegerText, parseDecimal, survivesDouble } from '../../value/number.js';
+import { isIntegerText, isLongInteger, parseDecimal } from '../../value/number.js';
 import type { Instant } from '../../value/time.js';
 import type { ArithmeticOperator } from '../tree.js';
 import { asInstant, asNumber, timeValue, type Value } from './value.js';
@@ -27,7 +27,7 @@ const isInteger = (value: Value): value is number | string =>
 /** Keeps every digit of a sum or difference of 64-bit integers, such as times in nanoseconds. */
 function exactly(operator: '+' | '-', a: number | string, b: number | string): Value {
   const digits = String(operator === '+' ? BigInt(a) + BigInt(b) : BigInt(a) - BigInt(b));
-  return survivesDouble(digits) || !isIntegerText(digits) ? Number(digits) : digits;
+  return isLongInteger(digits) ? digits : Number(digits);
 }
 
 function shifted(instant: Instant, seconds: number): Value | undefined {
