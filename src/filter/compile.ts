@@ -1,6 +1,6 @@
 import { readClock } from '../value/clock.js';
 import { instantOf } from '../value/time.js';
-import { parseFilter, type ParseOptions } from './parse.js';
+import { checkFilterOptions, parseFilter, type ParseOptions } from './parse.js';
 import { predicateOf, type Predicate } from './predicate.js';
 import type { Filter } from './tree.js';
 
@@ -24,6 +24,7 @@ const KINDS: Record<Filter['kind'], true> = {
 
 /** A test of any JSON value, from a filter's text or from the tree that `parseFilter` gave. */
 export function compileFilter(filter: string | Filter, options?: CompileOptions): Predicate {
+  checkFilterOptions(options);
   const isTree = Object.hasOwn(KINDS, (filter as Filter | undefined)?.kind ?? '');
   const tree = isTree ? (filter as Filter) : parseFilter(filter as string, options);
   return predicateOf(tree, instantOf(readClock(options?.now)));

@@ -1,6 +1,8 @@
 import { tokenMatcher, type IToken } from 'chevrotain';
 import { invalid } from '../errors.js';
 import { pastLimit, resolveLimits, type Limits } from '../limits.js';
+import { checkOptionNames } from '../options.js';
+import { isObject } from '../value/json.js';
 import { longerThan } from '../value/text.js';
 import { shown } from '../wording.js';
 import { checkLiteral, checkPatterns, type Spent } from './check-literals.js';
@@ -89,12 +91,18 @@ export function parseList(
   return list;
 }
 
+/** One object may serve `parseFilter` and `compileFilter`, and either may be passed to `map`. */
+export function checkFilterOptions(options: unknown): void {
+  if (isObject(options)) checkOptionNames(options, ['limits', 'now']);
+}
+
 /** Parses and checks a filter: its syntax, times, durations, patterns and size. */
 export function parseFilter(text: string, options?: ParseOptions): Filter {
   if (typeof text !== 'string') {
     const message = `A filter must be text, not ${shown(text)}.`;
     throw invalid('INVALID_PARAMETER', message, { field: 'filter' });
   }
+  checkFilterOptions(options);
   const limits = resolveLimits(options?.limits);
   return parseWithin(filterSource(text), { limits, spent: { regexCost: 0 } }).tree;
 }

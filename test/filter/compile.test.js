@@ -91,3 +91,14 @@ test('the built entry works where code generation is forbidden', () => {
     'true\n',
   );
 });
+
+test('a mistyped option is refused, for a text and for a tree', () => {
+  const [tree] = ['t < now()'].map(parseFilter);
+  for (const [call, field] of [
+    [() => compileFilter('t < now()', { nwo: now }), 'nwo'],
+    [() => compileFilter(tree, { nwo: now }), 'nwo'],
+    [() => parseFilter('t < now()', { limit: { listValues: 1 } }), 'limit'],
+  ]) {
+    expect(refusalOf(call)).toMatchObject({ reason: 'INVALID_OPTION', field });
+  }
+});
