@@ -94,6 +94,9 @@ const HINTS: [found: RegExp, hint: string, places?: Expected[]][] = [
 
 const WORDS = ['in', 'contains', 'matches', 'exists', 'not'];
 
+/** A word before a comparison, like `ID` in `Order ID == 1`, is no misspelt operator. */
+const END_OF_KEY = /^[\p{L}\p{N}]+ *[=!<>]/u;
+
 /** Characters of a long line shown on each side of the caret. */
 const WINDOW = 50;
 
@@ -141,12 +144,16 @@ export function syntaxError(source: Source, offset: number, place: Expected): Tr
   let hint = HINTS.find(
     ([sign, , places]) => sign.test(rest) && (places?.includes(place) ?? true),
   )?.[1];
+  const before = text.slice(0, offset).trimEnd();
   if (word !== undefined && (place === 'operator' || place === 'negated')) {
-    const afterNot =
-      place === 'operator' && /(?:^|[\s(])not$/i.test(text.slice(0, offset).trimEnd());
-    hint ??= afterNot
-      ? 'Put parentheses round what "not" negates.'
-      : didYouMean(word, WORDS).trim();
+    if (place === 'operator' && /(?:^|[\s(])not$/i.test(before)) {
+      hint ??= 'Put parentheses round what "not" negates.';
+    }
+    if (!END_OF_KEY.test(rest)) hint ??= didYouMean(word, WORDS).trim();
+  }
+  const isSecondWord = /^[\p{L}\p{N}]/u.test(rest) && /[\p{L}\p{N}]$/u.test(before.slice(-2));
+  if (isSecondWord && AFTER_TERMS.includes(place)) {
+    hint ||= 'If this is a key with spaces, put it in double quotes, as in "Unit Price".';
   }
   const problem = `expected ${EXPECTED[place]}, but found ${found}`;
   return filterError(source, offset, problem, hint);

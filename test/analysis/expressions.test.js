@@ -59,6 +59,7 @@ test.each([
   ['extract(a, ‸"(") exists', 'missing closing )'],
   ['‸version(v) < latest', 'expected a version'],
   ['a‸+b > 1', 'a space on each side'],
+  ['number(Unit ‸Price) > 1', 'a key with spaces'],
   ['a + ‸> 1', 'expected a path, a number'],
   ['(a + b)‸', 'expected an operator'],
   ['a > b ‸+ 1', 'field(…)'],

@@ -127,6 +127,12 @@ test('a query runs, and a bad filter is a wrong call', async () => {
   expect(bad).toMatchObject({ status: 2, stderr: expect.stringContaining('==') });
 });
 
+test('an unknown kind is refused with the nearest one, and with how to name one of the server', async () => {
+  const { status, stderr } = await trommel(['api', 'list', '-r', 'Findng']);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/Did you mean "Finding"\?.*segment of the URL/);
+});
+
 test('headers are sent, and a redirect is not followed', async () => {
   const seen = [];
   const other = await listen(async ({ headers }) => {

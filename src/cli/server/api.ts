@@ -7,7 +7,7 @@ import { isObject, type JsonObject } from '../../value/json.js';
 import { isNamespace } from '../../value/namespace.js';
 import { parseJson } from '../../value/parse-json.js';
 import { quote } from '../../value/path.js';
-import { shown } from '../../wording.js';
+import { didYouMean, shown } from '../../wording.js';
 import { readCatalogue, readDocuments } from '../documents.js';
 import { usage } from '../failure.js';
 import { listsRows, type ListFlags } from '../list-flags.js';
@@ -40,8 +40,12 @@ async function segmentOf({ resource, kinds }: ApiFlags): Promise<string> {
   if (/^quer(?:y|ies)$/i.test(resource)) return 'queries';
   const catalogue = await readCatalogue(kinds);
   const kind = kindNamed(kindNames(catalogue), resource);
-  if (kind === undefined && /^[a-z][a-z\d-]*$/.test(resource)) return resource;
-  return catalogue.get(kind ?? resource).path;
+  if (kind !== undefined) return catalogue.get(kind).path;
+  if (/^[a-z][a-z\d-]*$/.test(resource)) return resource;
+  const names = Array.from(catalogue, (known) => known.kind);
+  throw usage(
+    `There is no kind ${shown(resource)}.${didYouMean(resource, names)} For a kind that only the server knows, give its segment of the URL, as in -r tickets, or give --kinds.`,
+  );
 }
 
 async function collectionOf(flags: ApiFlags): Promise<Collection> {

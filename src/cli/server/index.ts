@@ -68,7 +68,7 @@ function addCredentialFlags(command: Command): Command {
 }
 
 function addApiCommands(program: Command): void {
-  const api = program.command('api').description('call any server of this API');
+  const api = program.command('api').description('call a server, such as trommel serve');
   const verb = (name: 'list' | 'get' | 'create' | 'update' | 'delete', help: string): Command => {
     const command = api.command(name).description(help);
     if (name === 'list') addListFlags(command);

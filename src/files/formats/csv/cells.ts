@@ -181,7 +181,7 @@ export class CellReader {
       return 'is kept as one text. A list is written as ["a","b"]; --as NAME=list splits at commas.';
     }
     if (this.#isTime && Number.isNaN(timeMs(cell)) && DATE_LIKE.test(cell)) {
-      return 'is not a time. A time is written as 2024-01-31T12:00:00Z or 2024-01-31.';
+      return 'is not a time. A time is written as 2024-01-31T12:00:00Z or 2024-01-31. In a query, time(NAME, mdy) or time(NAME, dmy) reads most other dates.';
     }
     if (!/^[-−(\d０-９]/.test(cell)) return undefined;
     if (typeof value === 'number' && delimiter === ';' && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cell)) {
