@@ -14,6 +14,7 @@ const SUITES = [
   'stores',
   'first-answer',
   'http',
+  'health',
   'files',
   'event-files',
   'formats',
