@@ -98,7 +98,7 @@ export function bulkWrites(
     kind: Kind,
     given: Fields<'filter'>,
     options: BulkOptions | undefined,
-    write: (single: Objects, object: JsonObject) => Promise<unknown>,
+    write: (single: Objects, object: JsonObject) => Promise<JsonObject>,
     growth?: number,
   ): Promise<{ count: number }> {
     const matching = {
@@ -114,13 +114,12 @@ export function bulkWrites(
         run: (work) => work(writeSet),
         read: (...key) => writeSet.get(...key),
       };
-      await write(
+      const written = await write(
         objects(context, channel, access, namespace),
         withoutPaths(object, access.hidden(kind)),
       );
       const more = options?.[WITH_EACH];
-      if (more)
-        await attemptTransaction(context, writeSet, (each) => more(each, object.uuid as string));
+      if (more) await attemptTransaction(context, writeSet, (each) => more(each, written));
     });
     return { count };
   }
@@ -133,7 +132,7 @@ export function bulkWrites(
       const update_mask = edits.map(({ path }) => printPath(path)).join();
       // A wrong path is refused whatever the data.
       changeOf(kind, { uuid: 'any' }, { update_mask }, context.limits);
-      const update = (single: Objects, object: JsonObject): Promise<unknown> =>
+      const update = (single: Objects, object: JsonObject): Promise<JsonObject> =>
         single.update(name, bodyOf(edits, object), { update_mask });
       return each(kind, given, options, update, roughBytes([request.set, request.add]));
     },
@@ -141,7 +140,9 @@ export function bulkWrites(
     async deleteMany(name, request, options) {
       const kind = start(name, 'delete', options);
       const given = new Fields(request, ['filter'], '', false);
-      return each(kind, given, options, (single, { uuid }) => single.delete(name, uuid as string));
+      return each(kind, given, options, (single, object) =>
+        single.delete(name, object.uuid as string).then(() => object),
+      );
     },
   };
 }

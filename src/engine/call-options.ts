@@ -1,12 +1,13 @@
 import { Fields } from '../plan/fields.js';
+import type { JsonObject } from '../value/json.js';
 import type { ReadOptions, Transaction } from './api.js';
 
 /** The key of an option of `updateMany` and `deleteMany`. Both builds of the package share it. */
 export const WITH_EACH = Symbol.for('trommel.withEach');
 
 export interface BulkOptions extends Pick<ReadOptions, 'signal'> {
-  /** Makes further writes, which are stored together with each object's. */
-  readonly [WITH_EACH]?: (transaction: Transaction, uuid: string) => Promise<void>;
+  /** Is given each object, as updated or as it was deleted. Its writes are stored with that object's. */
+  readonly [WITH_EACH]?: (transaction: Transaction, object: JsonObject) => Promise<void>;
 }
 
 const READ = ['signal', 'borrow', 'lenient'] as const;

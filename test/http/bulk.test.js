@@ -23,6 +23,31 @@ test('a client has every call of a handle', async () => {
   expect(Object.keys(remote).sort()).toEqual(Object.keys(local).sort());
 });
 
+test('no kind of update grows an object past twice maxBodyValues', async () => {
+  const { local, remote, specs } = await start({ maxBodyValues: 100 });
+  const list = Array.from({ length: 80 }, (_, n) => n);
+  const { uuid } = await remote.create('Contact', contact('a', { a: list }));
+  const patch = (uuid, key) =>
+    remote.update('Contact', { uuid, spec: { [key]: list } }, { update_mask: `spec.${key}` });
+  await patch(uuid, 'b');
+  for (const grow of [
+    () => patch(uuid, 'c'),
+    () => remote.updateMany('Contact', { filter: 'uuid exists', add: { 'spec.c': list } }),
+  ]) {
+    await expect(grow()).rejects.toThrow('maxBodyValues, times 2');
+  }
+  expect(await specs('Contact')).toEqual([{ email: 'a', a: list, b: list }]);
+
+  await remote.upsert('Contact', { ...contact('a'), one: list }, ON);
+  await remote.upsert('Contact', { ...contact('a'), two: list }, ON);
+  await expect(remote.upsert('Contact', { ...contact('a'), three: list }, ON)).rejects.toThrow(
+    'maxBodyValues, times 2',
+  );
+
+  const large = await local.create('Contact', contact('b', { a: [list, list, list] }));
+  expect((await patch(large.uuid, 'b')).spec.b).toEqual(list);
+});
+
 test('each object that is written leaves an AuditLog', async () => {
   const { local, remote, specs } = await start();
   const [a, b] = await remote.createMany('Contact', [contact('a'), contact('b')]);

@@ -130,6 +130,32 @@ describe('sbom-imports', () => {
     expect([await stored(imported), (await stored('projects')).length]).toEqual([[], 1]);
   });
 
+  test('components, elements and the bytes to store are limited', async () => {
+    const limits = { maxImportComponents: 30, maxBodyValues: 100, maxBodyBytes: 20_000 };
+    const { admin, stored } = await start(limits);
+    const post = (cyclone_dx) => admin.post(path, { spec: { cyclone_dx } });
+    const json = (length, serialNumber) => {
+      const components = Array.from({ length }, (_, n) => ({ name: `c${n}` }));
+      return JSON.stringify({
+        bomFormat: 'CycloneDX',
+        specVersion: '1.5',
+        serialNumber,
+        components,
+      });
+    };
+    const xml = (count) =>
+      `<bom xmlns="http://cyclonedx.org/schema/bom/1.5">${"<a b=''></a>".repeat(count / 2 - 1)}</bom>`;
+    for (const [document, limit] of [
+      [json(31), 'maxImportComponents'],
+      [json(30, 'x'.repeat(2000)), 'maxBodyBytes'],
+      [xml(202), 'maxBodyValues'],
+    ]) {
+      expect((await post(document)).body.message).toContain(`limit ${limit}`);
+    }
+    expect(await stored('sbom-imports')).toEqual([]);
+    expect([(await post(json(30))).status, (await post(xml(200))).status]).toEqual([200, 200]);
+  });
+
   test('a refusal stores nothing', async () => {
     const { admin, as, stored } = await start({ maxBodyBytes: 100_000, maxBodyValues: 100 });
     const reasons = [];

@@ -17,6 +17,8 @@ export interface Target {
   readonly namespace: string;
   readonly caller?: Caller | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Is shown each batch of the components' objects, and may refuse it by throwing. */
+  readonly willStore?: (bodies: readonly object[]) => void;
 }
 
 const SBOM_CONTEXT = 'CONTEXT_TYPE_SBOM';
@@ -124,7 +126,9 @@ class ImportWriter {
     bodyOf: (item: T) => object,
   ): Promise<void> {
     for (let start = 0; start < items.length; start += BATCH) {
-      await this.#objects.createMany(kind, items.slice(start, start + BATCH).map(bodyOf));
+      const bodies = items.slice(start, start + BATCH).map(bodyOf);
+      this.target.willStore?.(bodies);
+      await this.#objects.createMany(kind, bodies);
       await this.pace.rest();
     }
   }

@@ -35,6 +35,8 @@ export interface WriterContext {
   readonly limits: KeyLimits;
   /** Refuses an update or a delete for the stored object, in the same transaction. */
   readonly precondition?: ((stored: JsonObject | undefined) => void) | undefined;
+  /** May refuse the result of an update, before it is stored. */
+  checkUpdated(updated: JsonObject, stored: () => Promise<JsonObject | undefined>): Promise<void>;
 }
 
 /** Makes a change in a transaction, and gives the objects that it stored or deleted. */
@@ -90,8 +92,11 @@ async function removeImported(
 /** Gives what follows each write, in its transaction. */
 const afterWrite =
   (context: WriterContext, operation: AuditedWrite['operation'], kind: string) =>
-  async (transaction: Transaction, uuid: string): Promise<void> => {
+  async (transaction: Transaction, object: JsonObject): Promise<void> => {
     const { engine, identity, namespace, remoteAddress } = context;
+    const uuid = object.uuid as string;
+    if (operation === 'UPDATE')
+      await context.checkUpdated(object, () => engine.system.get(kind, uuid));
     if (operation === 'DELETE' && kind === 'ImportedSBOM')
       await removeImported(context, transaction, uuid);
     const write = { operation, kind, namespace, uuid, claims: identity.claims, remoteAddress };
@@ -115,7 +120,7 @@ function store(
       // Checking the result instead of the request means that no mask or `force` can bypass the
       // check.
       if (kind === 'AuthorizationPolicy' && !removing) checkPolicy(result, identity.grants);
-      await follow(transaction, result.uuid as string);
+      await follow(transaction, result);
       // The last point at which to abort: a stored write is never reported as timed out.
       await pace.rest();
     }
@@ -171,7 +176,7 @@ export async function upsertAs(
     const uuid = written.uuid as string;
     // The engine does not show what this transaction has created.
     const operation = (await engine.system.get(kind, uuid)) ? 'UPDATE' : 'CREATE';
-    await afterWrite(context, operation, kind)(transaction, uuid);
+    await afterWrite(context, operation, kind)(transaction, written);
     throwIfAborted(signal);
     return written;
   });

@@ -1,6 +1,7 @@
 import { invalid } from '../../errors.js';
 import { Byte } from '../../json/bytes.js';
-import type { Work } from '../../pace.js';
+import { Pace, STEP, type Work } from '../../pace.js';
+import type { JsonObject } from '../../value/json.js';
 import { CHUNK_BYTES } from './server-limits.js';
 
 export interface BodyShape {
@@ -8,6 +9,8 @@ export interface BodyShape {
   readonly values: number;
   /** The option that sets `values`. */
   readonly limit: string;
+  /** The text is only parsed, and never copied, so an object counts as one value. */
+  readonly uncopied?: boolean;
 }
 
 /** V8 is about ten times slower over an object with very many members, so those count for more. */
@@ -50,9 +53,12 @@ class MemberWeights {
   }
 }
 
+const past = (what: string): Error => invalid('LIMIT_EXCEEDED', `The request body ${what}.`);
+const tooMany = ({ values, limit }: BodyShape): Error =>
+  past(`has more than ${values} values (limit ${limit})`);
+
 /** Counted on the text: `JSON.parse` cannot pause, and takes seconds over megabytes of brackets. */
 export function* checkShape(text: string, most: BodyShape): Work<void> {
-  const past = (what: string): Error => invalid('LIMIT_EXCEEDED', `The request body ${what}.`);
   let depth = 0;
   let values = 0;
   let objects = 0;
@@ -79,7 +85,8 @@ export function* checkShape(text: string, most: BodyShape): Work<void> {
           values += members.weigh(depth, text, from, to) - 1;
           from = to;
         }
-        if (code === Byte.OPEN_OBJECT && ++objects > FREE_OBJECTS) values += WIDE_WEIGHT - 1;
+        if (code === Byte.OPEN_OBJECT && !most.uncopied && ++objects > FREE_OBJECTS)
+          values += WIDE_WEIGHT - 1;
         const opens = code === Byte.OPEN_LIST || code === Byte.OPEN_OBJECT;
         if (opens && ++depth > most.depth) throw past(`nests more than ${most.depth} deep`);
         if (opens) members.open(depth);
@@ -88,7 +95,40 @@ export function* checkShape(text: string, most: BodyShape): Work<void> {
         starting = opens || code === Byte.COMMA;
       }
     }
-    if (values > most.values)
-      throw past(`has more than ${most.values} values (limit ${most.limit})`);
+    if (values > most.values) throw tooMany(most);
   }
+}
+
+/** The same for XML, whose elements and attributes are its values. */
+export function* checkElements(xml: string, most: BodyShape): Work<void> {
+  let [found, values, attributes] = [0, 0, 0];
+  for (const [start] of xml.matchAll(/<(?!\/)|=\s*["']/g)) {
+    attributes = start === '<' ? 0 : attributes + 1;
+    if ((values += attributes > NARROW_MEMBERS ? WIDE_WEIGHT : 1) > most.values)
+      throw tooMany(most);
+    if (++found % STEP === 0) yield;
+  }
+}
+
+/** An updated object may hold this many times the values of a body. */
+const GROWN_VALUES = 2;
+
+/**
+ * Refuses the result of an update, since updates could add up to an object that no request can
+ * handle in time. One that was loaded past the limit can still be updated.
+ */
+export async function checkGrowth(
+  maxBodyValues: number,
+  updated: JsonObject,
+  stored: () => Promise<JsonObject | undefined>,
+): Promise<void> {
+  const limit = `maxBodyValues, times ${GROWN_VALUES} for an updated object`;
+  const most = { depth: Infinity, values: GROWN_VALUES * maxBodyValues, limit };
+  const fits = (object: JsonObject | undefined): Promise<boolean> =>
+    new Pace().run(checkShape(JSON.stringify(object ?? {}), most)).then(
+      () => true,
+      () => false,
+    );
+  if ((await fits(updated)) || !(await fits(await stored()))) return;
+  throw past(`would leave an object with more than ${most.values} values (limit ${limit})`);
 }

@@ -1,21 +1,21 @@
 // The kinds whose POST makes or takes a document. `src/sbom` does the work, and loads on first use.
-import { TrommelError } from '../../errors.js';
+import { invalid, TrommelError } from '../../errors.js';
 import { isBuiltIn } from '../../kinds/catalogue.js';
 import type { Kind } from '../../kinds/kind.js';
 import { Pace } from '../../pace.js';
 import { DOCUMENT_MEMBERS, DocumentRequest, ENUMS } from '../../sbom/request.js';
 import { EXPORT_PARAMETERS, NOTICES_SPEC, SBOM_SPEC } from '../../sbom/request.js';
-import { isObject, member, type Json, type JsonObject } from '../../value/json.js';
+import { isObject, member, roughBytes, type Json, type JsonObject } from '../../value/json.js';
 import { createAs, createWith } from '../auth/writer.js';
 import { responseTooLarge } from './admission.js';
-import { checkShape } from './body-shape.js';
+import { checkElements, checkShape } from './body-shape.js';
 import { knownMembers, snakeCase, type Shape } from './parameter-names.js';
 import { nestedBody, objectBody, type ResponseBody } from './response-body.js';
 import { listSchema, objectSchema, schemaRef, type Call, type Endpoint } from './route.js';
 import { CHUNK_BYTES } from './server-limits.js';
 
-/** A document may hold this many times the values of a body, since few of them are stored. */
-const DOCUMENT_VALUES = 10;
+/** A document may hold this many times the values of a body, and store this many times its bytes. */
+const DOCUMENT_FACTOR = 2;
 
 const SERVICES = {
   ExportedSBOM: { make: 'exportSbom', members: SBOM_SPEC, into: 'data' },
@@ -92,23 +92,40 @@ async function exportDocument(call: Call, kind: Kind): Promise<ResponseBody> {
   return nestedBody(record, ['spec', into], textBody(document));
 }
 
+/** A licence's text, or the document's identifier, may be stored again with every component. */
+function storeCounter({ limits }: Call): (bodies: readonly object[]) => void {
+  const most = DOCUMENT_FACTOR * limits.maxBodyBytes;
+  let bytes = 0;
+  return (bodies) => {
+    if ((bytes += roughBytes(bodies)) <= most) return;
+    const message = `The document's components would take more than ${most} bytes (limit maxBodyBytes, times ${DOCUMENT_FACTOR} for a document).`;
+    throw invalid('LIMIT_EXCEEDED', message);
+  };
+}
+
 async function importDocument(call: Call, { kind }: Kind): Promise<ResponseBody> {
   const { engine, body, namespace, caller, signal, limits } = call;
   const sbom = await import('../../sbom/import/index.js');
   const pace = new Pace(signal);
   const text = await sbom.documentIn(specOf(call, DOCUMENT_MEMBERS), limits.maxBodyBytes, pace);
   if (text === undefined) return objectBody(await createAs(call, kind, body));
-  if (!/^\s*</.test(text)) {
-    const values = DOCUMENT_VALUES * limits.maxBodyValues;
-    const limit = `maxBodyValues, times ${DOCUMENT_VALUES} for a document`;
-    await pace.run(checkShape(text, { depth: engine.limits.objectDepth, values, limit }));
-  }
+  const shape = {
+    depth: engine.limits.objectDepth,
+    values: DOCUMENT_FACTOR * limits.maxBodyValues,
+    limit: `maxBodyValues, times ${DOCUMENT_FACTOR} for a document`,
+    uncopied: true,
+  };
+  await pace.run((/^\s*</.test(text) ? checkElements : checkShape)(text, shape));
   const parsed = await pace.run(sbom.parseSbom(text, undefined));
+  if (parsed.components.length > limits.maxImportComponents) {
+    const message = `The document has more than ${limits.maxImportComponents} components (limit maxImportComponents).`;
+    throw invalid('LIMIT_EXCEEDED', message);
+  }
   const record = { ...body, spec: without(objectAt(body, 'spec'), DOCUMENT_MEMBERS) };
   const target = { engine, namespace, caller, signal };
   return objectBody(
     await createWith(call, kind, (transaction) =>
-      sbom.storeImport(target, transaction, parsed, record),
+      sbom.storeImport({ ...target, willStore: storeCounter(call) }, transaction, parsed, record),
     ),
   );
 }

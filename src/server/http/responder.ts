@@ -9,6 +9,7 @@ import { Code, TrommelError } from '../../errors.js';
 import { Pace } from '../../pace.js';
 import { shown } from '../../wording.js';
 import { Admission, Ticket } from './admission.js';
+import { checkGrowth } from './body-shape.js';
 import { SERVER_BUSY } from './budget.js';
 import { preconditionOf } from './etag.js';
 import type { ResponseBody } from './response-body.js';
@@ -80,6 +81,8 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
   // Allows for the nesting of an object in a batch or an update, and for the deepest query.
   const depth = Math.max(engine.limits.objectDepth, 3 * engine.limits.referenceDepth) + 8;
 
+  const checkUpdated = checkGrowth.bind(undefined, limits.maxBodyValues);
+
   function receive(
     { request, ticket }: Exchange,
     { bodyBytes = Infinity }: Endpoint,
@@ -135,6 +138,7 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
         keyDays,
         read,
         precondition,
+        checkUpdated,
         replyHeaders,
       };
       return operation.run(Object.assign(context, call));

@@ -10,6 +10,8 @@ export interface ServerLimits {
   readonly maxQueryValues: number;
   /** Objects in a batch. The default is 10,000. */
   readonly maxBatchSize: number;
+  /** Components in an imported SBOM. The default is 25,000. */
+  readonly maxImportComponents: number;
   /** The body that creates an API key. The default is 64 KiB. */
   readonly maxKeyBytes: number;
   /** Live API keys that one caller has made. The default is 1,000. */
@@ -40,6 +42,7 @@ export const SERVER_LIMITS: ServerLimits = {
   maxBodyValues: 500_000,
   maxQueryValues: 50_000,
   maxBatchSize: 10_000,
+  maxImportComponents: 25_000,
   maxKeyBytes: 64 * 1024,
   maxKeysPerCaller: 1000,
   maxResponseBytes: 128 * MiB,
