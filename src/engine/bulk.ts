@@ -1,21 +1,21 @@
 import { invalid } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { withoutPaths } from '../mask/hidden-paths.js';
-import { overlaps, withValue } from '../mask/update-mask.js';
+import { withValue } from '../mask/update-mask.js';
 import { Fields } from '../plan/fields.js';
 import { guardAt } from '../plan/plan-filter.js';
 import { canonicalJson, isObject, roughBytes, type Json, type JsonObject } from '../value/json.js';
-import { parsePath, printPath, type Path } from '../value/path.js';
+import { overlaps, parsePath, printPath, type Path } from '../value/path.js';
 import { memberAt } from '../value/values-at.js';
 import type { Access } from './access.js';
 import { admit } from './admit.js';
 import type { BulkWrites, Objects } from './api.js';
 import { abortable, WITH_EACH, type BulkOptions } from './call-options.js';
+import { checkUpdate } from './check-update.js';
 import { checkOpen, kindFor, type Context } from './context.js';
 import { objects, type Channel } from './objects.js';
 import { attemptTransaction } from './transaction.js';
 import type { RunTransaction } from './transactor.js';
-import { changeOf } from './update.js';
 import { writeMany } from './write-many.js';
 
 const EDITS = ['set', 'add', 'remove'] as const;
@@ -131,7 +131,7 @@ export function bulkWrites(
       const edits = editsIn(given, context);
       const update_mask = edits.map(({ path }) => printPath(path)).join();
       // A wrong path is refused whatever the data.
-      changeOf(kind, { uuid: 'any' }, { update_mask }, context.limits);
+      checkUpdate(kind, { uuid: 'any' }, { update_mask }, context.limits);
       const update = (single: Objects, object: JsonObject): Promise<JsonObject> =>
         single.update(name, bodyOf(edits, object), { update_mask });
       return each(kind, given, options, update, roughBytes([request.set, request.add]));

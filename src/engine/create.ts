@@ -1,38 +1,24 @@
 import { Code, TrommelError } from '../errors.js';
-import type { Kind } from '../kinds/kind.js';
 import { validatorOf } from '../kinds/validate.js';
 import { inBatch, invalidObject, type FieldFault } from '../kinds/violations.js';
-import { withoutPaths } from '../mask/hidden-paths.js';
 import type { Pace } from '../pace.js';
 import { isObject, type JsonObject } from '../value/json.js';
-import { printPath } from '../value/path.js';
-import { denied, type Access } from './access.js';
 import { admit } from './admit.js';
 import { firstIn } from './contents.js';
-import type { Context } from './context.js';
 import { isLog } from './delete.js';
 import { updateClaims } from './unique-keys.js';
-import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import {
   checkDepth,
-  claim,
-  claimOf,
+  register,
+  registrationOf,
   isNamespaceKind,
   namespaceNamedBy,
   markNamespaceUsed,
 } from './namespaces.js';
 import { stampCreated } from './stamp.js';
 import { putObject } from './write-only.js';
-
-/** Who writes which kind, and where. */
-export interface WriteTarget {
-  readonly context: Context;
-  readonly writeSet: WriteSet;
-  readonly kind: Kind;
-  readonly namespace: string;
-  readonly access: Access;
-}
+import { checkWritable, refuseHidden, tenantFaults, type WriteTarget } from './write-target.js';
 
 type Created = JsonObject & { uuid: string };
 
@@ -45,37 +31,11 @@ const SINGLETONS = internal('singletons');
 const exists = (message: string): TrommelError =>
   new TrommelError(Code.ALREADY_EXISTS, 'ALREADY_EXISTS', message);
 
-/** Refuses a write unless one of the caller's entries allows all these states of the object. */
-export function checkWritable(
-  { context, kind, namespace, access }: WriteTarget,
-  ...states: JsonObject[]
-): void {
-  if (access.passes('write', kind, namespace, states, context.now)) return;
-  throw denied(
-    `write this ${kind.kind}: it does not pass the caller's filter, as it is or as it would be`,
-  );
-}
-
-/** Refuses an object that has a value at a path which is hidden from the caller. */
-export function refuseHidden({ kind, access }: WriteTarget, object: JsonObject): void {
-  const held = access.hidden(kind).find((path) => withoutPaths(object, [path]) !== object);
-  if (held) throw denied(`write ${printPath(held)}`);
-}
-
 /** The uuid of the namespace's one object of a singleton kind, if it has one. */
 export async function singletonOf(target: WriteTarget): Promise<string | undefined> {
   const { context, writeSet, kind, namespace } = target;
   await writeSet.watch(SINGLETONS, `${kind.kind}/${namespace}`);
   return firstIn(context, writeSet, kind.kind, { namespace, descendants: false });
-}
-
-/** A body may leave its namespace out, but not name another than the one addressed. */
-export function tenantFaults(body: JsonObject, namespace: string): FieldFault[] {
-  const tenant = body.tenant_meta ?? {};
-  if (!isObject(tenant)) return [{ path: ['tenant_meta'], description: 'must be an object' }];
-  if ((tenant.namespace ?? '') === '' || tenant.namespace === namespace) return [];
-  const description = `must be "${namespace}", the namespace addressed`;
-  return [{ path: ['tenant_meta', 'namespace'], description }];
 }
 
 /** Gives a new Namespace its full name, and finds what is wrong with a namespace's name. */
@@ -111,8 +71,9 @@ export async function insert(target: WriteTarget, object: Created): Promise<Json
   const named = namespaceNamedBy(context, kind.kind, object);
   if (!isLog(kind)) await checkDepth(context, writeSet, named ?? namespace);
   if (named !== undefined) {
-    if (await claimOf(writeSet, named)) throw exists(`The namespace "${named}" exists already.`);
-    await claim(writeSet, named, object.uuid, object.uuid);
+    if (await registrationOf(writeSet, named))
+      throw exists(`The namespace "${named}" exists already.`);
+    await register(writeSet, named, object.uuid, object.uuid);
   }
   if (!isLog(kind)) await markNamespaceUsed(context, writeSet, namespace);
   writeSet.expectAbsent(kind.kind, object.uuid);

@@ -45,12 +45,12 @@ function assemble(given: Store, limits: Limits): Parts {
 }
 
 /** Engines that are given the same store object share its columns, and so see each other's writes. */
-const opened = new WeakMap<Store, { readonly turns: Queue; users: number; parts?: Parts }>();
+const opened = new WeakMap<Store, { readonly queue: Queue; users: number; parts?: Parts }>();
 
 export async function openDatabase(store: Store, limits: Limits): Promise<Database> {
-  const shared = opened.get(store) ?? { turns: new Queue(), users: 0 };
+  const shared = opened.get(store) ?? { queue: new Queue(), users: 0 };
   opened.set(store, shared);
-  const parts = await shared.turns.run(async () => {
+  const parts = await shared.queue.run(async () => {
     if (shared.users === 0) await attempt(() => store.open?.());
     shared.users++;
     return (shared.parts ??= assemble(store, limits));
@@ -61,5 +61,5 @@ export async function openDatabase(store: Store, limits: Limits): Promise<Databa
     shared.parts = undefined;
     await attempt(() => store.close?.());
   };
-  return { ...parts, close: () => (closing ??= shared.turns.run(leave)) };
+  return { ...parts, close: () => (closing ??= shared.queue.run(leave)) };
 }

@@ -6,7 +6,7 @@ import { firstIn, uuidsIn } from './contents.js';
 import type { Context } from './context.js';
 import { deleteClaimsIn, updateClaims } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
-import { claimOf, CLAIMS, ENDS, namespaceNamedBy, USES } from './namespaces.js';
+import { registrationOf, REGISTRY, ENDS, namespaceNamedBy, USES } from './namespaces.js';
 import { secretsCollection } from './write-only.js';
 
 /** Logs survive the deletion of their namespace, and do not prevent it. */
@@ -20,7 +20,7 @@ export const isLog = ({ kind }: Kind): boolean =>
 const goesLast = ({ kind, writeOnly }: Kind): boolean =>
   kind === 'Namespace' || kind === 'AuthorizationPolicy' || writeOnly.length > 0;
 
-/** The namespaces that exist in a range. From now on, a write to any of them fails the commit. */
+/** The namespaces that exist in a range. The commit fails if another write touches any of them meanwhile. */
 async function watch(
   context: Context,
   writeSet: WriteSet,
@@ -30,8 +30,8 @@ async function watch(
   // A child made before its parent was watched shows only in the next scan.
   for (let size = -1; size !== watched.size;) {
     size = watched.size;
-    const names = [...writeSet.written(CLAIMS).keys()];
-    for await (const records of context.database.scan(CLAIMS)) {
+    const names = [...writeSet.written(REGISTRY).keys()];
+    for await (const records of context.database.scan(REGISTRY)) {
       for (const { key } of records) names.push(key);
     }
     for (const name of names.filter((each) => inRange(each, range))) {
@@ -76,9 +76,9 @@ async function deleteNamespace(
     }
   }
   for (const each of names) {
-    const claim = await claimOf(writeSet, each);
-    if (claim) writeSet.put(ENDS, claim.life, {});
-    writeSet.put(CLAIMS, each, null);
+    const registration = await registrationOf(writeSet, each);
+    if (registration) writeSet.put(ENDS, registration.life, {});
+    writeSet.put(REGISTRY, each, null);
     writeSet.put(USES, each, null);
   }
 }

@@ -37,9 +37,9 @@ const OPTIONS: OptionRules<EngineOptions> = {
   onQuery: FUNCTION,
 };
 
-async function contextOf(options: EngineOptions, usual: () => Store): Promise<Context> {
+async function contextOf(options: EngineOptions, defaultStore: () => Store): Promise<Context> {
   checkOptions(options, OPTIONS);
-  const { storage: store = usual(), now } = options;
+  const { storage: store = defaultStore(), now } = options;
   const limits = resolveLimits(options.limits);
   const kinds = createCatalogue(options.kinds, options.builtInKinds);
   declareJoinKeys(store, kinds);
@@ -56,12 +56,12 @@ async function contextOf(options: EngineOptions, usual: () => Store): Promise<Co
   };
 }
 
-/** Opens an engine on the store in the options, or else on the default store that `usual` makes. */
+/** Opens an engine on the store in the options, or else on the one that `defaultStore` makes. */
 export async function openEngine(
   options: EngineOptions | undefined,
-  usual: () => Store,
+  defaultStore: () => Store,
 ): Promise<Engine> {
-  const context = await contextOf(options ?? {}, usual);
+  const context = await contextOf(options ?? {}, defaultStore);
   const { database, kinds, limits, now } = context;
   const transactor = new Transactor(database);
   const run: RunTransaction = async (work) => {

@@ -2,12 +2,11 @@ import { streamExecutor } from '../executors/stream/executor.js';
 import { executorRows, placementUnless } from '../executors/stream/source.js';
 import { pathsOf } from '../filter/tree.js';
 import { withoutPaths } from '../mask/hidden-paths.js';
-import { overlaps } from '../mask/update-mask.js';
 import type { Answer, Executor } from '../plan/executor.js';
 import { inputsOf, pathsIn } from '../plan/inputs.js';
 import { groupingOf, type Plan } from '../plan/plan.js';
 import type { JsonObject } from '../value/json.js';
-import type { Path } from '../value/path.js';
+import { overlaps, type Path } from '../value/path.js';
 import type { Access } from './access.js';
 import type { Context } from './context.js';
 

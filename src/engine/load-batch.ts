@@ -35,15 +35,20 @@ export class LoadBatch {
   }
 }
 
-/** Where a row goes that names no namespace. A Tenant's record lives in its own. */
-function homeOf(context: Context, kind: Kind, row: JsonObject, usual: string): string {
+/** The namespace of a row that names none. A Tenant goes in the namespace that it stands for. */
+function homeOf(context: Context, kind: Kind, row: JsonObject, defaultNamespace: string): string {
   const tenant = kind.kind === 'Tenant' && isNamespaceKind(context, kind.kind);
   const name = tenant && isObject(row.meta) ? row.meta.name : undefined;
-  return isUsableNamespace(name) && !name.includes('.') ? name : usual;
+  return isUsableNamespace(name) && !name.includes('.') ? name : defaultNamespace;
 }
 
 /** Gives a row the uuid and the namespace that it lacks. */
-function complete(context: Context, kind: Kind, row: JsonObject, usual: string): JsonObject {
+function complete(
+  context: Context,
+  kind: Kind,
+  row: JsonObject,
+  defaultNamespace: string,
+): JsonObject {
   const tenant = row.tenant_meta ?? {};
   if (!isObject(tenant)) {
     const message = `tenant_meta must be an object, not ${shown(tenant)}.`;
@@ -54,7 +59,7 @@ function complete(context: Context, kind: Kind, row: JsonObject, usual: string):
     throw pastLimit(context.limits, 'uuidLength', { field: 'uuid' });
   }
   if (isAbsent(tenant.namespace)) {
-    row.tenant_meta = { ...tenant, namespace: homeOf(context, kind, row, usual) };
+    row.tenant_meta = { ...tenant, namespace: homeOf(context, kind, row, defaultNamespace) };
   }
   return row;
 }
@@ -68,7 +73,7 @@ export class BatchMaker {
   /** Serialising a row at once isolates it from the caller, and costs less than a copy. */
   readonly #asJson: boolean;
   readonly #block = new BlockWriter();
-  /** For a row that lacks nothing, its uuid, its namespace, and both. */
+  /** By what a row lacks: nothing, its uuid, its namespace, or both. */
   readonly #endings: readonly RowEnding[];
   #shredder: Shredder | undefined;
   #now: Date | undefined;
@@ -77,12 +82,12 @@ export class BatchMaker {
     readonly context: Context,
     readonly kind: Kind,
     /** The namespace of rows that name none. */
-    readonly usual: string,
+    readonly defaultNamespace: string,
   ) {
     const { database, limits } = context;
     const plain =
       !isNamespaceKind(context, kind.kind) && kind.writeOnly.length === 0 && !kind.unique;
-    this.#endings = [undefined, usual].flatMap((namespace) =>
+    this.#endings = [undefined, defaultNamespace].flatMap((namespace) =>
       [false, true].map((addsUuid) => new RowEnding(addsUuid, namespace)),
     );
     this.#admission = new Admission(limits);
@@ -104,7 +109,7 @@ export class BatchMaker {
       this.context,
       this.kind,
       this.#admission.row(given, this.#asJson),
-      this.usual,
+      this.defaultNamespace,
     );
     this.#use((row.tenant_meta as JsonObject).namespace);
     const { units } = this.#admission;
@@ -125,15 +130,15 @@ export class BatchMaker {
       bytes.subarray(first, extents.at(-1)),
       new Uint32Array(extents).map((at) => at - first),
     );
-    const doubted = new Set([...shredder.unsure, ...shredder.irregular]);
-    const parts = shredder.partsOf(countUp(length).filter((row) => !doubted.has(row)));
+    const unchecked = new Set([...shredder.unsure, ...shredder.irregular]);
+    const parts = shredder.partsOf(countUp(length).filter((row) => !unchecked.has(row)));
     let next = 0;
-    return doubted.size === 0
+    return unchecked.size === 0
       ? parts
-      : Array.from({ length }, (_, row) => (doubted.has(row) ? undefined : parts[next++]));
+      : Array.from({ length }, (_, row) => (unchecked.has(row) ? undefined : parts[next++]));
   }
 
-  /** Adds a row as its own text, with the members that it lacks at the end. Any doubt leads to `add`. */
+  /** Adds a row as its own text, with the members that it lacks at the end. An unusual row is parsed by `add`. */
   addText(rows: TextRows, row: number, head: JsonObject | undefined): void {
     const { bytes, extents } = rows;
     const start = extents[2 * row]!;
@@ -141,7 +146,7 @@ export class BatchMaker {
     if (!head || !this.#isPlain(head, bytes, start, last)) return this.add(rows.textOf(row));
     const uuid =
       (head.uuid as string | undefined) ?? this.context.newUuid((this.#now ??= this.context.now()));
-    this.#use(namespaceOf(head) ?? this.usual);
+    this.#use(namespaceOf(head) ?? this.defaultNamespace);
     const ending = this.#endings[Number(head.uuid === undefined) + (head.tenant_meta ? 0 : 2)]!;
     const held = this.#asJson
       ? rows.textOf(row).slice(0, -1) + ending.text(uuid)
@@ -159,7 +164,7 @@ export class BatchMaker {
       // It starts with a member, so a comma may follow it.
       bytes[start + 1] === Byte.QUOTE &&
       bytes[last] === Byte.CLOSE_OBJECT &&
-      // A byte that is not UTF-8 becomes three.
+      // An invalid byte is stored as U+FFFD, which takes three.
       3 * (last - start) < objectBytes
     );
   }

@@ -20,15 +20,15 @@ import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.j
 /** How many rows are processed between checks of the clock. */
 const STRIDE = 64;
 const GATHERED_ROWS = 256;
-/** It has no UTF-8, so only a parse keeps it. */
+/** UTF-8 cannot encode a lone surrogate, so a row that has one is parsed instead of kept as text. */
 const LONE_SURROGATE = /\p{Cs}/u;
 
 /** Rows that were given as strings, gathered to be checked together. */
-class Gathered {
+class TextBuffer {
   readonly #lines = new LineWriter();
   #extents: number[] = [];
 
-  /** Gives whether they are now enough. */
+  /** Returns whether the buffer is now full. */
   add(text: string): boolean {
     this.#extents.push(this.#lines.length, this.#lines.writeText(text).length);
     this.#lines.endLine();
@@ -53,7 +53,7 @@ async function write(
   rows: readonly LoadRow[],
   namespaces: Iterable<string>,
 ): Promise<void> {
-  const [named, secretive] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
+  const [named, hasSecrets] = [isNamespaceKind(context, kind.kind), kind.writeOnly.length > 0];
   const changes = kind.unique ? await changesOf(writeSet, kind, rows as JsonObject[]) : [];
   for (const row of rows) {
     if (Array.isArray(row)) {
@@ -61,7 +61,7 @@ async function write(
       continue;
     }
     if (named) await adoptNamespaceRecord(context, writeSet, kind.kind, row);
-    if (secretive) {
+    if (hasSecrets) {
       // An export holds no write-only values, so loading it again must not erase them.
       const kept = (await secretsOf(writeSet, kind, row.uuid as string)).filter(hasFixedPlace);
       putObject(writeSet, kind, withSecrets(row, kept));
@@ -107,11 +107,11 @@ export async function load(
   if (typeof (options?.onProgress ?? (() => {})) !== 'function') {
     throw given.wrong('onProgress', 'a function');
   }
-  const usual = checkNamespace(given.raw('namespace') ?? 'default');
+  const defaultNamespace = checkNamespace(given.raw('namespace') ?? 'default');
   checkIterable(rows);
   const pace = new Pace(options?.signal);
-  const maker = new BatchMaker(context, kind, usual);
-  const gathered = new Gathered();
+  const maker = new BatchMaker(context, kind, defaultNamespace);
+  const gathered = new TextBuffer();
   let stored = 0;
   let taken = 0;
   let committing: Promise<void> | undefined;

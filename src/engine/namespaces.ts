@@ -1,7 +1,8 @@
-// Keeps one Namespace or Tenant record for each namespace that holds objects. Three private
-// collections let writes race with a namespace's deletion, and yet not conflict with each other:
-// a write changes the namespace's record in USES, which the deletion expects unchanged; and the
-// deletion adds a record to ENDS, which the write expects absent.
+// Keeps one Namespace or Tenant record for each namespace that holds objects.
+//
+// A write must conflict with the deletion of its namespace, but not with other writes. So a write
+// changes the namespace's record in USES, which a deletion expects unchanged, and a deletion adds a
+// record to ENDS, which a write expects absent.
 import { pastLimit } from '../limits.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { ancestorsOf, namespaceOf } from '../value/namespace.js';
@@ -10,14 +11,14 @@ import type { WriteSet } from './write-set.js';
 import { internal, isUsableNamespace } from './names.js';
 import { stampCreated } from './stamp.js';
 
-/** Keyed by name: the claim of each namespace that exists. */
-export const CLAIMS = internal('namespaces');
+/** Keyed by name: the registration of each namespace that exists. */
+export const REGISTRY = internal('namespaces');
 /** Keyed by name. Only a record's version matters. */
 export const USES = internal('namespace-uses');
-/** Keyed by a claim's `life`: one record for each namespace that was deleted. */
+/** Keyed by a registration's `life`: one record for each namespace that was deleted. */
 export const ENDS = internal('namespace-ends');
 
-export type Claim = {
+export type Registration = {
   /** The namespace's record. A load may put another in its place. */
   uuid: string;
   /** Tells this namespace from an earlier or later one of the same name. */
@@ -47,20 +48,23 @@ export function namespaceNamedBy(
   return isUsableNamespace(name) && ancestorsOf(name).at(-1) === home ? name : undefined;
 }
 
-export async function claimOf(writeSet: WriteSet, name: string): Promise<Claim | undefined> {
-  return (await writeSet.get(CLAIMS, name)) as Claim | undefined;
+export async function registrationOf(
+  writeSet: WriteSet,
+  name: string,
+): Promise<Registration | undefined> {
+  return (await writeSet.get(REGISTRY, name)) as Registration | undefined;
 }
 
 /** Makes `uuid` the record of a namespace, in place of any other. */
-export async function claim(
+export async function register(
   writeSet: WriteSet,
   name: string,
   uuid: string,
   life: string,
 ): Promise<void> {
-  const earlier = await claimOf(writeSet, name);
+  const earlier = await registrationOf(writeSet, name);
   if (earlier && earlier.uuid !== uuid) writeSet.put(recordKindOf(name), earlier.uuid, null);
-  writeSet.put(CLAIMS, name, { uuid, life: earlier?.life ?? life });
+  writeSet.put(REGISTRY, name, { uuid, life: earlier?.life ?? life });
 }
 
 /** Stores a fresh record for a namespace, and gives its uuid. */
@@ -82,7 +86,7 @@ export async function checkDepth(
 ): Promise<void> {
   const { limits } = context;
   if (!keepsRecords(context) || name.split('.').length <= limits.namespaceDepth) return;
-  if (await writeSet.peek(CLAIMS, name)) return;
+  if (await writeSet.peek(REGISTRY, name)) return;
   throw pastLimit(limits, 'namespaceDepth', { field: 'namespace' });
 }
 
@@ -93,14 +97,14 @@ export async function markNamespaceUsed(
   name: string,
 ): Promise<void> {
   if (!keepsRecords(context)) return;
-  const known = ((await writeSet.peek(CLAIMS, name)) ?? (await claimOf(writeSet, name))) as
-    Claim | undefined;
+  const known = ((await writeSet.peek(REGISTRY, name)) ??
+    (await registrationOf(writeSet, name))) as Registration | undefined;
   if (known) writeSet.expectAbsent(ENDS, known.life);
   else {
     const parent = ancestorsOf(name).at(-1);
     if (parent !== undefined) await markNamespaceUsed(context, writeSet, parent);
     const uuid = makeRecord(context, writeSet, name);
-    writeSet.put(CLAIMS, name, { uuid, life: uuid });
+    writeSet.put(REGISTRY, name, { uuid, life: uuid });
   }
   writeSet.put(USES, name, {});
 }
@@ -117,10 +121,10 @@ export async function adoptNamespaceRecord(
   const replaced = await writeSet.get(kind, uuid);
   const former = replaced && namespaceNamedBy(context, kind, replaced);
   if (former !== undefined && former !== name) {
-    const orphaned = await claimOf(writeSet, former);
+    const orphaned = await registrationOf(writeSet, former);
     if (orphaned?.uuid === uuid) {
-      writeSet.put(CLAIMS, former, { ...orphaned, uuid: makeRecord(context, writeSet, former) });
+      writeSet.put(REGISTRY, former, { ...orphaned, uuid: makeRecord(context, writeSet, former) });
     }
   }
-  if (name !== undefined) await claim(writeSet, name, uuid, context.newUuid(context.now()));
+  if (name !== undefined) await register(writeSet, name, uuid, context.newUuid(context.now()));
 }

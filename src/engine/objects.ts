@@ -6,35 +6,29 @@ import type { Kind, Operation } from '../kinds/kind.js';
 import type { KindTypes } from '../kinds/resource.js';
 import { withoutPaths } from '../mask/hidden-paths.js';
 import { masker, parseMask } from '../mask/read-mask.js';
-import { overlaps } from '../mask/update-mask.js';
 import { Fields } from '../plan/fields.js';
 import { Pace } from '../pace.js';
 import { guardAt } from '../plan/plan-filter.js';
 import { copy, type JsonObject } from '../value/json.js';
-import { namespaceOf } from '../value/namespace.js';
-import { parsePath, printPath, type Path } from '../value/path.js';
+import { overlaps, parsePath, printPath, type Path } from '../value/path.js';
 import { instantOf } from '../value/time.js';
 import { shown } from '../wording.js';
 import type { Access } from './access.js';
 import { admit, admitAll } from './admit.js';
 import type { Objects, UpdateOptions } from './api.js';
 import { abortable, readOptions } from './call-options.js';
+import { checkUpdate, type CheckedUpdate } from './check-update.js';
 import { startReport } from './query-report.js';
 import { kindFor, type Context } from './context.js';
-import {
-  checkWritable,
-  createObject,
-  createObjects,
-  singletonOf,
-  type WriteTarget,
-} from './create.js';
+import { createObject, createObjects, singletonOf } from './create.js';
 import { deleteObject } from './delete.js';
 import { claimKey, holderOf, taken } from './unique-keys.js';
 import type { WriteSet } from './write-set.js';
 import { checkKey } from './names.js';
 import { namespaceNamedBy } from './namespaces.js';
 import type { RunTransaction } from './transactor.js';
-import { changeOf, createSingleton, updateObject, type CheckedUpdate } from './update.js';
+import { createSingleton, updateObject } from './update.js';
+import { checkWritable, isVisible, type WriteTarget } from './write-target.js';
 
 /** How single objects are read and written: on their own, or within a transaction. */
 export interface Channel {
@@ -46,23 +40,6 @@ function notFound(kind: Kind, uuid: string, namespace?: string): TrommelError {
   const where = namespace === undefined ? '' : ` in "${namespace}"`;
   const message = `There is no ${kind.kind} ${shown(uuid)}${where}.`;
   return new TrommelError(Code.NOT_FOUND, 'NOT_FOUND', message);
-}
-
-/**
- * Whether the namespace owns an object, and the caller reaches it. A namespace's record needs that
- * namespace in reach too: lists leave it out, so any other answer would reveal its uuid.
- */
-export function reaches(
-  { context, kind, namespace, access }: Omit<WriteTarget, 'writeSet'>,
-  object: JsonObject,
-): boolean {
-  if (
-    namespaceOf(object) !== namespace ||
-    !access.passes('read', kind, namespace, [object], context.now)
-  )
-    return false;
-  const named = namespaceNamedBy(context, kind.kind, object);
-  return named === undefined || access.allows('read', kind, named);
 }
 
 /** Refuses a write whose `if` the stored object, as the caller sees it, does not pass. */
@@ -106,7 +83,7 @@ export function objects(
   const visible = (kind: Kind, object: JsonObject): JsonObject =>
     withoutPaths(object, access.hidden(kind));
 
-  /** The caller's copy of what was written. After a very large object, other work gets a turn first. */
+  /** The caller's copy of what was written. It first yields if the write has used up the time slice. */
   async function resultOf(kind: Kind, written: JsonObject, pace: Pace): Promise<JsonObject> {
     if (pace.due) await pace.rest();
     return copy(visible(kind, written));
@@ -128,7 +105,7 @@ export function objects(
     uuid: string,
     found?: JsonObject,
   ): JsonObject {
-    if (!found || !reaches({ context, kind, namespace, access }, found))
+    if (!found || !isVisible({ context, kind, namespace, access }, found))
       throw notFound(kind, uuid, namespace);
     const named = namespaceNamedBy(context, kind.kind, found);
     if (named !== undefined) access.check(action, kind, named);
@@ -144,7 +121,7 @@ export function objects(
     if (uuid !== undefined) return owned('write', kind, uuid, await writeSet.get(kind.kind, uuid));
     const only = await singletonOf(where);
     const found = only === undefined ? undefined : await writeSet.get(kind.kind, only);
-    return found && reaches(where, found) ? found : undefined;
+    return found && isVisible(where, found) ? found : undefined;
   }
 
   const untyped: Objects<KindTypes> = {
@@ -183,7 +160,7 @@ export function objects(
     async update(name, object, options) {
       const kind = writable(name, 'update');
       const pace = new Pace();
-      const change = changeOf(kind, admit(object, context.limits), options, context.limits);
+      const change = checkUpdate(kind, admit(object, context.limits), options, context.limits);
       const condition = conditionIn(options, context);
       const updated = await run(async (writeSet) => {
         const where = target(writeSet, kind);
@@ -209,8 +186,13 @@ export function objects(
         const where = target(writeSet, kind);
         const stored = await holderOf(writeSet, kind, key);
         if (!stored) return createObject(where, given);
-        if (!reaches(where, stored)) throw taken(kind, key);
-        const change = changeOf(kind, { ...given, uuid: stored.uuid! }, undefined, context.limits);
+        if (!isVisible(where, stored)) throw taken(kind, key);
+        const change = checkUpdate(
+          kind,
+          { ...given, uuid: stored.uuid! },
+          undefined,
+          context.limits,
+        );
         return updateObject(where, owned('write', kind, change.uuid!, stored), change);
       });
       return copy(visible(kind, written));

@@ -15,7 +15,7 @@ export class RowEnding {
     this.#bytes = new TextEncoder().encode(this.text('0'.repeat(UUID_LENGTH)));
   }
 
-  /** A uuid that it adds is a new one, and so is all hexadecimal digits. */
+  /** An added uuid is newly made and hexadecimal, so it needs no escaping. */
   text(uuid: string): string {
     return this.addsUuid ? `${BEFORE_UUID}${uuid}"${this.#rest}` : this.#rest;
   }

@@ -63,7 +63,7 @@ export function stampUpdated(
   author: string | undefined,
 ): JsonObject {
   const meta: JsonObject = { ...(isObject(object.meta) && object.meta) };
-  // It rises with every update, even within a millisecond, so that a writer can tell a stale copy.
+  // `update_time` rises with every update, even within a millisecond, so that a writer can tell a stale copy.
   const last = typeof meta.update_time === 'string' ? timeMs(meta.update_time) : NaN;
   meta.update_time = (
     last >= now.getTime() && last < LAST_MS ? new Date(last + 1) : now

@@ -17,7 +17,7 @@ function backOff(attempt: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Any other failed transaction has stored nothing, so this one must say that it differs. */
+/** A failed transaction normally stores nothing, so the error says that this one may have. */
 function partlyDeleted(error: TrommelError): TrommelError {
   const message = `${error.message} The forced delete was interrupted: some of the namespace's objects may be gone. It is safe to repeat the delete, which finishes it.`;
   return new TrommelError(error.code, error.reason, message, error);

@@ -38,7 +38,7 @@ export async function holderOf(
   return claimKeys(kind, holder).includes(key) ? holder : undefined;
 }
 
-/** It says nothing of the other object, which the caller may not reach. */
+/** The refusal of a duplicate value. It does not name the other object, which the caller may not see. */
 export function taken(kind: Kind, key: string): TrommelError {
   const message = `Another ${kind.kind} in "${partsOfClaim(key)[0]}" has the same ${pathsOfClaim(key)}.`;
   return new TrommelError(Code.ALREADY_EXISTS, 'ALREADY_EXISTS', message, {

@@ -2,97 +2,23 @@ import { invalid } from '../errors.js';
 import type { Kind } from '../kinds/kind.js';
 import { validatorOf, type Validator } from '../kinds/validate.js';
 import { invalidObject, type FieldFault, type FieldPath } from '../kinds/violations.js';
-import { schemaHasList } from '../kinds/whole-schema.js';
-import { pastLimit, type Limits } from '../limits.js';
 import { withoutPaths, withPathsOf } from '../mask/hidden-paths.js';
 import { refuseMisplacedPaths } from '../mask/misplaced-path.js';
-import { parseMask } from '../mask/read-mask.js';
-import {
-  applyMask,
-  refuseListPath,
-  startsWith,
-  withValue,
-  wrongMask,
-} from '../mask/update-mask.js';
-import { declaresList } from '../plan/context.js';
-import { Fields } from '../plan/fields.js';
+import { applyMask, withValue } from '../mask/update-mask.js';
 import { canonicalJson, isObject, type JsonObject } from '../value/json.js';
-import { printPath, type Path } from '../value/path.js';
-import { longerThan } from '../value/text.js';
+import { printPath, startsWith, type Path } from '../value/path.js';
 import { memberAt } from '../value/values-at.js';
 import { denied } from './access.js';
 import { admit } from './admit.js';
-import { checkWritable, insert, refuseHidden, tenantFaults, type WriteTarget } from './create.js';
-import { checkKey } from './names.js';
+import { distinct, enginePathsOf, FULL_NAME, type CheckedUpdate } from './check-update.js';
+import { insert } from './create.js';
 import { isNamespaceKind } from './namespaces.js';
-import { ENGINE_PATHS, stampCreated, stampUpdated } from './stamp.js';
+import { stampCreated, stampUpdated } from './stamp.js';
 import { updateClaims } from './unique-keys.js';
 import { hasFixedPlace, putObject, secretsOf, withSecrets } from './write-only.js';
-
-/** A checked request to update one object. */
-export interface CheckedUpdate {
-  /** Absent for the one object of a singleton kind. */
-  readonly uuid: string | undefined;
-  readonly body: JsonObject;
-  readonly paths: readonly Path[];
-  /** Whether the caller named the paths, or they are those that the body holds. */
-  readonly masked: boolean;
-  readonly force: boolean;
-}
+import { checkWritable, refuseHidden, tenantFaults, type WriteTarget } from './write-target.js';
 
 const NAME: Path = ['meta', 'name'];
-const FULL_NAME: Path = ['spec', 'full_name'];
-
-const enginePathsOf = (kind: Kind): readonly Path[] =>
-  kind.kind === 'Namespace' ? [...ENGINE_PATHS, FULL_NAME] : ENGINE_PATHS;
-
-const isEngineSet = (kind: Kind, path: Path): boolean =>
-  enginePathsOf(kind).some((fixed) => startsWith(path, fixed));
-
-/** What an update without a mask replaces: the body's sections, and its fields of `meta`. */
-function pathsHeld(kind: Kind, body: JsonObject): Path[] {
-  const { meta } = body;
-  const paths = Object.keys(body).flatMap((key) => {
-    if (key !== 'meta' || (meta !== null && !isObject(meta))) return [[key]];
-    return Object.keys(meta ?? {}).map((field) => [key, field]);
-  });
-  return paths.filter((path) => !isEngineSet(kind, path));
-}
-
-export function changeOf(
-  kind: Kind,
-  body: JsonObject,
-  options: unknown,
-  limits: Limits,
-): CheckedUpdate {
-  const given = new Fields(options, ['update_mask', 'force', 'if'], '', false);
-  const text = given.text('update_mask') ?? '';
-  if (longerThan(text, limits.maskBytes))
-    throw pastLimit(limits, 'maskBytes', { field: 'update_mask' });
-  const listed = parseMask(text, 'update_mask');
-  if (!listed && text.includes(',')) {
-    throw invalid('INVALID_UPDATE_MASK', 'update_mask names no path.', { field: 'update_mask' });
-  }
-  const mask = listed && distinct(listed);
-  for (const path of mask ?? []) {
-    if (path.length > limits.objectDepth) {
-      throw pastLimit(limits, 'objectDepth', { field: 'update_mask' });
-    }
-    if (isEngineSet(kind, path)) throw wrongMask(path, 'the engine sets it');
-    refuseListPath(path, (prefix) => declaresList(kind, prefix) || schemaHasList(kind, prefix));
-  }
-  const named = (body.uuid ?? '') !== '';
-  if (!named && kind.singleton === undefined) {
-    throw invalidObject([{ path: ['uuid'], description: 'is required: it names what to update' }]);
-  }
-  return {
-    uuid: named ? checkKey(body.uuid) : undefined,
-    body,
-    paths: mask ?? pathsHeld(kind, body),
-    masked: mask !== undefined,
-    force: given.flag('force') ?? false,
-  };
-}
 
 function differ(a: JsonObject, b: JsonObject, path: Path): boolean {
   const [left, right] = [memberAt(a, path), memberAt(b, path)];
@@ -137,10 +63,6 @@ function appliedFor(target: WriteTarget, before: JsonObject, change: CheckedUpda
 /** A path and all its prefixes. */
 const prefixesOf = <Key>(path: readonly Key[]): Key[][] =>
   path.map((_, last) => path.slice(0, last + 1));
-
-const distinct = (paths: Path[]): Path[] => [
-  ...new Map(paths.map((path) => [printPath(path), path])).values(),
-];
 
 function among(paths: readonly FieldPath[]): (path: FieldPath) => boolean {
   const known = new Set(paths.map((path) => JSON.stringify(path)));

@@ -3,7 +3,7 @@ export const UUID_LENGTH = 24;
 const WORD = 2 ** 32;
 const DIGITS = Array.from('0123456789abcdef', (digit) => digit.charCodeAt(0));
 
-/** The characters of the last uuid. A text made from them at once is flat, which saves time and memory. */
+/** The characters of the last uuid. V8 stores a string made in one call more compactly than a concatenation. */
 const characters = new Array<number>(UUID_LENGTH).fill(0);
 
 function writeHex(word: number, at: number): void {

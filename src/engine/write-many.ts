@@ -13,10 +13,10 @@ import { instantOf } from '../value/time.js';
 import { counted } from '../wording.js';
 import type { Access } from './access.js';
 import type { Context } from './context.js';
-import { reaches } from './objects.js';
 import { executorFor } from './reads.js';
 import type { RunTransaction } from './transactor.js';
 import type { WriteSet } from './write-set.js';
+import { isVisible } from './write-target.js';
 
 const BATCH = 256;
 /** What one batch may add to its objects, all together. */
@@ -51,7 +51,7 @@ export async function writeMany(
   const pace = new Pace(signal);
   const passes = predicateOf(filter, now);
   const matches = (object: JsonObject): boolean =>
-    reaches({ context, kind, access, namespace: namespace ?? namespaceOf(object)! }, object) &&
+    isVisible({ context, kind, access, namespace: namespace ?? namespaceOf(object)! }, object) &&
     passes(withoutPaths(object, access.hidden(kind)));
   const writeBatch = async (writeSet: WriteSet, uuids: readonly string[]): Promise<number> => {
     await writeSet.watchAll(kind.kind, uuids);

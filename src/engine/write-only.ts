@@ -72,7 +72,7 @@ export async function readWhole(
   return record?.value;
 }
 
-/** Writes an object, its secrets apart, and gives it as reads will. */
+/** Writes an object and, separately, its secrets. Gives the object without them. */
 export function putObject(writeSet: WriteSet, kind: Kind, whole: JsonObject): JsonObject {
   const uuid = whole.uuid as string;
   const [object, secrets] = splitSecrets(kind, whole);

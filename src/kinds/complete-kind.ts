@@ -1,8 +1,7 @@
 import { invalid } from '../errors.js';
-import { overlaps } from '../mask/update-mask.js';
 import { Fields } from '../plan/fields.js';
 import { copy, isObject } from '../value/json.js';
-import { parsePath, printPath } from '../value/path.js';
+import { overlaps, parsePath, printPath } from '../value/path.js';
 import { shown } from '../wording.js';
 import { givenSchema } from './given-schema.js';
 import { isNeverHidden, type Kind, type KindDefinition, type Operation } from './kind.js';

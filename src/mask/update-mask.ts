@@ -3,16 +3,10 @@ import { isObject, own, put, type Json, type JsonObject } from '../value/json.js
 import { printPath, type Path } from '../value/path.js';
 import { memberAt } from '../value/values-at.js';
 
-export function startsWith(path: readonly unknown[], prefix: readonly unknown[]): boolean {
-  return prefix.length <= path.length && prefix.every((key, at) => key === path[at]);
-}
-
-/** Whether one of two paths leads into the other. */
-export const overlaps = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
-
 /**
- * `object` with another value at `path`, or none; it shares all else. Only the `copies` that earlier
- * calls made are changed in place, so that many paths do not copy one object many times.
+ * A copy of `object` with `value` at `path`, or without that field if `value` is undefined. It shares
+ * the rest. Objects in `copies` were made by earlier calls and are changed in place, so that a long
+ * mask does not copy one object many times.
  */
 export function withValue(
   object: JsonObject,

@@ -92,3 +92,10 @@ export function parsePath(text: string, field = 'path'): Path {
     'a key with anything but letters, digits and _ @ $ - goes in double quotes.';
   throw invalid('INVALID_PATH', message, { field });
 }
+
+export function startsWith(path: readonly unknown[], prefix: readonly unknown[]): boolean {
+  return prefix.length <= path.length && prefix.every((key, at) => key === path[at]);
+}
+
+/** Whether one of two paths leads into the other. */
+export const overlaps = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
