@@ -17,7 +17,7 @@ const nextTurn = (): Promise<void> =>
 
 const waiting = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Who to wake when a signal aborts. Many requests may share one, and Node warns of many listeners. */
+/** The callbacks for a signal's abort. They share one listener, since Node warns of many. */
 function waitersOf(signal: AbortSignal): Set<() => void> {
   const known = waiting.get(signal);
   if (known) return known;
@@ -27,7 +27,7 @@ function waitersOf(signal: AbortSignal): Set<() => void> {
   return waiters;
 }
 
-/** Is told what a request uses. It may throw, which ends the request as an abort does. */
+/** Receives a request's use of time and memory. Throwing from it ends the request, as an abort does. */
 export interface Meter {
   /** The request has used up a slice of the thread's time. */
   slice(): void;
@@ -38,7 +38,7 @@ export interface Meter {
 const METER = Symbol.for('trommel.meter');
 type MeteredSignal = AbortSignal & { [METER]?: Meter | undefined };
 
-/** Meters all the work that runs under a signal from now on, since the signal already reaches it all. */
+/** Attaches a meter to a signal, which is already passed to all the work of a request. */
 export function setMeter(signal: MeteredSignal, meter: Meter | undefined): void {
   signal[METER] = meter;
 }

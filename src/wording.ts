@@ -27,7 +27,7 @@ export function isOneSlipFrom(a: string, b: string): boolean {
   return sameFrom(1, 1) || sameFrom(1, 0) || sameFrom(0, 1) || (swapped && sameFrom(2, 2));
 }
 
-/** A name without what its spellings differ in: `findingTags` and `finding_tags` fold alike. */
+/** A name in lower case without `_` or `-`, so that `findingTags` equals `finding_tags`. */
 export const folded = (name: string): string => name.replace(/[_-]/g, '').toLowerCase();
 
 /** The candidate that `word` most likely stands for, if any is close or holds it whole. */
@@ -53,11 +53,13 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   return match === undefined ? '' : ` Did you mean "${match}"?`;
 }
 
+/** A text cut to `length` characters, with an ellipsis if it was longer. */
+export const clipped = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length)}…` : text;
+
 /** A caller's value as a message shows it: quoted, escaped and short. */
 export function shown(value: unknown): string {
-  if (typeof value === 'string') {
-    return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
-  }
+  if (typeof value === 'string') return JSON.stringify(clipped(value, 80));
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
   return Array.isArray(value) ? 'a list' : 'an object';

@@ -6,16 +6,14 @@ import type { Hint } from './explanation.js';
 export type Finder = (filter: Filter) => Promise<JsonObject | undefined>;
 
 /**
- * A way in which an answer can be wrong without being empty. It asks only for example rows, so a
- * store answers it with short pages, and a pass over files on the side.
+ * Looks for one way in which an answer can be wrong without being empty. It needs only example rows,
+ * which a store finds with short pages, and a scan of files while it computes the answer.
  */
 export interface Check {
   /** Every filter that `hint` may ask about. */
   readonly searches: readonly Filter[];
   hint(find: Finder): Promise<Hint | undefined>;
 }
-
-export const allOf = (...operands: Filter[]): Filter => ({ kind: 'and', operands });
 
 export const not = (operand: Filter): Filter => ({ kind: 'not', operand });
 

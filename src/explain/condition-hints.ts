@@ -7,7 +7,7 @@ import { timeText } from '../value/time-text.js';
 import type { Reached } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import type { Instant } from '../value/time.js';
-import { nearest, shown } from '../wording.js';
+import { clipped, nearest, shown } from '../wording.js';
 import type { Hint } from './explanation.js';
 import { isOrdering, MOST_MISSING, type DataStats } from './probes.js';
 
@@ -19,7 +19,7 @@ const textsIn = (values: readonly Reached[]): string[] =>
 
 const isText = ({ kind }: Literal): boolean => kind === 'quoted' || kind === 'bare';
 
-const short = (text: string): string => (text.length > 120 ? `${text.slice(0, 120)}…` : text);
+const short = (text: string): string => clipped(text, 120);
 
 /** The first of the values, as many as fit in about `room` characters. */
 function some(values: readonly unknown[], room: number): string {

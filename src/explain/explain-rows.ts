@@ -39,7 +39,7 @@ interface PathSamples {
 /** Answers all the probes from one look at each row. */
 class ScanStats implements DataStats {
   readonly #counters = new Map<string, Counter>();
-  readonly #watches = new Map<string, PathSamples>();
+  readonly #samples = new Map<string, PathSamples>();
   readonly #survey = new Survey(false);
   readonly #examples = new Map<Filter, { readonly test: Predicate; row?: JsonObject }>();
   readonly find: Finder = async (filter) => this.#examples.get(filter)!.row;
@@ -55,16 +55,16 @@ class ScanStats implements DataStats {
     this.#unseen = probes.paths.map((path) => this.#counter(exists(path)));
     for (const [{ path }, literals] of probes.sought) {
       const name = printPath(path);
-      const watch = this.#watches.get(name) ?? {
+      const samples = this.#samples.get(name) ?? {
         path,
         sample: new ValueSample(undefined, plan.now),
         nearby: [],
       };
-      this.#watches.set(name, watch);
+      this.#samples.set(name, samples);
       for (const literal of literals) {
         const sought = this.#counter(equals(path, literal));
         for (const probe of nearMisses(path, literal))
-          watch.nearby.push({ sought, sample: new ValueSample(probe, plan.now) });
+          samples.nearby.push({ sought, sample: new ValueSample(probe, plan.now) });
       }
     }
   }
@@ -80,12 +80,12 @@ class ScanStats implements DataStats {
       if (earlier && example.test(row)) example.row = row;
     }
     for (const counter of this.#counters.values()) if (counter.test(row)) counter.count++;
-    // Walking whole rows is the dearest part, and only a path that never occurs needs it.
+    // Walking whole rows is the slowest part, and only a path that never occurs needs it.
     if (this.#unseen.length > 0) {
       this.#unseen = this.#unseen.filter(({ count }) => count === 0);
       this.#survey.add(row);
     }
-    for (const { path, sample, nearby } of this.#watches.values()) {
+    for (const { path, sample, nearby } of this.#samples.values()) {
       someValueAt(row, path, sample.add);
       if (!sample.full) continue;
       for (const probe of nearby)
@@ -102,8 +102,8 @@ class ScanStats implements DataStats {
   }
 
   async valuesFor({ path }: PathCondition): Promise<readonly Reached[]> {
-    const watch = this.#watches.get(printPath(path))!;
-    return [...new Set([watch, ...watch.nearby].flatMap(({ sample }) => sample.values()))];
+    const samples = this.#samples.get(printPath(path))!;
+    return [...new Set([samples, ...samples.nearby].flatMap(({ sample }) => sample.values()))];
   }
 }
 

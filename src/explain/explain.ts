@@ -25,7 +25,7 @@ import {
   type ExplainProbes,
 } from './probes.js';
 import { askerOf, firstObjects, unbounded, type Ask, type AskOptions } from './questions.js';
-import { pathsIn } from './survey.js';
+import { pathsOfRows } from './survey.js';
 import { ValueSample } from './value-sample.js';
 
 export interface ExplainOptions extends AskOptions {
@@ -67,7 +67,7 @@ class ExecutorStats implements DataStats {
 
   #pathsWhere(filter: Filter): Promise<Path[]> {
     return this.#once(`paths ${printFilter(filter)}`, async () =>
-      pathsIn(await this.#rows(filter, SAMPLE_ROWS)),
+      pathsOfRows(await this.#rows(filter, SAMPLE_ROWS)),
     );
   }
 

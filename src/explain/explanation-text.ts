@@ -1,4 +1,4 @@
-import { figure } from '../wording.js';
+import { clipped, figure } from '../wording.js';
 import type { Explanation } from './explanation.js';
 
 const LONGEST_LINE = 400;
@@ -9,7 +9,7 @@ function printable(line: string): string {
     /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  return escaped.length > LONGEST_LINE ? `${escaped.slice(0, LONGEST_LINE)}…` : escaped;
+  return clipped(escaped, LONGEST_LINE);
 }
 
 function* linesOf(explanation: Explanation): Generator<string> {
@@ -31,12 +31,13 @@ function* linesOf(explanation: Explanation): Generator<string> {
   for (const { part, where, reason } of placement)
     yield `Runs:    ${part} in the ${where}${reason ? `. ${reason}` : ''}`;
   yield '';
-  const counted = (count: number, what: string): string =>
+  const countLine = (count: number, what: string): string =>
     `${figure(count).padStart(figure(in_scope).length + 2)}  ${what}`;
-  yield counted(in_scope, 'in scope');
-  for (const condition of conditions) yield counted(condition.matched, `  ${condition.condition}`);
-  yield counted(matched, 'matched');
-  if (kept !== undefined) yield counted(kept, 'kept');
+  yield countLine(in_scope, 'in scope');
+  for (const condition of conditions)
+    yield countLine(condition.matched, `  ${condition.condition}`);
+  yield countLine(matched, 'matched');
+  if (kept !== undefined) yield countLine(kept, 'kept');
   if (hints.length > 0) yield '';
   for (const { message } of hints) yield `Hint: ${message}`;
   for (const [key, reference] of Object.entries(references)) {

@@ -10,7 +10,7 @@ import { conditionHints } from './condition-hints.js';
 import type { Explanation, Hint } from './explanation.js';
 import { pathHint } from './path-hint.js';
 import { exists, type DataStats, type ExplainProbes } from './probes.js';
-import { planSummaryOf } from './plan-summary.js';
+import { describePlan } from './describe-plan.js';
 
 /** Counts that reach beyond the plan's own filter or scope. */
 export interface Beyond {
@@ -54,7 +54,7 @@ async function dataHints(
   }
   const quoted = [...hints.values()].filter(({ reason }) => reason === 'QUOTED_NUMBER');
   for (const hint of await hintsOf(checks, stats.find)) {
-    // A quoted number passes over the stored ones, which has been said with better advice.
+    // A QUOTED_NUMBER hint for the same path already says this, with better advice.
     if (hint.suggestion || !quoted.some(({ path }) => path === hint.path)) add(hint);
   }
   return [...hints.values()];
@@ -120,7 +120,7 @@ export async function explanationOf(
     hints.push({ reason: 'NO_OVERLAP', message });
   }
   return {
-    plan: planSummaryOf(plan),
+    plan: describePlan(plan),
     in_scope: inScope,
     matched,
     ...(kept !== undefined && { kept }),

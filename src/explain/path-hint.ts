@@ -3,7 +3,7 @@ import { compareText } from '../value/text.js';
 import { nearest } from '../wording.js';
 import type { Hint } from './explanation.js';
 
-/** A slip in spelling, else the same last key in another place, else a slip in that key. */
+/** Prefers a misspelt sibling, then the same last key under another parent, then any close path. */
 function nearestPath(path: Path, known: readonly Path[]): string | undefined {
   const wanted = printPath(path);
   const texts = new Map(known.map((other) => [printPath(other), other.at(-1)!]));

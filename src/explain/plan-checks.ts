@@ -2,28 +2,33 @@
 import { aggregationOf } from '../aggregate/aggregation.js';
 import type { MeasureName } from '../aggregate/measures.js';
 import { givesVersions } from '../filter/expression/functions.js';
+import { EPOCH_UNITS } from '../filter/expression/time-functions.js';
 import { predicateOf } from '../filter/predicate.js';
 import { printExpression, printFilter } from '../filter/print.js';
 import {
+  allOf,
   conditionOn,
   conditionsOf,
   conjunctsOf,
   equals,
   expressionOf,
+  hasArithmetic,
   isPathCondition,
   operandsOf,
   partsOf,
+  type Call,
   type Condition,
   type Expression,
   type Filter,
   type Literal,
-  type Call,
 } from '../filter/tree.js';
 import { operandOf } from '../filter/value-test.js';
 import { groupingOf, type Plan } from '../plan/plan.js';
 import { scanPath } from '../value/path.js';
-import { allOf, not, type Check } from './check.js';
-import { orderCheck, pairCheck, reaches, some, unreadCheck, type Site } from './value-checks.js';
+import { clipped } from '../wording.js';
+import { not, type Check } from './check.js';
+import { isOrdering } from './probes.js';
+import { orderCheck, pairCheck, hasValue, some, unreadCheck, type Site } from './value-checks.js';
 import { formFilter, type Form, type Meaning } from './value-forms.js';
 
 /** Each check is a search of the data, and a filter may have thousands of conditions. */
@@ -53,10 +58,7 @@ const OF_NUMBERS: readonly MeasureName[] = [
 
 const ELEMENT: Expression = { kind: 'path', path: [] };
 
-const named = (site: Site, text: string): Site => ({
-  ...site,
-  reader: text.length > 120 ? `${text.slice(0, 120)}…` : text,
-});
+const named = (site: Site, text: string): Site => ({ ...site, reader: clipped(text, 120) });
 
 function formOf(subject: Expression): Form | undefined {
   if (subject.kind === 'call') return GIVES[subject.name];
@@ -78,8 +80,8 @@ function* callChecks(site: Site, call: Call): Checks {
   const [operand, form] = [call.operands[0]!, READS[call.name]];
   if (form) yield* needs(site, operand, form);
   else if (call.name === 'number' || call.name === 'time' || call.name === 'version') {
-    const unit = (['s', 'ms', 'us', 'ns'] as const).find((name) => name === call.options[0]?.text);
-    const readable = unit ? formFilter(unit) : reaches({ ...call, operands: [ELEMENT] });
+    const unit = EPOCH_UNITS.find((name) => name === call.options[0]?.text);
+    const readable = unit ? formFilter(unit) : hasValue({ ...call, operands: [ELEMENT] });
     yield unreadCheck(site, operand, readable, [call.name]);
   }
 }
@@ -89,7 +91,7 @@ function* expressionChecks(site: Site, expression: Expression): Checks {
   // A value that one operand of `coalesce` cannot read is not lost if another stands in.
   const inner =
     expression.kind === 'call' && expression.name === 'coalesce' && site.within.length === 0
-      ? { ...site, after: [...site.after, not(reaches(expression))] }
+      ? { ...site, after: [...site.after, not(hasValue(expression))] }
       : site;
   for (const operand of operands) yield* expressionChecks(inner, operand);
   const own = named(site, printExpression(expression));
@@ -97,7 +99,7 @@ function* expressionChecks(site: Site, expression: Expression): Checks {
   // Scaling the result of other arithmetic, as in `(a - b) / 1d`, meets no value of the row.
   const scales = operands[0]?.kind === 'arithmetic' && operands[1]?.kind === 'constant';
   if (expression.kind === 'arithmetic' && !scales)
-    yield pairCheck(own, operands, reaches(expression));
+    yield pairCheck(own, operands, hasValue(expression));
 }
 
 /** A bare value that never occurs on the left, but is the path of other values, was meant as that path. */
@@ -113,7 +115,7 @@ function* barePathCheck(site: Site, subject: Expression, value: Literal): Checks
   // It is asked only where the value never occurs. The `or` lets a pass end both searches at once.
   const isPath: Filter = {
     kind: 'or',
-    operands: [inside(reaches({ kind: 'path', path: scanned.value })), occurs],
+    operands: [inside(hasValue({ kind: 'path', path: scanned.value })), occurs],
   };
   const suggestion = `field(${value.text})`;
   const message = `${site.reader} compares with the text "${value.text}". To compare with the values at that path, write ${suggestion}.`;
@@ -129,14 +131,12 @@ function* barePathCheck(site: Site, subject: Expression, value: Literal): Checks
   };
 }
 
-const isRange = ({ operator }: { operator: string }): boolean => /[<>]/.test(operator);
-
 function* rangeChecks(site: Site, subject: Expression, value: Literal): Checks {
   const { number, instant } = operandOf(value, site.now);
   if (number) yield* needs(site, subject, 'number');
   else if (instant) yield* needs(site, subject, 'time');
   // The result of arithmetic may be compared with a duration.
-  else if (!partsOf(subject).some(({ kind }) => kind === 'arithmetic')) {
+  else if (!hasArithmetic(subject)) {
     yield* orders(site, subject);
     yield* needs(site, subject, 'text');
   }
@@ -155,21 +155,19 @@ function* conditionChecks(outer: Site, condition: Condition): Checks {
   } else if (test.kind === 'field') {
     const sides = [subject, test.other];
     yield* expressionChecks(outer, test.other);
-    if (!isRange(test) || sides.some(givesVersions)) return;
+    if (!isOrdering(test) || sides.some(givesVersions)) return;
     for (const side of sides) yield* orders(site, side);
     const operands = (['<=', '>'] as const).map((operator) => ({ ...test, operator }));
     yield pairCheck(site, sides, { kind: 'or', operands });
   } else if (test.kind === 'compare' && !givesVersions(subject)) {
     yield* barePathCheck(site, subject, test.value);
-    if (isRange(test)) yield* rangeChecks(site, subject, test.value);
+    if (isOrdering(test)) yield* rangeChecks(site, subject, test.value);
   }
 }
 
 /** Whether a filter reads every value, so that a row which fails it has not been passed over. */
 const readsAll = (filter: Filter): boolean =>
-  conditionsOf(filter).every(
-    (each) => isPathCondition(each) && !(each.kind === 'compare' && isRange(each)),
-  );
+  conditionsOf(filter).every((each) => isPathCondition(each) && !isOrdering(each));
 
 function* measureChecks(site: Site, plan: Plan): Checks {
   const grouping = groupingOf(plan);
@@ -221,11 +219,11 @@ function* allChecks(plan: Plan): Checks {
   }
 }
 
-/** The checks of one list, without its references. Of those that search alike, only the first. */
+/** The checks of one list, without its references. Checks with the same searches count as one. */
 export function checksOf(plan: Plan): Check[] {
   const checks = new Map<string, Check>();
   for (const check of allChecks(plan)) {
-    const key = printFilter(allOf(...check.searches));
+    const key = printFilter(allOf(check.searches));
     if (!checks.has(key) && checks.set(key, check).size === MOST_CHECKS) break;
   }
   return [...checks.values()];

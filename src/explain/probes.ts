@@ -1,4 +1,6 @@
 import {
+  allOf,
+  anyOf,
   conditionsOf,
   equals,
   EVERYTHING,
@@ -17,7 +19,7 @@ import {
 } from '../filter/tree.js';
 import { asPattern, printFilter } from '../filter/print.js';
 import { inputsOf } from '../plan/inputs.js';
-import { groupingOf, type Plan } from '../plan/plan.js';
+import { groupingOf, type Plan, type ReferencePlan } from '../plan/plan.js';
 import { parseDecimal } from '../value/number.js';
 import { printPath, type Path } from '../value/path.js';
 import { timeText } from '../value/time-text.js';
@@ -30,7 +32,7 @@ export interface ExplainProbes {
   readonly conditions: readonly Condition[];
   /** Every path that the plan reads, once. */
   readonly paths: readonly Path[];
-  /** For each condition, the values of which it is asked whether they occur. */
+  /** For each condition, the literals to look for in the data. */
   readonly sought: ReadonlyMap<PathCondition, readonly Literal[]>;
   /** Holds for the matches that fall in some time bucket. */
   readonly windowed: Filter | undefined;
@@ -44,7 +46,7 @@ export interface DataStats {
   count(filter: Filter): Promise<number>;
   /** Paths that occur, among which the nearest to `path` should be. */
   pathsNear(path: Path): Promise<readonly Path[]>;
-  /** Some of the values at a condition's path: all if few, and among them those that pass `probesOf`. */
+  /** Some of the values at a condition's path: all if few, and among them those that pass `nearMisses`. */
   valuesFor(condition: PathCondition): Promise<readonly Reached[]>;
 }
 
@@ -62,12 +64,18 @@ export const SAMPLE_VALUES = 1000;
 export const exists = (path: Path): PathCondition => ({ kind: 'exists', path, negated: false });
 
 export function isOrdering(condition: Condition): boolean {
-  return condition.kind === 'compare' && /[<>]/.test(condition.operator);
+  return (
+    (condition.kind === 'compare' || condition.kind === 'field') && /[<>]/.test(condition.operator)
+  );
 }
+
+/** The references that have an effect. */
+export const joinsOf = ({ references, page }: Plan): ReferencePlan[] =>
+  references.filter(({ keep }) => keep ?? page);
 
 /** What a plan reads of its rows, apart from its filter. */
 export function otherSubjects(plan: Plan): Subject[] {
-  const { page, ranking, mask, select, references } = plan;
+  const { page, ranking, mask, select } = plan;
   const inputs = inputsOf({ grouping: groupingOf(plan), page: ranking ?? page }).filter(
     ({ use }) => use !== 'identity',
   );
@@ -75,7 +83,7 @@ export function otherSubjects(plan: Plan): Subject[] {
   const added = select ? /^meta\.references/ : /^(uuid$|meta\.references)/;
   const shown = (page && (select ?? mask?.map((path) => ({ path })))) ?? [];
   return [
-    ...references.filter(({ keep }) => keep ?? page).map(({ from }) => ({ path: from })),
+    ...joinsOf(plan).map(({ from }) => ({ path: from })),
     ...inputs,
     ...shown.filter((subject) => !pathsOf(subject).some((path) => added.test(printPath(path)))),
   ].slice(0, MOST_OTHER_PATHS);
@@ -88,7 +96,7 @@ export function flatConditions(conditions: readonly Condition[]): Condition[] {
     const prefixed = (part: Expression): Expression | undefined =>
       part.kind === 'path' ? { kind: 'path', path: [...outer.path, ...part.path] } : undefined;
     const inner = withSubjects(outer.filter, (subject) => rewrite(subject, prefixed));
-    // Of a whole row, a negated condition says that no element matches, which is not what it asked.
+    // Negations are dropped: on the whole row they would mean "no element", not "some element".
     const positive = conditionsOf(inner).map((each): Condition => {
       if (each.kind === 'compare' && each.operator === '!=') return { ...each, operator: '==' };
       return 'negated' in each ? { ...each, negated: false } : each;
@@ -102,11 +110,10 @@ function windowedOf({ filter, grouping }: Plan): Filter | undefined {
   const bound = (path: Path, operator: '>=' | '<=', at: Instant): Filter => {
     return { kind: 'compare', path, operator, value: { kind: 'date', text: timeText(at) } };
   };
-  const operands = grouping.paths.map((path): Filter => ({
-    kind: 'and',
-    operands: [bound(path, '>=', grouping.start), bound(path, '<=', grouping.end)],
-  }));
-  return { kind: 'and', operands: [filter, { kind: 'or', operands }] };
+  const operands = grouping.paths.map((path) =>
+    allOf([bound(path, '>=', grouping.start), bound(path, '<=', grouping.end)]),
+  );
+  return allOf([filter, anyOf(operands)]);
 }
 
 /** `joinedAt` is the path by which a reference's plan is joined to its parents. */
@@ -155,7 +162,7 @@ export function nearMisses(path: Path, { kind, text }: Literal): PathCondition[]
   if (kind === 'date' || kind === 'now' || text.length > LONGEST_PROBE) return [];
   const characters = [...text];
   const middle = characters.length >> 1;
-  // One slip of the hand leaves a half whole.
+  // A single typo leaves one half of the text intact.
   const parts = [characters, characters.slice(0, middle), characters.slice(middle + 1)];
   const nearby = parts
     .filter((part, i) => part.length > (i === 0 ? 0 : 2))

@@ -17,7 +17,7 @@ export interface AskOptions {
 /** Answers a plan of which only the kind, scope, filter and clock are kept, with some changes. */
 export type Ask = (plan: Plan, changes: Partial<Plan>) => Promise<ListResponse>;
 
-/** The answers are bounded by their own sizes, and are no part of the response. */
+/** Limits for these questions, whose answers are small and are not part of the response. */
 export const unbounded = (limits: Limits): Limits => ({
   ...limits,
   responseItems: Infinity,

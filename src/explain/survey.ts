@@ -1,7 +1,7 @@
 import { Pace } from '../pace.js';
 import type { Json, JsonObject, Scalar } from '../value/json.js';
 import { isDouble, isNumberText } from '../value/number.js';
-import { printPath, type Path } from '../value/path.js';
+import { isAnnotation, printPath, type Path } from '../value/path.js';
 import { isPresent } from '../value/values-at.js';
 import { compareText } from '../value/text.js';
 import { timeMs } from '../value/time.js';
@@ -179,14 +179,11 @@ export class Survey {
 }
 
 /** The paths at which some of these rows have a value. */
-export function pathsIn(rows: readonly JsonObject[]): Path[] {
+export function pathsOfRows(rows: readonly JsonObject[]): Path[] {
   const survey = new Survey(false);
   for (const row of rows) survey.add(row);
   return survey.paths();
 }
-
-const isAnnotation = (path: Path): boolean =>
-  path.length === 3 && path[0] === 'meta' && path[1] === 'annotations';
 
 /** Each path that the rows have, with its types, how often it is set and its commonest values. */
 export async function surveyFields(

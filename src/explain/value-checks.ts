@@ -2,13 +2,13 @@
 import { evaluatorOf } from '../filter/expression/evaluate.js';
 import { predicateOf } from '../filter/predicate.js';
 import { printExpression } from '../filter/print.js';
-import { conditionOn, subjectOf, type Expression, type Filter } from '../filter/tree.js';
+import { allOf, conditionOn, subjectOf, type Expression, type Filter } from '../filter/tree.js';
 import type { JsonObject } from '../value/json.js';
 import { numberOf } from '../value/number.js';
 import { parseTime, type Instant } from '../value/time.js';
 import type { Reached } from '../value/values-at.js';
 import { shown } from '../wording.js';
-import { allOf, not, type Check } from './check.js';
+import { not, type Check } from './check.js';
 import type { Hint } from './explanation.js';
 import { formFilter, READERS, type Meaning } from './value-forms.js';
 
@@ -24,7 +24,7 @@ export interface Site {
   readonly now: Instant;
 }
 
-export const reaches = (expression: Expression): Filter =>
+export const hasValue = (expression: Expression): Filter =>
   conditionOn(expression, { kind: 'exists', path: [], negated: false });
 
 export const some = (expression: Expression, filter: Filter): Filter => ({
@@ -41,7 +41,7 @@ function exampleCheck(
   hintFor: (valuesOf: (expression: Expression) => readonly Reached[]) => Hint | undefined,
 ): Check {
   const nested = within.reduceRight((inner, outer) => some(outer, inner), test);
-  const search = allOf(...before, nested, ...after);
+  const search = allOf([...before, nested, ...after]);
   const read = (expression: Expression) => evaluatorOf(subjectOf(expression), now);
   const exampleIn = (row: JsonObject): unknown =>
     within
@@ -86,7 +86,7 @@ export function unreadCheck(
   readable: Filter,
   meanings: readonly Meaning[],
 ): Check {
-  const unread = allOf(not(readable), not(formFilter('blank')));
+  const unread = allOf([not(readable), not(formFilter('blank'))]);
   return exampleCheck(site, some(subject, unread), (valuesOf) => {
     const value = valuesOf(subject).find(predicateOf(unread, site.now))!;
     const calls = callsFor(value, subject, meanings).filter((call) => call !== site.reader);
@@ -126,7 +126,7 @@ export function pairCheck(site: Site, sides: readonly Expression[], combined: Fi
   const filled = sides
     .filter(({ kind }) => kind !== 'constant')
     .map((side) => some(side, not(formFilter('blank'))));
-  return exampleCheck(site, allOf(not(combined), ...filled), (valuesOf) => {
+  return exampleCheck(site, allOf([not(combined), ...filled]), (valuesOf) => {
     const hint = (rest: string, more?: Partial<Hint>): Hint => ({
       reason: 'UNREAD_VALUE',
       message: `${site.reader} passed over ${rest}`,

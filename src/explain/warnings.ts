@@ -8,14 +8,14 @@ import {
   type Expression,
   type Filter,
 } from '../filter/tree.js';
-import type { Plan, ReferencePlan } from '../plan/plan.js';
+import type { Plan } from '../plan/plan.js';
 import { printPath, type Path } from '../value/path.js';
 import { hintsOf, type Finder } from './check.js';
 import type { Hint } from './explanation.js';
 import { joinHint, keySearches } from './join-check.js';
 import { pathHint } from './path-hint.js';
 import { checksOf } from './plan-checks.js';
-import { exists, flatConditions, otherSubjects } from './probes.js';
+import { exists, flatConditions, joinsOf, otherSubjects } from './probes.js';
 
 /** What is known of the rows in the scope of one list. */
 export interface Evidence {
@@ -41,10 +41,6 @@ function requiredPaths(plan: Plan, joinedAt: Path | undefined): Path[] {
   const all = [...(joinedAt ? [joinedAt] : []), ...subjects.map(expressionOf).flatMap(requiredIn)];
   return [...new Map(all.map((path) => [printPath(path), path])).values()].slice(0, MOST_PATHS);
 }
-
-/** The references that have an effect. */
-const joinsOf = ({ references, page }: Plan): ReferencePlan[] =>
-  references.filter(({ keep }) => keep ?? page);
 
 /** Every filter that `warningsOf` may ask about, with the list in whose scope it asks. */
 export function searchesOf(plan: Plan, joinedAt?: Path): { plan: Plan; filter: Filter }[] {

@@ -1,4 +1,4 @@
-// Warnings over files, from searches that ride along in the passes that give the answer.
+// Warnings over files, from searches made during the passes that compute the answer.
 import type { Selection } from '../executors/stream/pass.js';
 import type { RowSource } from '../executors/stream/source.js';
 import { watcherOf, type Search, type Watch } from '../executors/stream/watch.js';
@@ -10,7 +10,7 @@ import { inScope } from '../plan/scope.js';
 import type { JsonObject } from '../value/json.js';
 import type { Path } from '../value/path.js';
 import type { Hint } from './explanation.js';
-import { pathsIn } from './survey.js';
+import { pathsOfRows } from './survey.js';
 import { searchesOf, warningsOf } from './warnings.js';
 
 export interface WatchedSource {
@@ -30,7 +30,7 @@ async function firstPaths(source: RowSource, plan: Plan, pace: Pace): Promise<Pa
   const whole = { kind, scope, now, filter: EVERYTHING, joins: [], shown: undefined };
   for await (const { rows } of source.batches(whole, pace)) {
     const sample = rows.filter((row) => inScope(scope, row)).slice(0, SAMPLE_ROWS);
-    if (sample.length > 0) return pathsIn(sample);
+    if (sample.length > 0) return pathsOfRows(sample);
   }
   return [];
 }

@@ -40,7 +40,7 @@ function order(a: SortKey, b: SortKey): number {
   return texts ? compareText(a.value as string, b.value as string) : NaN;
 }
 
-/** Of many keys, the few at the ends of each order that `order` may use: if any pair holds, one of them does. */
+/** The least and greatest keys in each order that `order` may use. Only they can decide a range. */
 function extremes(keys: SortKey[]): SortKey[] {
   if (keys.length <= 4) return keys;
   const ends = (some: SortKey[]): SortKey[] => (some.length > 0 ? [some[0]!, some.at(-1)!] : []);

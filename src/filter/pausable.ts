@@ -88,7 +88,7 @@ export function* pausable<T>(decide: () => T): Work<T> {
   }
 }
 
-/** Runs `act`, which must not be interrupted, once `rehearse` has made the same searches with pauses. */
+/** Runs `act` without a pause. `rehearse` makes the same searches first, so their answers are known. */
 export const rehearsed = (rehearse: () => void, act: () => void): Work<void> =>
   pausable(() => {
     rehearse();

@@ -21,7 +21,7 @@ function owns(row: unknown, keys: Path, depth: number): boolean {
   return true;
 }
 
-/** `someValueAt`, except that it asks who owns a property only once a value holds, which most do not. */
+/** A faster `someValueAt`: it checks for inherited properties only after a value has passed. */
 function reaching(path: Path, holds: Holds): Predicate {
   const keys = path.map(interned);
   return (row) => {
@@ -43,7 +43,7 @@ function reaching(path: Path, holds: Holds): Predicate {
   };
 }
 
-/** An equality test, whose candidates all hold, made quick for a short list. */
+/** A faster `holds` for an equality test with up to three candidates. */
 function among(candidates: readonly Scalar[], holds: Holds): Holds {
   if (candidates.length === 0 || candidates.length > 3) return holds;
   const [a, b = a, c = a] = candidates.map((value) =>

@@ -180,7 +180,7 @@ function boundsOf(
     : [least, most];
 }
 
-/** Without what a search may leave out: `.*lodash.*` finds what `lodash` does. */
+/** Drops the optional pieces at both ends: `.*lodash.*` matches the same texts as `lodash`. */
 function trimmed(pieces: readonly Piece[]): readonly Piece[] {
   const needed = (piece: Piece): boolean => !piece.optional;
   return pieces.slice(Math.max(0, pieces.findIndex(needed)), pieces.findLastIndex(needed) + 1);

@@ -169,6 +169,9 @@ export function pathsOf({ path, expression }: Subject): Path[] {
   return partsOf(expression).flatMap((part) => (part.kind === 'path' ? [part.path] : []));
 }
 
+export const hasArithmetic = (expression: Expression): boolean =>
+  partsOf(expression).some(({ kind }) => kind === 'arithmetic');
+
 export const readsClock = (expression: Expression): boolean =>
   partsOf(expression).some((part) => part.kind === 'constant' && part.value.kind === 'now');
 

@@ -10,8 +10,8 @@ import { instantOfLiteral } from './expression/evaluate.js';
 import { givesVersions } from './expression/functions.js';
 import { compileRegex, type Regex } from './regex.js';
 import {
+  hasArithmetic,
   literalsOf,
-  partsOf,
   type Comparison,
   type Condition,
   type Expression,
@@ -40,7 +40,7 @@ export interface ValueTest {
   readonly negated: boolean;
   /** If present, no value outside this list holds. */
   readonly candidates?: readonly Scalar[] | undefined;
-  /** If present, a time in another millisecond than `ms` holds just when it lies on that side. */
+  /** If present, a time after `ms` holds if `later`, and a time before it if not. Ties need `holds`. */
   readonly time?: { readonly ms: number; readonly later: boolean } | undefined;
   readonly regex?: Regex;
   /** If present: whether the numbers from `least` to `most` hold, or nothing where they may differ. */
@@ -163,7 +163,7 @@ function seconds(literal: Literal): Literal {
 
 /** A test as it applies to an expression: against the result of arithmetic, a bare duration is its seconds. */
 export function testOn(expression: Expression, test: PathCondition): PathCondition {
-  if (!partsOf(expression).some(({ kind }) => kind === 'arithmetic')) return test;
+  if (!hasArithmetic(expression)) return test;
   if (test.kind === 'compare') return { ...test, value: seconds(test.value) };
   return test.kind === 'member' ? { ...test, values: test.values.map(seconds) } : test;
 }

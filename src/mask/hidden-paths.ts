@@ -22,8 +22,9 @@ export function withoutPaths<T extends Json>(value: T, paths: readonly Path[]): 
 }
 
 /**
- * `changed`, which was made from `stored` without the paths, with their values put back. `refuse` is
- * given the place of a change that would leave them none. That is decided by what is visible alone.
+ * Puts the hidden values of `stored` back into `changed`, which was made without them. If a change
+ * leaves them no place, `refuse` is called with its path. That depends only on visible values, so a
+ * refusal reveals nothing.
  */
 export function withPathsOf(
   stored: Json | undefined,
@@ -49,6 +50,6 @@ export function withPathsOf(
       : withPathsOf(own(stored, key), own(result, key), rests, refuse, [...at, key]);
     if (value !== undefined) put(result, key, value);
   }
-  // The map stays even if it is empty, since its going would show that it held nothing hidden.
+  // The map stays even if it is empty, since removing it would reveal that it held nothing hidden.
   return result;
 }

@@ -4,7 +4,7 @@ import { memberAt } from '../value/values-at.js';
 import { folded, isOneSlipFrom } from '../wording.js';
 import { wrongMask } from './update-mask.js';
 
-/** Keys this short differ by one slip too often for it to mean anything. */
+/** Shorter keys are too often one edit apart by chance. */
 const SHORTEST_TYPO = 4;
 /** Fields of the body that are compared with the mask. Past these, the nested ones are not. */
 const MOST_FIELDS = 20_000;
@@ -34,7 +34,7 @@ function ignoredFields(body: JsonObject, isUsed: (path: Path) => boolean): Map<s
 
 /**
  * Refuses a masked path that the body lacks, if the body has that field under another spelling or
- * parent. Such a mask would write nothing, or clear the field. `unwritable` are never meant.
+ * parent. Such a mask would write nothing, or clear the field. The `unwritable` paths are never suggested.
  */
 export function refuseMisplacedPaths(
   stored: JsonObject,

@@ -49,7 +49,7 @@ export function masker(paths: readonly Path[] | undefined): (object: JsonObject)
   return paths ? projector([['uuid'], ...paths]) : (object) => object;
 }
 
-/** Leaves of a map only what some paths reach in it. */
+/** Cuts an object down to what some paths reach. */
 export function projector(paths: readonly Path[]): (object: JsonObject) => JsonObject {
   const tree = treeOf(paths);
   return (object) => (keep(object, tree) as JsonObject | undefined) ?? {};

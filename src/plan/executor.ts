@@ -24,11 +24,11 @@ export interface Answer {
 
 /** What all the work of one request shares. */
 export interface Run {
-  /** Whether a page may hold `JsonText` in place of objects. Its last has what the page's cursors need. */
+  /** Whether a page may hold `JsonText` in place of objects. The last one has the fields that cursors need. */
   readonly asText?: boolean | undefined;
   /** Holds the request's signal. */
   readonly pace: Pace;
-  /** Spend it on page objects before reading them; the aggregate responses spend it on groups. */
+  /** The response's size limits. An executor charges a page's objects to it before reading them. */
   readonly allowance: Allowance;
 }
 

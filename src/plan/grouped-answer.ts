@@ -9,7 +9,7 @@ import type { Answer } from './executor.js';
 
 export type GroupedAnswer = Pick<Answer, 'groups' | 'rows'>;
 
-/** Ends a table's measures, and gives a way to answer for any partition in the grouping's own format. */
+/** Finishes a table's measures. Gives a function that answers for one partition, as groups or rows. */
 export function* groupedAnswers(
   grouping: AnyGrouping,
   table: GroupTable,

@@ -50,7 +50,7 @@ function uniquesOf(
   }));
 }
 
-function measuresOf(fields: Fields<SharedName>, uniques: UniquePath[]): GroupMembers {
+function membersOf(fields: Fields<SharedName>, uniques: UniquePath[]): GroupMembers {
   const path = fields.path('aggregation_value_field');
   const operator = fields.oneOf('aggregation_operator', OPERATORS) ?? 'sum';
   const uuids = fields.flag('show_aggregation_uuids') ?? false;
@@ -76,7 +76,7 @@ function timeGrouping(
     start: fields.time('start_time') ?? { ms: FIRST_MS, ns: 0 },
     end: fields.time('end_time') ?? now,
     cumulative: fields.oneOf('mode', GROUP_BY_TIME.mode.choices) === 'sum',
-    ...measuresOf(fields, uniques),
+    ...membersOf(fields, uniques),
   };
 }
 
@@ -95,7 +95,7 @@ export function planGrouping(
     paths: paths.map((named) => ({ ...named, list: declaresList(kind, named.path) })),
     unwind: group.flag('unwind') ?? false,
     limit: group.count('limit'),
-    ...measuresOf(group, uniques),
+    ...membersOf(group, uniques),
   };
   const byTime = timeGrouping(
     parameters.object('group_by_time', namesOf(GROUP_BY_TIME)),

@@ -22,7 +22,7 @@ function referenceAt(
   return references.find(({ key }) => key === term.path[2]);
 }
 
-/** The term for a sort key that names a reference of the query. It sorts as what it takes from there does. */
+/** The term for a sort key that names a reference: it sorts by that reference's count or first measure. */
 function childrenTerm(
   key: Expression,
   references: readonly ReferencePlan[],
@@ -59,7 +59,7 @@ export function planSort(
   context: ParseContext,
 ): SortTerm[] {
   const sort = parameters.object('sort', namesOf(SORT));
-  const usual = sort.oneOf('order', SORT.order.choices)?.endsWith('DESC') ?? false;
+  const descendingByDefault = sort.oneOf('order', SORT.order.choices)?.endsWith('DESC') ?? false;
   if (sort.raw('path') === undefined) return [];
   const { tree, refuse } = parseList(sourceOf(sort, 'path', 'INVALID_PATH'), 'sort', context);
   return tree.map(({ expression: given, direction }) => {
@@ -70,7 +70,7 @@ export function planSort(
     const byChildren = childrenTerm(key, references, (term, ...rest) =>
       refuse(column ? given : term, ...rest),
     );
-    const descending = direction ? direction === 'desc' : usual;
+    const descending = direction ? direction === 'desc' : descendingByDefault;
     return {
       ...(byChildren ?? { ...subject, declared: declaredOrder(kind, subject.path) }),
       descending,
@@ -107,7 +107,7 @@ function cursorOf(
 export function planPage(
   parameters: ListFields,
   sort: SortTerm[],
-  usualSize: number,
+  defaultSize: number,
   maxSize: number,
 ): Page {
   const size = parameters.count('page_size');
@@ -115,7 +115,7 @@ export function planPage(
   const after = parameters.text('page_id');
   return {
     sort,
-    size: size === undefined ? usualSize : Math.min(size, maxSize),
+    size: size === undefined ? defaultSize : Math.min(size, maxSize),
     offset: after === undefined ? offset : 0,
     after,
     cursors: !parameters.flag('disable_pagination'),

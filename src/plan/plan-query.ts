@@ -38,8 +38,8 @@ function refuse<Name extends string>(fields: Fields<Name>, name: Name & Unsuppor
 
 function filterOf(parameters: ListFields, context: ParseContext): Filter {
   const operands = filtersAt(parameters, 'filter', context);
-  const run = parameters.text('ci_run_uuid');
-  if (run !== undefined) operands.push(equals(['context', 'id'], { kind: 'quoted', text: run }));
+  const text = parameters.text('ci_run_uuid');
+  if (text !== undefined) operands.push(equals(['context', 'id'], { kind: 'quoted', text }));
   return allOf(operands);
 }
 
@@ -75,11 +75,12 @@ function listOf(
     throw invalid('DUPLICATE_COLUMN', message, { field: parameters.field('select') });
   }
   const sort = planSort(parameters, { select, references }, kind, parsing);
-  const usualSize = context.unpaged && nesting.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
+  const defaultSize = context.unpaged && nesting.depth === 0 ? Infinity : DEFAULT_PAGE_SIZE;
   const maxSize = (nesting.depth === 0 && context.maxPageSize) || MAX_PAGE_SIZE;
-  const page = planPage(parameters, sort, usualSize, maxSize);
+  const page = planPage(parameters, sort, defaultSize, maxSize);
   const paged = !(onlyCount || grouping || summary);
   const ranking = paged && sort.some(({ children }) => children) ? page : undefined;
+  // It has no effect, but its type is checked.
   parameters.text('action');
   return {
     kind: kind.kind,
@@ -133,6 +134,7 @@ function referencesOf(spec: Spec, context: PlanContext, nesting: Nesting): Refer
 function specOf(spec: Spec, context: PlanContext, nesting: Nesting): Plan {
   const kind = spec.text('kind');
   if (kind === undefined) throw spec.wrong('kind', 'the name of a kind');
+  // Only a reference uses it, but its type is checked everywhere.
   spec.text('return_as');
   refuse(spec, 'with');
   return listOf(kind, spec.object('list_parameters', PARAMETERS), context, nesting, (traverse) =>

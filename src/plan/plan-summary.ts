@@ -40,7 +40,7 @@ export const CALLABLE = new Map(
 const isMeasure = (term: Expression): term is Call =>
   term.kind === 'call' && CALLABLE.has(term.name);
 
-/** A first key that one of these makes has an order of its own, which the rows follow by default. */
+/** When the first key calls one of these, the rows are in key order by default. */
 const ORDERED_KEYS = ['bucket', 'part', 'bin'];
 
 export const isOrderedKey = (key: Expression): boolean =>

@@ -1,4 +1,4 @@
-// Sorts parents by their children. It asks an executor only for lists and references, so all have it.
+// Sorts parents by their children. It needs only lists and references, so it works on every executor.
 import { collationOf } from '../filter/expression/functions.js';
 import { pausable } from '../filter/pausable.js';
 import { hasUuid } from '../filter/tree.js';
@@ -44,7 +44,7 @@ async function childKeys(
   });
 }
 
-/** The object that a `page_id` names. It gives the place even if it is no match, so long as it is in scope. */
+/** The object that a `page_id` names. It need not match the filter, but must be in scope. */
 async function objectAfter(plan: Plan, uuid: string, reader: Reader): Promise<JsonObject> {
   const { page } = await reader.select({
     ...plan,

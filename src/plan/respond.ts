@@ -41,7 +41,7 @@ function withReferences(object: JsonObject, references: References): JsonObject 
   return { ...object, meta: { ...meta, references: references as unknown as JsonObject } };
 }
 
-/** The answers to a plan, from its executor's. */
+/** Runs `select`, and sorts and pages its answers if the plan has a `ranking`. */
 export const answersTo = (
   plan: Plan,
   select: () => Promise<Answer[]>,

@@ -14,22 +14,26 @@ export interface Scope {
   readonly only?: Filter | undefined;
 }
 
-/** For `only`, which never reads the clock. */
+/** The time with which to evaluate `only`, which never reads the clock. */
 export const NO_CLOCK = instantOf(new Date(0));
 
 const keys = new WeakMap<Filter, string>();
 
-/** Equal for equal rules. Every query of a caller asks for it. */
+/** A text that equal rules share. It is cached, since every query of a caller needs it. */
 export function ruleKeyOf(rule: Filter): string {
   if (!keys.has(rule)) keys.set(rule, JSON.stringify(rule));
   return keys.get(rule)!;
 }
 
+/** A range as text: `a`, or `a.*` with its descendants. */
+export const rangeText = ({ namespace, descendants }: NamespaceRange): string =>
+  namespace + (descendants ? '.*' : '');
+
 /** Names a scope, whatever the order of its parts. The key of its rule comes last. */
 export function scopeKeyOf(scope: Scope | undefined): string {
   if (!scope) return '';
   const names = [
-    ...scope.ranges.map(({ namespace, descendants }) => namespace + (descendants ? '.*' : '')),
+    ...scope.ranges.map(rangeText),
     ...scope.inherited.map((namespace) => `^${namespace}`),
   ];
   return `(${[...new Set(names)].sort().join()})${scope.only ? ruleKeyOf(scope.only) : ''}`;

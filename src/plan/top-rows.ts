@@ -71,7 +71,7 @@ export function orderOf(sort: readonly SortTerm[]): Order {
 /** The first rows of an order among those met so far. */
 export interface TopRows<Row = JsonObject> {
   rows: PositionedRow<Row>[];
-  /** No place after this one is among the first. */
+  /** A row that sorts after this one cannot be among the first. */
   bar: SortPosition | undefined;
 }
 

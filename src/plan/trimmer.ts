@@ -4,7 +4,7 @@ import type { JsonObject } from '../value/json.js';
 import { pathsShown } from './inputs.js';
 import type { Plan } from './plan.js';
 
-/** Leaves of an object only what the response needs, and counts that as held. */
+/** Cuts an object down to what the response needs, and charges its size to the allowance. */
 export function trimmer(plan: Plan, allowance: Allowance): (object: JsonObject) => JsonObject {
   const mask = masker(pathsShown(plan));
   return (object) => allowance.hold(mask(object));

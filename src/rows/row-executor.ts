@@ -20,7 +20,7 @@ const FIRST_KEY = 1e9;
 const keyAt = (position: number): string => String(FIRST_KEY + position);
 const positionOf = (key: unknown): number => Number(key) - FIRST_KEY;
 
-/** Its key is made only when it is read: counts and groups, which need none, would pay most for it. */
+/** A row with its position. The key is made on demand, since counts and groups never read it. */
 class Positioned {
   constructor(
     readonly position: number,

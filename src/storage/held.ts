@@ -19,7 +19,7 @@ export function holding(store: Store, scan: HeldScan): Store {
   return store;
 }
 
-/** Nothing for a copy or a proxy of such a store, or once a method is replaced: those must get objects. */
+/** The store's `HeldScan`. A copied, proxied or patched store has none, and is given parsed objects. */
 export function heldScanOf(store: Store): HeldScan | undefined {
   const { methods, scan } = holders.get(store) ?? {};
   const names = ['get', 'scan', 'commit'] as const;

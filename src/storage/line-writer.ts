@@ -14,7 +14,7 @@ export class LineWriter {
     this.#bytes = new Uint8Array(Math.min(expectedBytes, FULL_BYTES));
   }
 
-  /** Whether the block is as large as a shredder likes. */
+  /** Whether the block is large enough to shred. */
   get full(): boolean {
     return this.length >= FULL_BYTES;
   }

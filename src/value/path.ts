@@ -42,6 +42,10 @@ function scanKey(text: string, start: number): Scanned<string> | undefined {
   return value === undefined ? undefined : { value, end: start + value.length };
 }
 
+/** Whether a path names a key of `meta.annotations`. */
+export const isAnnotation = (path: Path): boolean =>
+  path.length > 2 && path[0] === 'meta' && path[1] === 'annotations';
+
 /** Reads the longest path that starts at `start`, or nothing if no key does. */
 export function scanPath(text: string, start: number): Scanned<Path> | undefined {
   const keys: string[] = [];
@@ -53,7 +57,7 @@ export function scanPath(text: string, start: number): Scanned<Path> | undefined
   }
   if (keys.length === 0) return undefined;
   // Annotation keys hold dots, and clients do not quote them.
-  const annotation = keys.length > 3 && keys[0] === 'meta' && keys[1] === 'annotations';
+  const annotation = keys.length > 3 && isAnnotation(keys);
   return { value: annotation ? ['meta', 'annotations', keys.slice(2).join('.')] : keys, end };
 }
 

@@ -1,13 +1,4 @@
-import {
-  asJson,
-  isEmptyObject,
-  isObject,
-  member,
-  own,
-  type Json,
-  type JsonObject,
-  type Scalar,
-} from './json.js';
+import { asJson, isEmptyObject, member, type Json, type JsonObject, type Scalar } from './json.js';
 import type { Path } from './path.js';
 
 /** What a path can reach: never `null`, and never a list, since it goes on into the elements. */
@@ -61,7 +52,7 @@ export function wholeValueAt(root: Json | undefined, path: Path): Json | undefin
   let value = root;
   for (const key of path) {
     if (Array.isArray(value)) return valuesAt(root, path);
-    value = isObject(value) ? own(value, key) : undefined;
+    value = member(value, key);
   }
   return value;
 }

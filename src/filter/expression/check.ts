@@ -8,6 +8,7 @@ import {
   literalsOf,
   partsOf,
   subjectsOf,
+  type Call,
   type Expression,
   type Filter,
 } from '../tree.js';
@@ -54,7 +55,7 @@ export class ExpressionChecker {
     for (const part of partsOf(expression)) if (part.kind === 'call') this.#checkCall(part);
   }
 
-  #checkCall(call: Expression & { kind: 'call' }): void {
+  #checkCall(call: Call): void {
     const signature = FUNCTIONS.get(call.name) ?? this.measures.get(call.name);
     if (!signature) {
       const names = [...FUNCTIONS.keys(), ...this.measures.keys()];

@@ -6,9 +6,9 @@ import { valuesAt, type Reached } from '../../value/values-at.js';
 import { shown } from '../../wording.js';
 import type { Call, Expression, Literal, Subject } from '../tree.js';
 import { calculate, constantOf } from './arithmetic.js';
-import { FUNCTIONS, type ListFunction, type Mapper, type ValueFunction } from './functions.js';
+import { FUNCTIONS, type ListFunction, type ValueFunction } from './functions.js';
 import { Options } from './options.js';
-import { asReached, timeValue, type Value } from './value.js';
+import { asReached, timeValue, type Mapper, type Value } from './value.js';
 
 /** The values that something reaches in a row. The list may be shared, and must not be changed. */
 export type Evaluator<Row = unknown> = (row: Row) => readonly Reached[];
@@ -38,7 +38,7 @@ const listed = (value: Value | Value[] | undefined): Value[] =>
 const definitionOf = ({ name }: Call): ValueFunction | ListFunction =>
   FUNCTIONS.get(name) ?? wrongCall(name, 'no such function');
 
-/** The outermost calls that each apply to one value at a time, as one function, and what they apply to. */
+/** Composes the outermost single-value calls into `apply`. `inner` is the expression inside them. */
 function chainOf(expression: Expression): { inner: Expression; apply: Mapper } {
   const definition = expression.kind === 'call' && definitionOf(expression);
   if (!definition || 'ofAll' in definition) return { inner: expression, apply: (value) => value };
@@ -73,7 +73,7 @@ function compile<Row>(
       return () => values;
     }
     case 'arithmetic': {
-      // A map beside a number makes two values, and so no result.
+      // Maps are counted, since a side that reaches a map and a number has two values and no result.
       const [left, right] = [operand(expression.left, 'count'), operand(expression.right, 'count')];
       return (row) => {
         const [a, b] = [left(row), right(row)];

@@ -5,7 +5,7 @@ import { patternOf } from '../regex.js';
 import { partsOf, VARIADIC, type Expression, type Subject } from '../tree.js';
 import type { Options } from './options.js';
 import { bucket, part, time } from './time-functions.js';
-import { asNumber, asReached, type Value } from './value.js';
+import { asNumber, asReached, type Mapper, type Value } from './value.js';
 
 /** How a function or a measure is called. */
 export interface Signature {
@@ -16,8 +16,6 @@ export interface Signature {
   /** Reads its options. */
   readonly prepare?: (options: Options) => unknown;
 }
-
-export type Mapper = (value: Value) => Value | Value[] | undefined;
 
 /** Applies to each value that its operand reaches, and gives nothing for one that it cannot read. */
 export interface ValueFunction extends Signature {

@@ -9,12 +9,10 @@ import { addDuration, parseDuration } from '../../value/duration.js';
 import { DAY_MS, FIRST_MS, type Instant } from '../../value/time.js';
 import { DATE_ORDERS, readTime } from '../../value/written.js';
 import type { Options } from './options.js';
-import { asInstant, asNumber, asReached, timeValue, type Value } from './value.js';
-
-type Mapper = (value: Value) => Value | undefined;
+import { asInstant, asNumber, asReached, timeValue, type Mapper, type Value } from './value.js';
 
 const NANOSECONDS = { s: 1e9, ms: 1e6, us: 1e3, ns: 1 };
-const EPOCH_UNITS = ['s', 'ms', 'us', 'ns'] as const;
+export const EPOCH_UNITS = ['s', 'ms', 'us', 'ns'] as const;
 const EPOCH: Instant = { ms: 0, ns: 0 };
 
 function fromEpoch(value: Value, unit: (typeof EPOCH_UNITS)[number]): Instant | undefined {

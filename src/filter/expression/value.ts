@@ -14,6 +14,9 @@ class Time implements Instant {
 /** What passes from one part of an expression to the next. */
 export type Value = Reached | Time;
 
+/** A function of one value. */
+export type Mapper = (value: Value) => Value | Value[] | undefined;
+
 /** An instant as a value, unless it lies outside the years 1 to 9999. */
 export function timeValue(instant: Instant | undefined): Value | undefined {
   if (!instant || !(instant.ms >= FIRST_MS && instant.ms <= LAST_MS)) return undefined;

@@ -3,6 +3,7 @@ import type { Summary } from '../aggregate/summary.js';
 import { printExpression, printFilter } from '../filter/print.js';
 import { expressionOf, type Subject } from '../filter/tree.js';
 import type { Page, Plan, ReferencePlan } from '../plan/plan.js';
+import { rangeText } from '../plan/scope.js';
 import { printPath, type Path } from '../value/path.js';
 import { timeText } from '../value/time-text.js';
 import { FIRST_MS } from '../value/time.js';
@@ -71,12 +72,10 @@ function* stepsOf(plan: Plan, filter: string): Generator<string> {
   if (plan.mask) yield `mask to ${listed(plan.mask)}`;
 }
 
-export function planSummaryOf(plan: Plan): PlanSummary {
+export function describePlan(plan: Plan): PlanSummary {
   const { kind, scope } = plan;
   const filter = printFilter(plan.filter);
-  const names = scope?.ranges.map(
-    ({ namespace, descendants }) => namespace + (descendants ? '.*' : ''),
-  );
+  const names = scope?.ranges.map(rangeText);
   return {
     kind,
     ...(names && { scope: names }),
