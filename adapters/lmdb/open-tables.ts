@@ -5,6 +5,7 @@ import {
   cutShort,
   damaged,
   missingPackage,
+  openInOldRelease,
   storeNotFound,
 } from '../../src/storage/store-errors.js';
 import { ownRequire } from '../disk/driver.js';
@@ -18,6 +19,8 @@ import { Writes } from './writes.js';
 
 interface Environment {
   readonly database: LmdbDatabase;
+  /** Release 0.1.0 shares the map below, but its databases read text. */
+  readonly readsBytes?: true;
   readonly writable: boolean;
   readonly writes: Writes;
   users: number;
@@ -64,7 +67,7 @@ function connect(library: typeof Library, path: string): Environment {
     maxReaders: 2048,
   } as const;
   const database = library.open(options as Library.RootDatabaseOptionsWithPath) as LmdbDatabase;
-  return { database, writable, writes: new Writes(database), users: 0 };
+  return { database, readsBytes: true, writable, writes: new Writes(database), users: 0 };
 }
 
 function viewOf(database: LmdbDatabase): TableAccess {
@@ -98,6 +101,7 @@ export async function openTables(settings: DiskSettings, library = loadLibrary()
   if (!known && !isNew) throw cutShort(data);
   if (!known && !settings.create) throw storeNotFound(settings.path);
   const environment = (known && environments.get(known)) || connect(library, settings.path);
+  if (!environment.readsBytes) throw openInOldRelease(settings.path);
   const file = known ?? dataFileOf(settings.path)!;
   environments.set(file, environment);
   environment.users++;

@@ -26,6 +26,11 @@ export function busy(seconds: number): TrommelError {
   return new TrommelError(Code.UNAVAILABLE, 'STORE_BUSY', message);
 }
 
+export function openInOldRelease(path: string): TrommelError {
+  const message = `Trommel 0.1.0 has ${path} open in this process. Close it there first.`;
+  return new TrommelError(Code.UNAVAILABLE, 'STORE_BUSY', message);
+}
+
 export function damaged(what: string, cause?: unknown): TrommelError {
   const message = `The store is damaged: ${what}.`;
   return new TrommelError(Code.DATA_LOSS, 'STORE_DAMAGED', message, { cause });

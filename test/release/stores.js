@@ -107,6 +107,14 @@ test.for(['sqlite', 'lmdb'])('a %s store of the release opens whole', (type) => 
   return opensWhole((build) => build[type](path));
 });
 
+test('an LMDB folder that the release has open in this process is busy, not damaged', async () => {
+  const path = freshPath();
+  const old = await open(RELEASE, RELEASE.lmdb(path));
+  await expect(open(TODAY, lmdb(path))).rejects.toMatchObject({ reason: 'STORE_BUSY' });
+  await old.close();
+  await (await open(TODAY, lmdb(path))).close();
+});
+
 describeOn('MongoDB', startReplicaSet, (servers) => {
   test('a store of the release opens whole', () => {
     const url = servers.freshUrl();
