@@ -12,7 +12,7 @@ export const PRIVATE = [
   'test/{stream,value}/**',
 ];
 
-/** For each change in docs/upgrading.md, the tests and examples that expect the old result. */
+/** For each addition, and each change in docs/upgrading.md, the tests and examples that expect the old result. */
 export const CORRECTIONS = {
   'Decimal text is a number in ranges, sorts and sums': [
     'test/filter/compile.test.js: v > 9',
@@ -36,6 +36,15 @@ export const CORRECTIONS = {
     'test/files/forms.test.js: a broken row that cannot match is checked only for being whole, unless strict',
   ],
   'A malformed sort.path has a new message': ['test/cli/list.test.js: wrong call or input 7'],
+  'A MongoDB store has format 2': [
+    'test/mongodb/store.test.js: a replica set format 1 keeps this document',
+  ],
+  'One process cannot open an LMDB folder with both releases': [
+    'test/stores/faults.test.js: lmdb when the Nth call fails, the caller is told, and objects and columns agree',
+  ],
+  'There are two more built-in kinds': [
+    'test/kinds/catalogue.test.js: every built-in kind takes a plain body, and has a schema that says so',
+  ],
   '--limit is a flag': ['test/cli/list.test.js: wrong call or input 1'],
   'objectsIndexed leaves out objectsPlaced': [
     'test/columns/work.test.js: long work that is aborted while it builds a column leaves the column to the next query',
