@@ -196,6 +196,24 @@ test.each([
 });
 
 test.each([
+  ['Europe/Berlin', '2024-03-31T01:00:00Z'],
+  ['Europe/Berlin', '2024-10-27T01:00:00Z'],
+  ['Pacific/Chatham', '2024-09-28T14:00:00Z'],
+  ['Australia/Lord_Howe', '2024-10-05T15:30:00Z'],
+  ['Pacific/Apia', '2011-12-30T10:00:00Z'],
+])('where the clocks of %s change at %s, a bucket holds its own start', async (zone, change) => {
+  const minutes = Array.from({ length: 48 }, (_, i) => 10 * (i - 24));
+  const rows = minutes.map((m) => ({ v: new Date(Date.parse(change) + m * 60_000).toISOString() }));
+  for (const unit of ['25m', '40m', 'hour', '160m', '7h', 'day', '2d']) {
+    const start = `bucket(v, ${unit}, ${zone})`;
+    const wrong = compileFilter(
+      `not (v - ${start} >= 0 and v - ${start} < 2d and bucket(${start}, ${unit}, ${zone}) == field(${start}))`,
+    );
+    expect(rows.filter(wrong), unit).toEqual([]);
+  }
+});
+
+test.each([
   ['version(v) < 4.17.21', { v: 'v4.17.21-rc.1' }, true],
   ['version(v) < 4.17.21', { v: '10.0' }, false],
   ['version(v) > 1.0.0-alpha.9', { v: '1.0.0-alpha.10' }, true],
