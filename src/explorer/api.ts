@@ -33,17 +33,29 @@ export async function tokenFor(key: string, secret: string): Promise<string> {
 export const readSource = (signal: AbortSignal): Promise<Source | Loading> =>
   send(connection, { method: 'GET', path: '/explorer/source', signal }) as Promise<never>;
 
-let underWay = 0;
+export const isUnreachable = (error: unknown): boolean =>
+  error instanceof TrommelError && error.reason === 'UNREACHABLE';
 
+const SLOW_MS = 300;
+let underWay = 0;
+let slowTimer: ReturnType<typeof setTimeout> | undefined;
+
+/**
+ * The body has the class `slow` while calls take long. A delayed transition in the style sheet
+ * would give each fading part a layer of its own, and paint it twice more for every click.
+ */
 async function tracked<T>(call: Promise<T>): Promise<T> {
-  underWay++;
+  if (underWay++ === 0) slowTimer = setTimeout(() => document.body.classList.add('slow'), SLOW_MS);
   try {
     return await call;
   } catch (error) {
     if (needsSignIn(error) && hasToken()) setToken(undefined);
     throw error;
   } finally {
-    underWay--;
+    if (--underWay === 0) {
+      clearTimeout(slowTimer);
+      document.body.classList.toggle('slow', false);
+    }
   }
 }
 

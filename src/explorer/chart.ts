@@ -22,7 +22,7 @@ import { canonicalJson, type Json } from '../value/json.js';
 import { numberOf } from '../value/number.js';
 import { compareRanked, ranked } from '../value/order.js';
 import { timeMs } from '../value/time.js';
-import { figure } from '../wording.js';
+import { counted, figure } from '../wording.js';
 
 const SVG = 'http://www.w3.org/2000/svg';
 /** They show on white and on near-black. The last is for the series that are pooled. */
@@ -34,6 +34,9 @@ const COLOURS = [
 const RANK_COLOURS = ['#98a0ab', '#d4455a', '#ee8d3a', '#e3c25a', '#6f9be6'];
 const MOST_BARS = 50;
 const LINE = 20;
+const LEGEND_LINE = 17;
+/** A trend's plot is at least this high, whatever room its legend takes. */
+const LEAST_PLOT = 160;
 /** About the width of a character. */
 const EM = 6.8;
 
@@ -53,6 +56,13 @@ interface Point {
 
 const short = (label: string, most: number): string =>
   [...label].length > most ? `${[...label].slice(0, most - 1).join('')}…` : label;
+/** A generous guess at a label's width, since there may be no browser to measure it. */
+const widthOf = (label: string): number =>
+  [...label].reduce(
+    (sum, char) =>
+      sum + (/[ijlftrI.,:;'"|()/ -]/.test(char) ? 4 : /[mwMW@]|[^\0-\u2e7f]/u.test(char) ? 10.5 : /[A-Z]/.test(char) ? 7.4 : EM),
+    0,
+  );
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
   .format;
 const exact = new Intl.NumberFormat('en', {
@@ -118,26 +128,26 @@ function coloursOf(series: readonly string[], { collation }: ChartStyle): readon
 /** The heading and the legend: the height that they take, and a function that draws them. */
 function headOf(
   title: string,
+  note: string,
   legend: readonly string[],
   colours: readonly string[],
   width: number,
 ): { top: number; drawOn: (svg: Element) => Element } {
-  let [x, y] = [12, legend.length > 0 ? 2 * LINE : LINE];
-  const items = legend.map((name) => {
-    const label = short(name, 32);
-    const room = 28 + label.length * EM;
-    if (x > 12 && x + room > width) [x, y] = [12, y + LINE];
-    return { label, x: (x += room) - room, y };
-  });
+  const labels = legend.map((name) => short(name, 32));
+  const room = 24 + Math.max(0, ...labels.map(widthOf));
+  const across = Math.max(1, Math.floor(width / room));
+  const items = labels.map((label, i) => ({
+    label,
+    x: 12 + room * (i % across),
+    y: 2 * LINE + LEGEND_LINE * Math.floor(i / across),
+  }));
+  // The note keeps its place when the title is cut.
+  const heading = short(title, Math.floor(width / EM) - 4 - note.length);
   const drawOn = (svg: Element): Element => {
-    svg.setAttribute('aria-label', title);
+    svg.setAttribute('aria-label', title + note);
     const head = add(svg, 'g', { 'text-anchor': 'start' });
-    add(
-      head,
-      'text',
-      { x: 12, y: LINE, 'font-size': 12, 'font-weight': 600 },
-      short(title, Math.floor(width / EM) - 4),
-    );
+    const line = add(head, 'text', { x: 12, y: LINE, 'font-size': 12, 'font-weight': 600 }, heading);
+    if (note) add(line, 'tspan', { 'font-weight': 400, 'fill-opacity': 0.7 }, note);
     for (const [i, item] of items.entries()) {
       add(head, 'rect', {
         x: item.x,
@@ -151,7 +161,7 @@ function headOf(
     }
     return svg;
   };
-  return { top: y + 16, drawOn };
+  return { top: (items.at(-1)?.y ?? LINE) + 16, drawOn };
 }
 
 function figuresOf(sheet: Sheet, { document, width }: Canvas): Element {
@@ -181,6 +191,7 @@ function barsOf(
   points: readonly Point[],
   labels: ReadonlyMap<string, string>,
   idOf: (row: Cells) => string,
+  withTotals: boolean,
   shared: PlotOptions,
 ): PlotOptions {
   const room = Math.floor((0.42 * shared.width!) / EM);
@@ -190,12 +201,12 @@ function barsOf(
     const { right = 0, total = 0 } = ends.get(idOf(row)) ?? {};
     ends.set(idOf(row), { right: right + Math.max(0, size), total: total + size });
   }
-  const totals = [...ends].map(([id, end]) => ({ id, ...end }));
-  const longest = (texts: string[]): number => EM * Math.max(...texts.map(({ length }) => length));
+  const totals = [...(withTotals ? ends : [])].map(([id, end]) => ({ id, ...end }));
+  const longest = (texts: string[]): number => Math.max(0, ...texts.map(widthOf));
   return {
     ...shared,
     height: shared.marginTop! + 24 * labels.size + 28,
-    marginLeft: 22 + 1.08 * longest([...labels.keys()].map(labelOf)),
+    marginLeft: 22 + longest([...labels.keys()].map(labelOf)),
     marginRight: 20 + longest(totals.map(({ total }) => exact(total))),
     marginBottom: 28,
     y: { domain: [...labels.keys()], padding: 0.25 },
@@ -255,6 +266,7 @@ function trendOf(
   };
   return {
     ...shared,
+    height: Math.max(shared.height!, shared.marginTop! + LEAST_PLOT),
     marginLeft: 48,
     marginRight: 24,
     marginBottom: 36,
@@ -282,6 +294,12 @@ function trendOf(
   };
 }
 
+/** Says so if a chart, or the limit of its summary, leaves rows out. */
+function noteOn(drawn: number, rows: number, isCut: boolean): string {
+  const all = (isCut ? 'first ' : '') + counted(rows, 'row');
+  return drawn < rows ? ` (${figure(drawn)} of ${all})` : isCut ? ` (${all})` : '';
+}
+
 /**
  * A summary's first measure: as figures if there is no key, as a trend if the first key has an order,
  * and else as bars. Later keys make series. It gives nothing if the measure has no numbers.
@@ -300,33 +318,39 @@ export function chartOf(sheet: Sheet, style: ChartStyle, canvas: Canvas): Elemen
   const idOf = (row: Cells): string => canonicalJson(own.map((name) => row.get(name)!));
   const sized = sheet.rows.filter((row) => !Number.isNaN(numberOf(row.get(measure))));
   const [labelOf, seriesName] = [labeller(sized, own), labeller(sized, others)];
-  const labels = new Map(
-    [...new Map(sized.map((row) => [idOf(row), labelOf(row)]))].slice(0, MOST_BARS),
-  );
+  const sizeOf = (row: Cells): number => numberOf(row.get(measure));
+  const pointOf = (row: Cells, series: string, size: number): Point => {
+    const title = `${[labelOf(row), series].filter(Boolean).join(', ')}: ${exact(size)}`;
+    return { row, size, series, title };
+  };
+  /** A row of each bar or bucket, with the sum of its rows. */
+  const stacksOf = (rows: readonly Cells[]): { row: Cells; size: number }[] => {
+    const stacks = new Map<string, { row: Cells; size: number }>();
+    for (const row of rows) {
+      const id = idOf(row);
+      stacks.set(id, { row, size: (stacks.get(id)?.size ?? 0) + sizeOf(row) });
+    }
+    return [...stacks.values()];
+  };
+  const bars = ordered ? [] : stacksOf(sized);
+  if (others.length > 0 && !style.sorted) bars.sort((a, b) => b.size - a.size);
+  const labels = new Map(bars.slice(0, MOST_BARS).map(({ row }) => [idOf(row), labelOf(row)]));
   const all = sized
     .filter((row) => (ordered ? row.get(key) !== null : labels.has(idOf(row))))
-    .map((row): Point => {
-      const [size, series] = [numberOf(row.get(measure)), seriesName(row)];
-      return {
-        row,
-        size,
-        series,
-        title: `${[labelOf(row), series].filter(Boolean).join(', ')}: ${exact(size)}`,
-      };
-    });
+    .map((row) => pointOf(row, seriesName(row), sizeOf(row)));
   if (all.length === 0) return undefined;
   const named = seriesOf(all, others[0], style);
-  const points = additive
-    ? all.map((point) => (named.includes(point.series) ? point : { ...point, series: '(others)' }))
-    : all.filter(({ series }) => named.includes(series));
+  const kept = all.filter(({ series }) => named.includes(series));
+  const pooled = additive ? all.filter(({ series }) => !named.includes(series)) : [];
+  const pools = stacksOf(pooled.map(({ row }) => row));
+  const points = [...kept, ...pools.map(({ row, size }) => pointOf(row, '(others)', size))];
   const domain = [...new Set([...named, ...points.map(({ series }) => series)])];
-  const part =
-    points.length < sized.length
-      ? ` (${figure(points.length)} of ${figure(sized.length)} rows)`
-      : '';
+  const isCut = sheet.rows.length === style.limit;
+  const note = noteOn(kept.length + pooled.length, sized.length, isCut);
   const colours = coloursOf(domain, style);
   const { top, drawOn } = headOf(
-    `${measure} by ${keys.join(', ')}${part}`,
+    `${measure} by ${keys.join(', ')}`,
+    note,
     others.length > 0 ? domain : [],
     colours,
     canvas.width,
@@ -339,7 +363,7 @@ export function chartOf(sheet: Sheet, style: ChartStyle, canvas: Canvas): Elemen
   const asLines = !additive && others.length > 0;
   return drawOn(
     draw(
-      ordered ? trendOf(points, key, style, asLines, shared) : barsOf(points, labels, idOf, shared),
+      ordered ? trendOf(points, key, style, asLines, shared) : barsOf(points, labels, idOf, !isCut || others.length === 0, shared),
     ),
   );
 }

@@ -61,7 +61,7 @@ const colouring = (props: () => EditorProps): Extension =>
     ),
   );
 
-/** Tab takes the first completion, unless one has been picked, or nothing has been typed. */
+/** Tab takes the first completion, unless another has been picked. */
 function takeCompletion(view: EditorView): boolean {
   if (completionStatus(view.state) !== 'active') return false;
   if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);

@@ -137,7 +137,7 @@ export function Fields({
           class="aside"
           title={whole ? undefined : `In a sample of ${figure(size)} matching rows`}
         >
-          {whole ? 'set in' : 'set in about'}
+          {whole ? '% set' : '% set, in a sample'}
         </span>
       </h2>
       <input

@@ -9,6 +9,9 @@ const SPARE_ROWS = 4;
 /** More rows are asked for when the last is this near. */
 const NEAR_END = 40;
 const LONGEST_CELL = 300;
+const NARROWEST = 110;
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
 
 export interface GridColumn<Row> {
   readonly name: string;
@@ -27,6 +30,8 @@ interface GridProps<Row> {
   readonly typical: readonly Row[];
   /** When it changes, the grid goes back to the top. */
   readonly identity: unknown;
+  /** Whether to cut long texts so that every column is in sight. */
+  readonly fits?: boolean;
   readonly sort: string | undefined;
   readonly onSort: (sort: string | undefined) => void;
   readonly selected?: number | undefined;
@@ -35,14 +40,28 @@ interface GridProps<Row> {
 }
 
 function widthOf<Row>({ name, textOf }: GridColumn<Row>, rows: readonly Row[]): number {
-  const longest = Math.max(name.length + 1, ...rows.map((row) => textOf(row).length));
+  // A heading is bold, and may have an arrow.
+  const longest = Math.max(1.05 * name.length + 2, ...rows.map((row) => textOf(row).length));
   return Math.round(Math.min(longest, 48) * 7.3 + 26);
+}
+
+/** Cuts the widest columns of text until all fit in `room`, or are as narrow as is readable. */
+function fitted(widths: readonly number[], numeric: readonly boolean[], room: number): number[] {
+  for (let most = Math.max(...widths); ; most -= 4) {
+    const cut = widths.map((width, i) => (numeric[i] ? width : Math.min(width, most)));
+    if (most <= NARROWEST || sum(cut) <= room) return cut;
+  }
+}
+
+function titleIfCut({ target }: Event): void {
+  if (target instanceof HTMLTableCellElement && target.tagName === 'TD')
+    target.title = target.scrollWidth > target.clientWidth ? target.textContent : '';
 }
 
 export function Grid<Row>(props: GridProps<Row>): JSX.Element {
   const { columns, rows, sort, selected, onOpen, onSort } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const { height } = useSize(scroller);
+  const { width: room, height } = useSize(scroller);
   const [top, setTop] = useState(0);
   const [active, setActive] = useState(0);
   const from = Math.max(0, Math.min(top, rows.length) - SPARE_ROWS);
@@ -86,20 +105,22 @@ export function Grid<Row>(props: GridProps<Row>): JSX.Element {
     setActive(next);
   };
 
-  const sizes = widths.get(columns)!;
-  const width = sizes.reduce((a, b) => a + b, 0);
+  const wanted = widths.get(columns)!;
+  const numerics = columns.map(({ numeric }) => numeric);
+  const sizes = props.fits ? fitted(wanted, numerics, room) : wanted;
   return (
     <div
       class={onOpen ? 'grid opens' : 'grid'}
-      style={{ '--width': `${width}px` }}
+      style={{ '--width': `${sum(wanted)}px` }}
       ref={scroller}
       tabIndex={0}
       role="group"
       aria-label={props.label}
       onScroll={({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_HEIGHT))}
       onKeyDown={onKeyDown}
+      onPointerOver={titleIfCut}
     >
-      <table aria-rowcount={props.total + 1} style={{ width: `${width}px` }}>
+      <table aria-rowcount={props.total + 1} style={{ width: `${sum(sizes)}px` }}>
         <thead>
           <tr>
             {columns.map(({ name, key, numeric }, i) => {

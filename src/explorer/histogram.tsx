@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { timeMs } from '../value/time.js';
 import { counted } from '../wording.js';
+import { isUnreachable } from './api.js';
 import { histogramOf, HISTOGRAM_MARGINS } from './chart.js';
 import { isValid, rangeIn, withRange, type Range } from './filter-edits.js';
 import { Drawing } from './parts.js';
@@ -164,7 +165,7 @@ function Buckets({
           <p class="note">
             {isBusy
               ? 'Counting…'
-              : (failure?.message.split('\n')[0] ?? 'There is nothing to draw.')}
+              : failure && !isUnreachable(failure) ? failure.message.split('\n')[0] : 'There is nothing to draw.'}
           </p>
         )}
       </div>

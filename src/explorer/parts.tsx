@@ -1,6 +1,7 @@
 // Small pieces that several views share.
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { isUnreachable } from './api.js';
 
 const ICONS = {
   plus: 'M8 3.5v9M3.5 8h9',
@@ -8,10 +9,8 @@ const ICONS = {
   close: 'M4 4l8 8M12 4l-8 8',
   right: 'M6 4l4 4-4 4',
   down: 'M4 6l4 4 4-4',
-  column: 'M2.5 3.5h11v9h-11zM6.2 3.5v9M9.8 3.5v9',
-  bars: 'M3 4h10M3 8h7M3 12h4',
-  asc: 'M8 12.5v-9M4.500 7L8 3.500 11.500 7',
-  desc: 'M8 3.500v9M4.500 9L8 12.500 11.500 9',
+  asc: 'M8 12.5v-9M4.5 7L8 3.5 11.5 7',
+  desc: 'M8 3.5v9M4.5 9L8 12.5 11.5 9',
 };
 
 export const Icon = ({ name }: { name: keyof typeof ICONS }): JSX.Element => (
@@ -23,16 +22,14 @@ export const Icon = ({ name }: { name: keyof typeof ICONS }): JSX.Element => (
 interface IconButtonProps {
   readonly icon: keyof typeof ICONS;
   readonly label: string;
-  readonly pressed?: boolean | undefined;
   readonly onClick: () => void;
 }
 
-export const IconButton = ({ icon, label, pressed, onClick }: IconButtonProps): JSX.Element => (
+export const IconButton = ({ icon, label, onClick }: IconButtonProps): JSX.Element => (
   <button
     class="icon-button"
     aria-label={label}
     title={label}
-    aria-pressed={pressed}
     onClick={onClick}
   >
     <Icon name={icon} />
@@ -41,7 +38,7 @@ export const IconButton = ({ icon, label, pressed, onClick }: IconButtonProps): 
 
 export const Failure = ({
   error,
-  title = 'The request failed',
+  title = isUnreachable(error) ? 'The server does not answer' : 'The request failed',
 }: {
   error: Error;
   title?: string;
@@ -49,6 +46,11 @@ export const Failure = ({
   <div class="state failure" role="alert">
     <h2>{title}</h2>
     <pre>{error.message}</pre>
+    {isUnreachable(error) && (
+      <button class="button" onClick={() => location.reload()}>
+        Try again
+      </button>
+    )}
   </div>
 );
 

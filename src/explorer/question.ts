@@ -4,7 +4,9 @@ import type { ListParameters } from '../plan/request.js';
 import { categoriesIn, type Sample } from './sample.js';
 import type { View } from './view.js';
 
-export const USUAL_TOP = 20;
+const USUAL_TOP = 20;
+/** With several keys, a row is only a part of a bar. */
+const USUAL_PARTS = 1000;
 
 export interface Question {
   readonly parameters: ListParameters;
@@ -27,10 +29,12 @@ export function questionOf(view: View, sample: Sample): Question {
     return { parameters, layout: select ? layoutFor(parameters) : undefined };
   }
   const by = view.by ?? categoriesIn(sample)[0];
-  const summary = { by: by || undefined, measures: measures || 'count()', sort: order };
-  const layout = layoutFor({ summary });
+  const counting = by === 'count' ? 'count() as rows' : 'count()';
+  const whole = { by: by || undefined, measures: measures || counting, sort: order };
+  const { chart, columns = [] } = layoutFor({ summary: whole }) ?? {};
   // The first rows of a trend are only its oldest part.
-  const usual = by && !layout?.chart?.ordered ? USUAL_TOP : undefined;
+  const usual = !by || chart?.ordered ? undefined : columns.length > 1 ? USUAL_PARTS : USUAL_TOP;
   const limit = top === undefined ? usual : Number(top) || undefined;
-  return { parameters: { filter, summary: { ...summary, limit } }, layout };
+  const summary = { ...whole, limit };
+  return { parameters: { filter, summary }, layout: layoutFor({ summary }) };
 }

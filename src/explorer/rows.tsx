@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { cellText } from '../cli/output/cell-text.js';
 import type { JsonObject } from '../value/json.js';
-import { scanPath } from '../value/path.js';
+import { parsePath } from '../value/path.js';
 import { groupValue } from '../value/values-at.js';
 import { Grid } from './grid.js';
 import { NoMatch } from './hints.js';
@@ -96,7 +96,7 @@ export function Rows(props: KindProps): JSX.Element {
   const gridColumns = useMemo(
     () =>
       columns.map((name) => {
-        const path = scanPath(name, 0)?.value ?? [name];
+        const path = parsePath(name, 'columns');
         const field = props.fields.find((each) => each.path === name);
         const numeric = !!field && isNumeric(field) && !isList(field);
         return {

@@ -35,7 +35,8 @@ export async function sampleOf(
   );
   const rows = (await Promise.all(pages)).flat();
   const [survey, pace] = [new Survey(true), new Pace(signal)];
-  for (const row of rows) {
+  // The fullest rows come first, so that a CSV's columns keep their order whatever cells are empty.
+  for (const row of rows.toSorted((a, b) => Object.keys(b).length - Object.keys(a).length)) {
     survey.add(row);
     if (pace.due) await pace.rest();
   }

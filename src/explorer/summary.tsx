@@ -170,6 +170,7 @@ function Result({
       <Grid
         {...table}
         label="Summary"
+        fits
         total={rows.length}
         typical={table.rows.slice(0, 200)}
         identity={rows}

@@ -476,7 +476,7 @@ describe.runIf(hasChromium('the explorer'))('in Chromium', () => {
     await expectHistogramOf(data, 'time(time_us, us)');
     await server.stop();
     await click('.value[aria-pressed=true]');
-    expect(await page.textContent('.failure')).toMatch(/failed/);
+    expect(await page.textContent('.failure')).toMatch(/^The server does not answer/);
   });
 
   test('a CSV shows its own columns and nothing else', async () => {

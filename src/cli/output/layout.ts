@@ -34,6 +34,10 @@ export interface ChartStyle {
   readonly additive: boolean;
   /** The order of the second `by` column's values. */
   readonly collation: Collation;
+  /** The summary's limit. An answer with as many rows may lack parts of its stacks. */
+  readonly limit?: number | undefined;
+  /** Whether an order was asked for. If not, stacked bars go from the longest to the shortest. */
+  readonly sorted?: boolean;
 }
 
 export interface Layout {
@@ -84,10 +88,14 @@ export function layoutOf({ select, summary }: ListParameters, pivot: string | un
   if (!summary) return { columns: selectedNames(select), measures: [] };
   const fields = new Fields(summary, ['by', 'measures'], 'summary', true);
   const { keys, measured } = summaryColumns(fields, parsing());
-  const chart = chartStyleOf(
-    keys.map(({ expression }) => expression),
-    measured.tree[0]!.expression,
-  );
+  const chart = {
+    ...chartStyleOf(
+      keys.map(({ expression }) => expression),
+      measured.tree[0]!.expression,
+    ),
+    limit: pivot === undefined ? summary.limit : undefined,
+    sorted: !!summary.sort,
+  };
   const layout = { columns: namesOf(keys), measures: namesOf(measured.tree), chart };
   if (pivot === undefined) return layout;
   const key = keys.find(({ name }) => name === pivot.trim());
