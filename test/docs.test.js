@@ -1,7 +1,7 @@
 // Checks the examples of the README and of docs/, one test a page, on the built package.
 //   ```js       a whole ES module. It must succeed, and print the text of each `// → text` comment.
 //               A first line such as `// name.mjs` saves it under that name, for others to import.
-//   ```console  each `$ ` line runs in bash, and the lines below it are its output; `…` is anything.
+//   ```console  each `$ ` line runs in bash, and the lines below it are its exact output.
 //               A command that shows `Listening on` is left running, on a free port. Addresses, keys
 //               and the config file's path in the page stand for those that this run printed.
 //   ```console timings  the same, but decimal numbers and the widths of columns may differ.
@@ -15,7 +15,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { blocksOf, brokenLinks, commandsOf, matches } from './cli/markdown.js';
+import { blocksOf, brokenLinks, commandsOf } from './cli/markdown.js';
 import { hasPrograms } from './support/programs.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -93,8 +93,7 @@ async function runModule(folder, { code, line }, page) {
   // console.log breaks long values over lines, where a comment has one.
   const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
   for (const [, text] of code.matchAll(/\/\/ → (.*)/g)) {
-    if (matches(`…${squeezed(text)}…`, squeezed(output))) continue;
-    expect.soft(output, `${page}:${line}`).toContain(text);
+    expect.soft(squeezed(output), `${page}:${line}`).toContain(squeezed(text));
   }
 }
 
@@ -132,9 +131,9 @@ async function runSession(folder, block, page, printed) {
       expected.replace(VARYING, (value) => printed.get(value) ?? value),
       output.replace(/[ \t\r]+$/gm, '').trimEnd(),
     ].map((text) => (block.info === 'timings' ? withoutTimings(text) : text));
-    if (!matches(shown, actual)) expect.soft(actual, where).toBe(shown);
+    expect.soft(actual, where).toBe(shown);
     // A page that shows a failure shows its message.
-    if (!/^[…\s]*$/.test(expected)) continue;
+    if (expected !== '') continue;
     expect.soft(status, `${where}\n${output}`).toBe(0);
   }
 }
@@ -177,16 +176,4 @@ describe('the examples of', () => {
 
 test('every link leads to a file and a heading that exist', () => {
   expect(pages.flatMap((page) => brokenLinks(root, page))).toEqual([]);
-});
-
-test.for([
-  ['a\nb', 'a\nb', true],
-  ['a', 'a\nb', false],
-  ['a\n…', 'a\nb\nc', true],
-  ['a\n…\nc', 'a\nc', true],
-  ['a…c', 'abd', false],
-  ['a.c', 'abc', false],
-  ['', 'a', false],
-])('the shown output %j against %j is %s', ([shown, output, same]) => {
-  expect(matches(shown, output)).toBe(same);
 });

@@ -165,7 +165,7 @@ function* conditionChecks(outer: Site, condition: Condition): Checks {
   }
 }
 
-/** Whether a filter reads every value, so that a row which fails it has not been passed over. */
+/** Whether a filter reads every value, so that a row which fails it has not been skipped. */
 const readsAll = (filter: Filter): boolean =>
   conditionsOf(filter).every((each) => isPathCondition(each) && !isOrdering(each));
 

@@ -94,7 +94,7 @@ export function unreadCheck(
     const advice = calls[0] ? `${calls.join(' or ')} reads it.` : lastResort(value, x, meanings[0]);
     return {
       reason: 'UNREAD_VALUE',
-      message: `${site.reader} passed over values of ${x} that it cannot read, such as ${shown(value)}. ${advice}`,
+      message: `${site.reader} skipped values of ${x} that it cannot read, such as ${shown(value)}. ${advice}`,
       ...pathOf(subject),
       ...(calls[0] && { suggestion: calls[0] }),
     };
@@ -129,7 +129,7 @@ export function pairCheck(site: Site, sides: readonly Expression[], combined: Fi
   return exampleCheck(site, allOf([not(combined), ...filled]), (valuesOf) => {
     const hint = (rest: string, more?: Partial<Hint>): Hint => ({
       reason: 'UNREAD_VALUE',
-      message: `${site.reader} passed over ${rest}`,
+      message: `${site.reader} skipped ${rest}`,
       ...more,
     });
     const many = sides.find((side) => valuesOf(side).length > 1);

@@ -38,20 +38,6 @@ export function commandsOf({ code, line }) {
   return commands.map(({ shown, ...rest }) => ({ ...rest, expected: shown.join('\n').trimEnd() }));
 }
 
-/** Whether output is as a page shows it, where `…` is any text, and alone on a line any lines. */
-export function matches(shown, output) {
-  const parts = shown.split(/\n *…$|^ *…\n|…/m);
-  if (parts.length === 1) return shown === output;
-  const [first, last] = [parts.shift(), parts.pop()];
-  let at = first.length;
-  for (const part of parts) {
-    const found = output.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return output.startsWith(first) && output.slice(at).endsWith(last);
-}
-
 const proseOf = (path) => readFileSync(path, 'utf8').replace(FENCED, '');
 
 function anchorsOf(path) {

@@ -100,7 +100,7 @@ test.each([['spec.email'], [[]], [['spec.secret.part']]])(
   },
 );
 
-test('updateMany passes over an object that stops matching before its batch', async () => {
+test('updateMany skips an object that stops matching before its batch', async () => {
   const storage = memory();
   let interfere;
   const commit = async (writes) => (await interfere?.(), storage.commit(writes));

@@ -99,7 +99,7 @@ test('a message has the reader, a value and each function that would read it', a
   const path = file('dates.csv', 'id,t\na,2024-03-01\nb,03/04/2024\n');
   const [{ message }] = await hintsOver(path, { filter: 't > date(2024-01-01)', select: 'id' });
   expect(message).toBe(
-    't > date(2024-01-01) passed over values of t that it cannot read, such as "03/04/2024". ' +
+    't > date(2024-01-01) skipped values of t that it cannot read, such as "03/04/2024". ' +
       'time(t, dmy) or time(t, mdy) reads it.',
   );
 });

@@ -41,7 +41,7 @@ test('measures read every number, and a late value that is none is warned of', a
   const even = ROWS.filter(({ side }) => side === 'even').flatMap(({ n }) => n ?? []);
   const sum = even.reduce((total, n) => total + (Number(n) || 0), 0);
   expect(summary_response.rows).toEqual([{ sum, min: -0.5 }]);
-  expect(warnings.join()).toMatch(/sum\(n\) passed over .*"n\/a"/);
+  expect(warnings.join()).toMatch(/sum\(n\) skipped .*"n\/a"/);
 });
 
 const rowsOf = async (text, request, options) => {

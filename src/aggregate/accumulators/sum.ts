@@ -12,7 +12,7 @@ export interface SumState {
   readonly remainders: readonly (ExactSum | undefined)[];
 }
 
-/** Adds up each group's numbers exactly, and passes over other values. */
+/** Adds up each group's numbers exactly, and skips other values. */
 export class Sum implements Accumulator<SumState> {
   #counts = new Float64Array(0);
   #sums = new Float64Array(0);

@@ -51,7 +51,7 @@ export class Splitter {
   #indent = 0;
   #inIndent = true;
   #list: OpenList | undefined;
-  /** After a fault: passes over the rest of the line, then over lines indented deeper than this. */
+  /** After a fault: skips the rest of the line, then lines indented deeper than this. */
   #skipsLine = false;
   #skipsDeeper = Infinity;
 

@@ -1,4 +1,4 @@
-// fzstd decodes blocks but passes over the checksum, so the frames round them are read here (RFC 8878).
+// fzstd decodes blocks but skips the checksum, so the frames round them are read here (RFC 8878).
 import { Decompress } from 'fzstd';
 import xxhash from 'xxhash-wasm';
 import type { ByteStream } from './byte-stream.js';

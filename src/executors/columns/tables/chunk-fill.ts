@@ -103,7 +103,7 @@ class ChunkFill {
     }
   }
 
-  /** Appends rows for as long as the chunk has them. Gives how many of its rows were passed over. */
+  /** Appends rows for as long as the chunk has them. Gives how many of its rows were skipped. */
   async #appendChunk(slot: Slot, range: Range): Promise<number> {
     const { chunks, collection, versions } = this.home;
     const { column } = slot;

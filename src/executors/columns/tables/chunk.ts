@@ -81,7 +81,7 @@ export function encodeChunk(
 
 /** Reads a chunk's rows, in the order of their versions. */
 export class ChunkReader {
-  /** Rows passed over because they are gone. */
+  /** Rows skipped because they are gone. */
   skipped = 0;
   readonly #entries: Entry[];
   readonly #bytes: Uint8Array;

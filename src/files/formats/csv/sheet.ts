@@ -52,7 +52,7 @@ export class Sheet {
     if (areAll(NOTHING)) return;
     if (line < this.headerLine) {
       const advice = `If it is not on line ${this.headerLine}, give --header-line.`;
-      return this.warn(line, 'title', `Text above the header was passed over. ${advice}`);
+      return this.warn(line, 'title', `Text above the header was skipped. ${advice}`);
     }
     if (!this.#header) return this.#start(record);
     const names = cells.map((cell, i) => (isBare(i) ? cell.trim() : undefined));
@@ -69,7 +69,7 @@ export class Sheet {
       return this.warn(
         line,
         'total',
-        'A row of dashes, or with "Total" for its uuid, was passed over.',
+        'A row of dashes, or with "Total" for its uuid, was skipped.',
       );
     if (uuid === '') this.warn(line, 'uuid', 'The row has no uuid, and still counts as a row.');
     const first = names.find((name) => name !== '');
@@ -86,7 +86,7 @@ export class Sheet {
       const label = shown(textsOf(total).find((cell) => cell.trim() !== ''));
       const isSums = this.#sums.areIn(total);
       const fate = isSums
-        ? 'holds the sums of its columns, and was passed over'
+        ? 'holds the sums of its columns, and was skipped'
         : 'does not hold the sums of its columns, and counts as a row';
       this.warn(total.line, `last ${isSums}`, `The last row, ${label}, ${fate}.`);
       if (!isSums) this.#take(total);

@@ -20,7 +20,7 @@ export interface Syntax {
   readonly padded: boolean;
   /** The header's number of cells, or 0 while that is not known. */
   readonly cells: number;
-  /** The lines above this one are passed over unread. */
+  /** The lines above this one are skipped unread. */
   readonly firstLine: number;
 }
 
