@@ -60,7 +60,14 @@ const short = (label: string, most: number): string =>
 const widthOf = (label: string): number =>
   [...label].reduce(
     (sum, char) =>
-      sum + (/[ijlftrI.,:;'"|()/ -]/.test(char) ? 4 : /[mwMW@]|[^\0-\u2e7f]/u.test(char) ? 10.5 : /[A-Z]/.test(char) ? 7.4 : EM),
+      sum +
+      (/[ijlftrI.,:;'"|()/ -]/.test(char)
+        ? 4
+        : /[mwMW@]|[^\0-\u2e7f]/u.test(char)
+          ? 10.5
+          : /[A-Z]/.test(char)
+            ? 7.4
+            : EM),
     0,
   );
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
@@ -146,7 +153,12 @@ function headOf(
   const drawOn = (svg: Element): Element => {
     svg.setAttribute('aria-label', title + note);
     const head = add(svg, 'g', { 'text-anchor': 'start' });
-    const line = add(head, 'text', { x: 12, y: LINE, 'font-size': 12, 'font-weight': 600 }, heading);
+    const line = add(
+      head,
+      'text',
+      { x: 12, y: LINE, 'font-size': 12, 'font-weight': 600 },
+      heading,
+    );
     if (note) add(line, 'tspan', { 'font-weight': 400, 'fill-opacity': 0.7 }, note);
     for (const [i, item] of items.entries()) {
       add(head, 'rect', {
@@ -363,7 +375,9 @@ export function chartOf(sheet: Sheet, style: ChartStyle, canvas: Canvas): Elemen
   const asLines = !additive && others.length > 0;
   return drawOn(
     draw(
-      ordered ? trendOf(points, key, style, asLines, shared) : barsOf(points, labels, idOf, !isCut || others.length === 0, shared),
+      ordered
+        ? trendOf(points, key, style, asLines, shared)
+        : barsOf(points, labels, idOf, !isCut || others.length === 0, shared),
     ),
   );
 }

@@ -118,15 +118,24 @@ export function Editor(props: EditorProps): JSX.Element {
       }),
       EditorView.updateListener.of(({ docChanged }) => docChanged && setProblem(undefined)),
     ];
-    editor.current = new EditorView({ parent: parent.current!, extensions });
+    editor.current = new EditorView({
+      parent: parent.current!,
+      doc: props.value,
+      selection: { anchor: props.value.length },
+      extensions,
+    });
     return () => editor.current!.destroy();
   }, []);
 
   useLayoutEffect(() => {
     const view = editor.current!;
-    if (view.state.doc.toString().trim() === props.value) return;
-    const changes = { from: 0, to: view.state.doc.length, insert: props.value };
-    view.dispatch({ changes, selection: { anchor: props.value.length } });
+    // A change forces a layout, for which the requests of a click should not wait.
+    const frame = requestAnimationFrame(() => {
+      if (view.state.doc.toString().trim() === props.value) return;
+      const changes = { from: 0, to: view.state.doc.length, insert: props.value };
+      view.dispatch({ changes, selection: { anchor: props.value.length } });
+    });
+    return () => cancelAnimationFrame(frame);
   }, [props.value]);
 
   return (

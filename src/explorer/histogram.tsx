@@ -165,7 +165,9 @@ function Buckets({
           <p class="note">
             {isBusy
               ? 'Counting…'
-              : failure && !isUnreachable(failure) ? failure.message.split('\n')[0] : 'There is nothing to draw.'}
+              : failure && !isUnreachable(failure)
+                ? failure.message.split('\n')[0]
+                : 'There is nothing to draw.'}
           </p>
         )}
       </div>

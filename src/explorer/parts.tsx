@@ -26,12 +26,7 @@ interface IconButtonProps {
 }
 
 export const IconButton = ({ icon, label, onClick }: IconButtonProps): JSX.Element => (
-  <button
-    class="icon-button"
-    aria-label={label}
-    title={label}
-    onClick={onClick}
-  >
+  <button class="icon-button" aria-label={label} title={label} onClick={onClick}>
     <Icon name={icon} />
   </button>
 );
