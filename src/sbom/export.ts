@@ -20,6 +20,8 @@ import { finishDraft, type Draft } from './write/text.js';
 
 export interface ExportedDocument {
   readonly text: string;
+  /** The text in pieces, for sending a large one without joining it. */
+  readonly parts: readonly string[];
   /** The name and version of its root. */
   readonly name: string;
   /** The context of its first package. */
@@ -53,14 +55,21 @@ async function start(
       bom.root.type = type ?? bom.root.type ?? 'application';
       return bom;
     },
-    finish: async ({ root }: Bom, draft: Draft): Promise<ExportedDocument> => ({
-      text: await finishDraft(draft, engine.now(), reader.pace),
-      name: titleOf(root),
-      context: {
-        type: textAt(first, 'context', 'type') ?? 'CONTEXT_TYPE_MAIN',
-        id: textAt(first, 'context', 'id') ?? 'default',
-      },
-    }),
+    async finish({ root }: Bom, draft: Draft): Promise<ExportedDocument> {
+      const parts = await finishDraft(draft, engine.now(), reader.pace);
+      let text: string | undefined;
+      return {
+        get text() {
+          return (text ??= parts.join(''));
+        },
+        parts,
+        name: titleOf(root),
+        context: {
+          type: textAt(first, 'context', 'type') ?? 'CONTEXT_TYPE_MAIN',
+          id: textAt(first, 'context', 'id') ?? 'default',
+        },
+      };
+    },
   };
 }
 

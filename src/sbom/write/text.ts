@@ -18,7 +18,7 @@ export interface Draft {
 const CHUNK_LENGTH = 64 * 1024;
 
 /** The serial is a hash of the text, so the same resources at the same time give the same document. */
-export async function finishDraft({ head, body }: Draft, now: Date, pace: Pace): Promise<string> {
+export async function finishDraft({ head, body }: Draft, now: Date, pace: Pace): Promise<string[]> {
   const time = now.toISOString().replace(/\.\d+/, '');
   const hash = createHash('sha256').update(head({ time, serial: '' }));
   const chunks = [''];
@@ -34,7 +34,7 @@ export async function finishDraft({ head, body }: Draft, now: Date, pace: Pace):
   const serial = hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12}).*/, 'urn:uuid:$1-$2-5$3-8$4-$5');
   chunks[0] = head({ time, serial });
   chunks.push(chunk);
-  return chunks.join('');
+  return chunks;
 }
 
 export function* mapped<From, To>(items: Iterable<From>, to: (item: From) => To): Iterable<To> {

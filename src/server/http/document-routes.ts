@@ -12,7 +12,6 @@ import { checkElements, checkShape } from './body-shape.js';
 import { knownMembers, snakeCase, type Shape } from './parameter-names.js';
 import { nestedBody, objectBody, type ResponseBody } from './response-body.js';
 import { listSchema, objectSchema, schemaRef, type Call, type Endpoint } from './route.js';
-import { CHUNK_BYTES } from './server-limits.js';
 
 /** A document may hold this many times the values of a body, and store this many times its bytes. */
 const DOCUMENT_FACTOR = 2;
@@ -41,13 +40,23 @@ const without = (object: JsonObject, names: readonly string[]): JsonObject =>
 const specOf = ({ body, warnings }: Call, names: readonly string[]): Json =>
   knownMembers(objectAt(body, 'spec'), shapeOf(names), 'spec', warnings);
 
-const textBody = (text: string): ResponseBody =>
+/** Base64 takes three bytes at a time, so a part may leave some to the next. */
+function* inBase64(parts: readonly string[]): Iterable<string> {
+  let left = Buffer.alloc(0);
+  for (const part of parts) {
+    const bytes = Buffer.concat([left, Buffer.from(part)]);
+    const end = bytes.length - (bytes.length % 3);
+    left = bytes.subarray(end);
+    yield bytes.toString('base64', 0, end);
+  }
+  yield left.toString('base64');
+}
+
+/** A JSON string, from parts that are escaped as they are sent. */
+const textBody = (parts: readonly string[]): ResponseBody =>
   function* () {
     yield '"';
-    for (let at = 0, end; at < text.length; at = end) {
-      end = at + CHUNK_BYTES + Number(text.codePointAt(at + CHUNK_BYTES - 1)! > 0xffff);
-      yield JSON.stringify(text.slice(at, end)).slice(1, -1);
-    }
+    for (const part of parts) yield JSON.stringify(part).slice(1, -1);
     yield '"';
   };
 
@@ -78,10 +87,15 @@ async function exportDocument(call: Call, kind: Kind): Promise<ResponseBody> {
     return objectBody(await createAs(call, kind.kind, body));
   }
   const service = (await import('../../sbom/export.js'))[make];
-  const { text, name, context } = await service(engine, request, { namespace, caller, signal });
-  const document = into === 'contents' ? Buffer.from(text).toString('base64') : text;
-  if (Buffer.byteLength(document) > limits.maxResponseBytes) {
-    throw responseTooLarge(limits, 'Select fewer packages.');
+  const { parts, name, context } = await service(engine, request, { namespace, caller, signal });
+  const pace = new Pace(signal);
+  const document: string[] = [];
+  let bytes = 0;
+  for (const part of into === 'contents' ? inBase64(parts) : parts) {
+    bytes += Buffer.byteLength(part);
+    if (bytes > limits.maxResponseBytes) throw responseTooLarge(limits, 'Select fewer packages.');
+    document.push(part);
+    await pace.rest();
   }
   const record = await storeIfAllowed(call, kind.kind, {
     ...body,
