@@ -82,7 +82,7 @@ export class Allowance {
   }
 
   /** Starts measuring. Calling the result ends that, and gives a way to spend as much again. */
-  recordSpending(): () => () => void {
+  meter(): () => () => void {
     const { responseItems, groups } = this.#left;
     const bytes = this.#bytes;
     return () => {

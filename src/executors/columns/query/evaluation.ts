@@ -68,7 +68,7 @@ export class Evaluation {
       const again = keys.length === 1 ? known.get(keys[0]!) : undefined;
       if (again) answers.push(again());
       else {
-        const spent = this.allowance.recordSpending();
+        const spent = this.allowance.meter();
         const rows = keys.length === 1 ? children.of(keys[0]!) : yield* children.ofAny(keys);
         const answer = yield* answerer(rowSetOfRows(rows));
         if (keys.length === 1) known.set(keys[0]!, repeater(answer, spent()));
