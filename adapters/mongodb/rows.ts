@@ -5,7 +5,7 @@ import type { Pace } from '../../src/pace.js';
 import { selectorOf, type Selection } from '../../src/executors/stream/pass.js';
 import { ResultCollector } from '../../src/executors/stream/result-collector.js';
 import type { RowSource } from '../../src/executors/stream/source.js';
-import type { JsonObject, Scalar } from '../../src/value/json.js';
+import type { JsonObject } from '../../src/value/json.js';
 import type { Path } from '../../src/value/path.js';
 import type { ScalarSet } from '../../src/value/scalar-map.js';
 import { OBJECT, objectOf } from './documents.js';

@@ -1,9 +1,6 @@
-import type { Store } from '../storage/store.js';
+import { DEFAULT_JOIN_KEYS, type Store } from '../storage/store.js';
 import { parsePath } from '../value/path.js';
 import type { Catalogue } from './kind.js';
-
-/** The paths by which objects of the API name their parent and their project. */
-export const DEFAULT_JOIN_KEYS = ['meta.parent_uuid', 'spec.project_uuid'];
 
 /** A collection that is not in the catalogue gets the default. */
 export const joinKeysOf = (kinds: Catalogue, collection: string): readonly string[] =>
