@@ -93,7 +93,7 @@ export function layoutOf({ select, summary }: ListParameters, pivot: string | un
       keys.map(({ expression }) => expression),
       measured.tree[0]!.expression,
     ),
-    limit: pivot === undefined ? summary.limit : undefined,
+    limit: pivot === undefined ? summary.limit || undefined : undefined,
     sorted: !!summary.sort,
   };
   const layout = { columns: namesOf(keys), measures: namesOf(measured.tree), chart };
