@@ -1,5 +1,6 @@
 import { Queue } from '../../src/queue.js';
-import { DEFAULT_JOIN_KEYS, type Records, type Store } from '../../src/storage/store.js';
+import { DEFAULT_JOIN_KEYS } from '../../src/storage/default-join-keys.js';
+import type { Records, Store } from '../../src/storage/store.js';
 import { closed, missingPackage } from '../../src/storage/store-errors.js';
 import { parsePath } from '../../src/value/path.js';
 import type { JoinKeysOf } from './layout.js';

@@ -1,4 +1,5 @@
-import { DEFAULT_JOIN_KEYS, type Store } from '../storage/store.js';
+import { DEFAULT_JOIN_KEYS } from '../storage/default-join-keys.js';
+import type { Store } from '../storage/store.js';
 import { parsePath } from '../value/path.js';
 import type { Catalogue } from './kind.js';
 

@@ -74,9 +74,6 @@ export interface Store extends Records {
   setJoinKeys?(joinKeysOf: (collection: string) => readonly Path[]): void;
 }
 
-/** The paths by which objects of the API name their parent and their project. */
-export const DEFAULT_JOIN_KEYS = ['meta.parent_uuid', 'spec.project_uuid'];
-
 /**
  * One state of the store, with every commit acknowledged so far by any process. In a store that has
  * snapshots, every write takes a version greater than all before it, so a version names one object
