@@ -1,6 +1,6 @@
 // What every reader of a bill of materials gives, and every writer takes.
 import { compareText } from '../value/text.js';
-import { encoded } from './names.js';
+import { encoded, type Coordinates } from './names.js';
 
 /** When a dependency is needed. */
 export type Scope = 'normal' | 'test' | 'build';
@@ -17,12 +17,7 @@ export interface ExtractedLicense {
   readonly text: string | undefined;
 }
 
-export interface Component {
-  /** The scheme of its full name, such as `npm`. */
-  readonly ecosystem: string;
-  /** With its group or scope, as in `org.example:core` or `@example/core`. */
-  readonly name: string;
-  readonly version: string | undefined;
+export interface Component extends Coordinates {
   readonly purl: string | undefined;
   /** As CycloneDX names it. */
   type: string | undefined;

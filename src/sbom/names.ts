@@ -1,8 +1,13 @@
 // A package's full name, such as `npm://@scope/name@1.0.0`, and its package URL.
 import { PackageURL } from 'packageurl-js';
-import type { Component } from './component.js';
 
-export type Coordinates = Pick<Component, 'ecosystem' | 'name' | 'version'>;
+export interface Coordinates {
+  /** The scheme of its full name, such as `npm`. */
+  readonly ecosystem: string;
+  /** With its group or scope, as in `org.example:core` or `@example/core`. */
+  readonly name: string;
+  readonly version: string | undefined;
+}
 
 const PURL_TYPES = new Map([
   ['mvn', 'maven'],
