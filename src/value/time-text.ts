@@ -4,13 +4,28 @@ import { DAY_MS, FIRST_MS, LAST_MS, type Instant } from './time.js';
 const MILLION = 1_000_000n;
 const BILLION = 1_000_000_000n;
 
-const fractionText = (nanoseconds: number | bigint): string =>
-  `.${String(nanoseconds).padStart(9, '0')}`.replace(/\.?0*$/, '');
+const twoDigits = (number: number): string => (number < 10 ? '0' : '') + number;
+
+function fractionText(nanoseconds: number): string {
+  if (nanoseconds === 0) return '';
+  let digits = 9;
+  for (; nanoseconds % 10 === 0; digits--) nanoseconds /= 10;
+  return `.${String(nanoseconds).padStart(digits, '0')}`;
+}
+
+/** A `Date` is slow to write, and times that follow one another mostly share their day. */
+let last = { day: NaN, text: '' };
 
 /** A time in RFC 3339, in UTC. */
 export function timeText({ ms, ns }: Instant): string {
-  const date = new Date(ms);
-  return `${date.toISOString().slice(0, -5)}${fractionText(date.getUTCMilliseconds() * 1e6 + ns)}Z`;
+  const day = Math.floor(ms / DAY_MS);
+  if (day !== last.day) last = { day, text: new Date(ms).toISOString().split('T')[0]! };
+  const inDay = (ms - day * DAY_MS) | 0;
+  const seconds = (inDay / 1000) | 0;
+  const minutes = (seconds / 60) | 0;
+  const clock = `${twoDigits((minutes / 60) | 0)}:${twoDigits(minutes % 60)}:${twoDigits(seconds % 60)}`;
+  // `join` gives a flat string, which a column holds in less room than a concatenation.
+  return [last.text, 'T', clock, fractionText((inDay % 1000) * 1e6 + ns), 'Z'].join('');
 }
 
 /** Some files mark an open end with a time past the year 9999, which becomes the last there is. */
@@ -33,6 +48,6 @@ export function clockText(nanoseconds: bigint): string {
   const parts = [seconds / 3600n, (seconds / 60n) % 60n, seconds % 60n];
   return (
     parts.map((part) => String(part).padStart(2, '0')).join(':') +
-    fractionText(nanoseconds % BILLION)
+    fractionText(Number(nanoseconds % BILLION))
   );
 }

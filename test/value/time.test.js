@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { addDuration, parseDuration } from '../../src/value/duration.js';
-import { isStrictTime, parseTime } from '../../src/value/time.js';
+import { timeText } from '../../src/value/time-text.js';
+import { FIRST_MS, isStrictTime, LAST_MS, parseTime } from '../../src/value/time.js';
 import { timeOf } from '../support/naive-values.js';
 import { runs } from '../support/runs.js';
 
@@ -126,4 +127,19 @@ test.each([
 test('a duration borrows from the milliseconds', () => {
   expect(addDuration({ ms: 0, ns: 0 }, -1n)).toEqual({ ms: -1, ns: 999_999 });
   expect(addDuration({ ms: -1, ns: 999_999 }, 2n)).toEqual({ ms: 0, ns: 1 });
+});
+
+test('a time is written as Date writes it, without trailing zeros, and reads back the same', () => {
+  const instant = fc.record({
+    ms: fc.oneof(fc.integer({ min: FIRST_MS, max: LAST_MS }), fc.integer({ min: -2e8, max: 2e8 })),
+    ns: fc.constantFrom(0, 1, 1000, 500_000, 999_999),
+  });
+  const property = fc.property(instant, ({ ms, ns }) => {
+    const whole = new Date(ms).toISOString().slice(0, -1) + String(ns).padStart(6, '0');
+    expect(timeText({ ms, ns })).toBe(`${whole.replace(/\.?0*$/, '')}Z`);
+    expect(parseTime(timeText({ ms, ns }))).toEqual({ ms, ns });
+  });
+  fc.assert(property, runs(500));
+  expect(timeText({ ms: 0, ns: 0 })).toBe('1970-01-01T00:00:00Z');
+  expect(timeText({ ms: LAST_MS + 1, ns: 0 })).toBe('+010000-01-01T00:00:00Z');
 });

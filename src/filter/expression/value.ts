@@ -35,10 +35,14 @@ export function asNumber(value: Value): number | undefined {
 }
 
 /** The last time written. Buckets give the same one many times in a row. */
-let last = { ms: NaN, ns: 0, text: '' };
+const last = { ms: NaN, ns: 0, text: '' };
 
 export function asReached(value: Value): Reached {
   if (!(value instanceof Time)) return value;
-  if (value.ms !== last.ms || value.ns !== last.ns) last = { ...value, text: timeText(value) };
+  if (value.ms !== last.ms || value.ns !== last.ns) {
+    last.ms = value.ms;
+    last.ns = value.ns;
+    last.text = timeText(value);
+  }
   return last.text;
 }
