@@ -75,11 +75,12 @@ class ScopeTable<Row> implements Holding {
     intersect(bits, state.live);
     yield* applyFilter(state, this.step, bits);
     const first = this.table.rows.length;
-    const added: Row[] = [];
-    this.#origins = grown(this.#origins, first + size(bits));
+    const added = new Array<Row>(size(bits));
+    this.#origins = grown(this.#origins, first + added.length);
+    let count = 0;
     for (const rows of batchesOf(bits)) {
-      this.#origins.set(rows, first + added.length);
-      for (let i = 0; i < rows.length; i++) added.push(whole.rows[rows[i]!]!);
+      this.#origins.set(rows, first + count);
+      for (let i = 0; i < rows.length; i++) added[count++] = whole.rows[rows[i]!]!;
       yield;
     }
     if (added.length > 0) this.table.change(added, []);

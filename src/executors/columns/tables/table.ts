@@ -28,7 +28,8 @@ export class Table<Row> {
     live.set(this.live);
     const { rows } = this;
     const first = rows.length;
-    for (let i = 0; i < added.length; i++) rows.push(added[i]!);
+    rows.length += added.length;
+    for (let i = 0; i < added.length; i++) rows[first + i] = added[i]!;
     addRange(live, first, rows.length);
     for (const row of removed) {
       if (has(live, row)) this.removals.push(row);
