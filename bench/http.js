@@ -157,7 +157,7 @@ async function memory(generator, requests) {
   }
   await stop();
   table('Mixed requests, all different', ['Requests', 'Live MiB', 'Resident MiB'], rows);
-  // The cache of patterns is emptied when it is full, which here is about every 20,000 requests.
+  // The cache of patterns is emptied when it is full, which here is about every 60,000 requests.
   const peak = (some) => Math.max(...some.map(([, live]) => live));
   const value = peak(rows.slice(5)) / peak(rows.slice(0, 5));
   return { name: "Live memory, the second half's peak to the first's", value, atMost: 1.1 };
@@ -167,7 +167,7 @@ export default async function suite({ rows, quick }) {
   const generator = fork(new URL('./http-load.js', import.meta.url), { execArgv: [] });
   try {
     progress('mixed requests');
-    const levelled = await memory(generator, quick ? 10_000 : 45_000);
+    const levelled = await memory(generator, quick ? 10_000 : 140_000);
     progress(`loading ${rows} findings`);
     const api = await startApi(rows);
     const results = [

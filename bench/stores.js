@@ -27,7 +27,7 @@ import {
 const STORES = { sqlite, lmdb };
 const TYPES = Object.keys(STORES);
 const HEAP_MB = 512;
-/** About as many rows as the engine commits at once. */
+/** Rows in a transaction of plain inserts. The engine commits fewer, and so flushes more often. */
 const BATCH = 8192;
 
 const CLI = fileURLToPath(new URL('../dist/cli.cjs', import.meta.url));
