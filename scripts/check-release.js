@@ -36,9 +36,13 @@ fs.writeFileSync(
   String.raw`import config from './release.config.js';
   const built = (name) => ${JSON.stringify(join(scratch, 'dist/'))} + name + '.js';
   config.resolve.alias = [
-    { find: /^(trommel|\.\.\/\.\.\/src\/errors\.js)$/, replacement: built('index') },
+    { find: /^trommel$/, replacement: built('index') },
     { find: /^trommel\/(\w+)$/, replacement: built('$1') },
   ];
+  // The tests take the public errors from their source, which the release's adapters still need.
+  const resolveId = (id, importer) =>
+    id === '../../src/errors.js' && importer.includes('/test/') ? built('index') : null;
+  config.plugins = [{ name: 'errors', enforce: 'pre', resolveId }];
   config.test.exclude = ${JSON.stringify(PRIVATE)};
   // The optimizer would give the tests other copies of libraries than the build gets.
   delete config.test.deps;

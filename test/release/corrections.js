@@ -15,6 +15,7 @@ export const PRIVATE = [
 /** For each addition, and each change in docs/upgrading.md, the tests and examples that expect the old result. */
 export const CORRECTIONS = {
   'Decimal text is a number in ranges, sorts and sums': [
+    'test/filter/compile.test.js: equals the naive evaluation',
     'test/filter/compile.test.js: v > 9',
     'test/filter/compile.test.js: v <= 1.5',
     'test/query/rules.test.js: the filter v > 9',
