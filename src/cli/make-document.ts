@@ -38,9 +38,12 @@ const FORMATS: Record<string, SbomRequest['spec']> = {
 /** The uuid of the one object with a name or uuid, or of the only one that there is. */
 async function uuidOf(reads: Reads, kind: string, given?: string): Promise<string | undefined> {
   const named = given === undefined ? undefined : filter`uuid == ${given} or meta.name == ${given}`;
-  const parameters = { filter: named, mask: 'uuid,meta.name,context.id', traverse: true };
+  const parameters = { filter: named, mask: 'uuid,meta.name,context', traverse: true };
   const { objects } = (await reads.list(kind, { ...parameters, page_size: 10 })).list;
   if (objects.length <= 1) return textAt(objects[0], 'uuid');
+  // The import of a project's own SBOM has its names.
+  const own = objects.filter(({ context }) => textAt(context, 'type') !== 'CONTEXT_TYPE_SBOM');
+  if (given !== undefined && own.length === 1 && objects.length < 10) return textAt(own[0], 'uuid');
   const lines = objects.map(({ uuid, meta, context }) =>
     `\n  ${uuid}  ${textAt(meta, 'name') ?? ''}  ${textAt(context, 'id') ?? ''}`.trimEnd(),
   );

@@ -27,6 +27,8 @@ export interface Component extends Coordinates {
   copyright?: string | undefined;
   /** The uuid of its own PackageVersion. */
   uuid?: string | undefined;
+  /** Where that is, if it is not in `oss`. */
+  namespace?: string | undefined;
   /** Absent if its dependencies are not known. */
   dependsOn?: Set<Component> | undefined;
 }
@@ -91,6 +93,7 @@ export class ComponentSet {
     if (!known) return (this.#byKey.set(key, component), component);
     known.type ??= component.type;
     known.uuid ??= component.uuid;
+    known.namespace ??= component.namespace;
     const { copyright } = component;
     if (copyright !== undefined && !known.copyright?.includes(copyright)) {
       known.copyright = known.copyright ? `${known.copyright}\n${copyright}` : copyright;

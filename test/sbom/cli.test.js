@@ -32,6 +32,15 @@ test('a document is the same from an export and from a store', async () => {
   }
 });
 
+test('a name still means its project after the project’s own SBOM is imported', async () => {
+  const db = ['--db', file('twice.db')];
+  await output(['import', INVENTORY, ...db]);
+  const sbom = ['sbom', '--project', 'shop', ...NOW, ...db];
+  const before = await output(sbom);
+  await output(['import', file('shop.cdx.json', before), ...db]);
+  expect(await output(sbom)).toBe(before);
+});
+
 test('import tells documents from rows, however they were saved', async () => {
   const db = ['--db', file('imports.db')];
   const sorted = JSON.stringify(Object.fromEntries(Object.entries(NPM).sort().reverse()));

@@ -525,4 +525,50 @@ describe('a caller', () => {
       exportVex(engine, { spec: SHOP }, { calller: options.caller }),
     ).rejects.toMatchObject({ reason: 'UNKNOWN_PARAMETER' });
   });
+
+  test.each([
+    [exportVex, 'DependencyMetadata'],
+    [exportSbom, 'Finding'],
+  ])('is refused without a namespace too, for a kind that it needs: %#', async (make, other) => {
+    const engine = await loadInventory(await engineWith());
+    const { caller } = as({
+      ...ACME,
+      descendants: true,
+      kinds: ['Project', 'PackageVersion', other],
+    });
+    await expect(make(engine, { spec: SHOP }, { caller })).rejects.toMatchObject({
+      reason: 'OUT_OF_REACH',
+    });
+  });
+});
+
+test.each([
+  [{}, ['secret']],
+  [{ hide_private_components: true }, []],
+  [{ include_test_dependencies: true }, ['secret', 'tool']],
+])('a VEX with %j heeds the metadata of a target that the graph lacks', async (spec, names) => {
+  const engine = await engineWith({
+    PackageVersion: [app({ app: '' })],
+    DependencyMetadata: [
+      metadata('p', npm('secret'), { internal: true }),
+      metadata('p', npm('tool'), TEST),
+    ],
+    Finding: ['secret', 'tool'].map((name) => finding('p', npm(name), `CVE-${name}`)),
+  });
+  const { text } = await exportVex(engine, { spec: { ...packages('p'), ...spec } }, ACME);
+  const { components, vulnerabilities } = JSON.parse(text);
+  expect(components.map(({ name }) => name)).toEqual(names);
+  expect(vulnerabilities.map(({ id }) => id)).toEqual(names.map((name) => `CVE-${name}`));
+});
+
+test('notices look in a dependency’s own namespace, and NOASSERTION is no licence', async () => {
+  const all_licenses = [{ spdx_id: 'NOASSERTION', matched_text: 'Use it freely.' }];
+  const engine = await engineWith({
+    PackageVersion: [app({ app: 'a' }), packageVersion('own', npm('a'))],
+    DependencyMetadata: [metadata('p', npm('a'), ACME)],
+    PackageLicense: [under('own', { all_licenses })],
+  });
+  const { text } = await exportNotices(engine, { spec: packages('p') }, ACME);
+  expect(text).toMatch(/No known licence[^]*Use it freely\./);
+  expect(text).not.toContain('NOASSERTION');
 });

@@ -224,6 +224,27 @@ test('a project’s name still means it after its own SBOM is imported', async (
   expect([meta.name, await sbomOf(engine, { ...SHOP, ...ALL })]).toEqual(['shop', before]);
 });
 
+test('a document that is silent on a component’s dependencies does not come to deny them', async () => {
+  const components = ['a', 'b'].map((name) => ({
+    type: 'library',
+    name,
+    'bom-ref': name,
+    purl: `pkg:npm/${name}`,
+  }));
+  const dependencies = [{ ref: 'a', dependsOn: [] }];
+  const metadata = { component: { type: 'application', name: 'app' } };
+  const document = {
+    bomFormat: 'CycloneDX',
+    specVersion: '1.5',
+    metadata,
+    components,
+    dependencies,
+  };
+  expect(JSON.parse(await through(document)).dependencies).toEqual([
+    { ref: 'pkg:npm/a', dependsOn: [] },
+  ]);
+});
+
 test('two documents may mean different licences by one LicenseRef', async () => {
   const engine = await engineWith();
   const package_version_uuids = [];

@@ -82,6 +82,12 @@ export class Collector {
     if (text !== undefined && !this.#byId.has(text)) this.#byId.set(text, null);
   }
 
+  /** Notes that the document states a component's dependencies, if only to say that it has none. */
+  markEdgesKnown({ text = '' }: Place): void {
+    const component = this.#byId.get(text);
+    if (component) component.dependsOn ??= new Set();
+  }
+
   /** The component that one end of an edge names, if it names one. */
   find(id: Place): Component | undefined {
     const found = this.#byId.get(id.requiredText);

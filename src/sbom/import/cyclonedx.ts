@@ -97,6 +97,7 @@ export function* readCycloneDx(
   for (const dependency of bom.at('dependencies')) {
     const refs = [...dependency.at('dependsOn')];
     const parent = refs.length > 0 ? find(dependency.at('ref')) : undefined;
+    collector.markEdgesKnown(dependency.at('ref'));
     for (const ref of refs) {
       const child = find(ref);
       if (parent && child) addEdge(parent, child);

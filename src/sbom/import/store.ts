@@ -44,6 +44,7 @@ const dataOf = (component: Component): object => ({
   purl: component.purl,
   copyright: component.copyright,
   component_type: component.type,
+  dependencies_unknown: component.dependsOn ? undefined : true,
   declared_licenses: licenseEntries(component.declared),
   discovered_licenses: licenseEntries(component.discovered),
 });

@@ -94,7 +94,8 @@ export class BomBuilder {
       if (++steps % 128 === 0) yield;
     }
     for (const [node, component] of shown) {
-      if (graph.hasEdges || node === graph.root) component.dependsOn ??= new Set();
+      if ((graph.hasEdges || node === graph.root) && !node.edgesUnknown)
+        component.dependsOn ??= new Set();
       // What a hidden component depends on is still shipped, so the edges pass through it.
       const through = node.children.some((child) => hidden.has(child))
         ? yield* spread(new Set([node]), (child) => hidden.has(child))
@@ -123,7 +124,11 @@ export class BomBuilder {
   target(packageUuid: string, fullName: string | undefined): Component | undefined {
     const { graph, shown } = this.#parts.get(packageUuid)!;
     const node = fullName === undefined ? graph.root : graph.nodes.get(fullName);
-    return node ? shown.get(node) : this.#add(new Node(fullName!));
+    if (node) return shown.get(node);
+    const { withTests, withPrivate } = this.request;
+    const stray = graph.strays.get(fullName!) ?? new Node(fullName!);
+    const isLeftOut = (!withTests && stray.scope !== 'normal') || (!withPrivate && stray.isPrivate);
+    return isLeftOut ? undefined : this.#add(stray);
   }
 
   /** Several packages go under a root of this name. */
@@ -141,8 +146,7 @@ export async function readPackages(
   request: DocumentRequest,
   { packages }: Selected,
 ): Promise<BomBuilder> {
-  const uuids = packages.map(({ uuid }) => uuid as string);
-  const metadata = await reader.by('DependencyMetadata', 'meta.parent_uuid', uuids);
+  const metadata = await reader.under('DependencyMetadata', packages);
   const builder = new BomBuilder(request);
   for (const version of packages) {
     await reader.pace.run(builder.addPackage(version, metadata.get(version.uuid as string) ?? []));

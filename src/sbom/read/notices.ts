@@ -1,9 +1,12 @@
 // The licence texts and copyrights of dependencies, from under their own PackageVersions.
+import { filter } from '../../filter/template.js';
 import { isObject, type JsonObject } from '../../value/json.js';
+import { namespaceOf } from '../../value/namespace.js';
 import type { Bom, Component, License } from '../component.js';
 import { withNames } from '../licenses.js';
 import { fullNameOf } from '../names.js';
 import { at, listAt, textAt, textIn, textsAt } from '../values.js';
+import { NO_LICENSE } from './package-graph.js';
 import type { Reader } from './reader.js';
 
 export interface Notice {
@@ -15,6 +18,8 @@ export interface Notice {
 
 const ANYWHERE = { anywhere: true };
 const METRIC = 'pkg_version_info_for_license';
+
+const homeOf = ({ namespace = 'oss' }: Component): string => namespace;
 
 /** Gives the `spec` of a PackageLicense, or the part of a Metric that has the same members. */
 async function readSources(
@@ -28,10 +33,12 @@ async function readSources(
     else uuids.set(component, component.uuid);
     if (reader.pace.due) await reader.pace.rest();
   }
-  const inOss = { ...ANYWHERE, filter: ['tenant_meta.namespace == oss'] };
-  const byName = await reader.by('PackageVersion', 'meta.name', unlinked.values(), inOss);
+  const homes = [...new Set([...unlinked.keys()].map(homeOf))];
+  const atHome = { ...ANYWHERE, filter: [filter`tenant_meta.namespace in ${homes}`] };
+  const byName = await reader.by('PackageVersion', 'meta.name', unlinked.values(), atHome);
   for (const [component, name] of unlinked) {
-    if (byName.has(name)) uuids.set(component, byName.get(name)![0]!.uuid as string);
+    const own = byName.get(name)?.find((each) => namespaceOf(each) === homeOf(component));
+    if (own) uuids.set(component, own.uuid as string);
     if (reader.pace.due) await reader.pace.rest();
   }
   const licenses = await reader.by('PackageLicense', 'meta.parent_uuid', uuids.values(), ANYWHERE);
@@ -58,10 +65,11 @@ function wholeTexts({ license_text }: JsonObject): string[] {
 }
 
 const foundIn = (source: JsonObject): License[] =>
-  listAt(source, 'all_licenses').map((entry) => ({
-    id: textAt(entry, 'spdx_expr') ?? textAt(entry, 'spdx_id') ?? textAt(entry, 'name') ?? '',
-    text: textAt(entry, 'matched_text'),
-  }));
+  listAt(source, 'all_licenses').map((entry) => {
+    const id =
+      textAt(entry, 'spdx_expr') ?? textAt(entry, 'spdx_id') ?? textAt(entry, 'name') ?? '';
+    return { id: NO_LICENSE.test(id) ? '' : id, text: textAt(entry, 'matched_text') };
+  });
 
 const hasText = ({ spec }: JsonObject): boolean =>
   isObject(spec) && (wholeTexts(spec).length > 0 || foundIn(spec).some(({ text }) => text));

@@ -29,6 +29,11 @@ export class Node {
     return this.listed?.public === false || this.data.some((data) => at(data, 'internal') === true);
   }
 
+  /** An import marks a component of whose dependencies its document says nothing. */
+  get edgesUnknown(): boolean {
+    return this.data.some((data) => at(data, 'dependencies_unknown') === true);
+  }
+
   #text(key: string): string | undefined {
     for (const data of this.data) if (textAt(data, key)) return textAt(data, key);
     return undefined;
@@ -58,6 +63,7 @@ export class Node {
       discovered: this.#licenses('discovered_licenses'),
       copyright: this.#text('copyright'),
       uuid: this.#text('package_version_uuid'),
+      namespace: this.#text('namespace'),
       dependsOn: undefined,
     };
   }
@@ -80,10 +86,13 @@ function listedScope(listed: JsonObject): Scope {
   return 'normal';
 }
 
-export function licensesIn(entries: readonly Json[]): License[] {
+/** SPDX's words for having no licence to name. */
+export const NO_LICENSE = /^(?:NOASSERTION|NONE)$/;
+
+function licensesIn(entries: readonly Json[]): License[] {
   return entries.flatMap((entry) => {
     const id = textAt(entry, 'spdx_id') ?? textAt(entry, 'spdx_expr') ?? textAt(entry, 'name');
-    if (id === undefined || id === 'NOASSERTION' || id === 'NONE') return [];
+    if (id === undefined || NO_LICENSE.test(id)) return [];
     return { id: id.trim(), text: textAt(entry, 'matched_text') };
   });
 }
@@ -103,14 +112,16 @@ export interface PackageGraph {
   readonly root: Node;
   /** By full name, the root included. */
   readonly nodes: Map<string, Node>;
+  /** Those that have metadata, but no place in the graph. */
+  readonly strays: Map<string, Node>;
   /** Whether a graph is stored. Otherwise only the root's edges are known. */
   readonly hasEdges: boolean;
 }
 
 export function* graphOf(version: JsonObject, metadata: readonly JsonObject[]): Work<PackageGraph> {
-  const nodes = new Map<string, Node>();
-  const nodeOf = (name: string): Node =>
-    nodes.get(name) ?? nodes.set(name, new Node(name)).get(name)!;
+  const [nodes, strays] = [new Map<string, Node>(), new Map<string, Node>()];
+  const nodeOf = (name: string, among = nodes): Node =>
+    among.get(name) ?? among.set(name, new Node(name)).get(name)!;
   const root = nodeOf(textAt(version, 'meta', 'name') ?? (version.uuid as string));
   root.data.push(version.spec ?? null);
   const resolved = at(version, 'spec', 'resolved_dependencies');
@@ -138,10 +149,10 @@ export function* graphOf(version: JsonObject, metadata: readonly JsonObject[]): 
     if (name === undefined) continue;
     // The graph may spell a name as `meta.name` does, and not as its parts do.
     const known = nodes.get(name) ?? nodes.get(textAt(each, 'meta', 'name') ?? name);
-    const node = hasEdges ? known : nodeOf(name);
-    if (!node || node === root) continue;
+    const node = hasEdges ? (known ?? nodeOf(name, strays)) : nodeOf(name);
+    if (node === root) continue;
     node.data.push(data ?? null);
-    if (at(data, 'direct') === true) root.children.push(node);
+    if (at(data, 'direct') === true && !strays.has(name)) root.children.push(node);
   }
-  return { root, nodes, hasEdges };
+  return { root, nodes, strays, hasEdges };
 }

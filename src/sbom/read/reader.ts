@@ -1,8 +1,10 @@
 // All that a document reads, it reads here: by the engine's public queries, as the caller.
+import { Access } from '../../engine/access.js';
 import type { Engine, Reads } from '../../engine/api.js';
 import { Fields } from '../../plan/fields.js';
 import { Pace } from '../../pace.js';
 import type { JsonObject } from '../../value/json.js';
+import { namespaceOf } from '../../value/namespace.js';
 import { quote } from '../../value/path.js';
 import { byteLength } from '../../value/text.js';
 import type { DocumentOptions } from '../request.js';
@@ -20,6 +22,7 @@ export interface Search {
 export class Reader {
   readonly pace: Pace;
   readonly namespace: string | undefined;
+  readonly #access: Access;
   readonly #near: Reads;
   readonly #anywhere: Reads;
 
@@ -32,6 +35,7 @@ export class Reader {
     const { namespace, caller, signal } = options;
     this.pace = new Pace(signal);
     this.namespace = namespace;
+    this.#access = Access.of({ caller }, engine);
     this.#anywhere = engine.everywhere({ caller });
     this.#near = namespace === undefined ? this.#anywhere : engine.namespace(namespace, { caller });
   }
@@ -65,6 +69,15 @@ export class Reader {
       await this.pace.rest();
     }
     return found;
+  }
+
+  /** The children of some packages, by parent. A caller who cannot read them is refused, since none would reassure. */
+  async under(kind: string, packages: readonly JsonObject[]): Promise<Map<string, JsonObject[]>> {
+    // The children of a package that is handed down may be handed down too.
+    for (const each of packages.filter(({ propagate }) => propagate !== true))
+      this.#access.check('read', this.engine.kinds.get(kind), namespaceOf(each)!);
+    const uuids = packages.map(({ uuid }) => uuid as string);
+    return this.by(kind, 'meta.parent_uuid', uuids);
   }
 
   /** Quoted values, in lists that fit a filter. */

@@ -70,8 +70,7 @@ export async function readStatements(
   builder: BomBuilder,
 ): Promise<Statement[]> {
   const { pace } = reader;
-  const uuids = packages.map(({ uuid }) => uuid as string);
-  const byPackage = await reader.by('Finding', 'meta.parent_uuid', uuids);
+  const byPackage = await reader.under('Finding', packages);
   const named = new Set<string>();
   for (const findings of byPackage.values()) {
     for (const finding of findings) {
