@@ -72,7 +72,7 @@ function boundOf(part: Filter, time: string): { isLower: boolean; ms: number } |
   if (test.kind !== 'compare' || test.value.kind !== 'date' || !/[<>]/.test(test.operator))
     return undefined;
   if (printExpression(expressionOf(part as Condition)) !== time) return undefined;
-  const ms = timeMs(test.value.text) + (test.operator === '<=' ? 1 : 0);
+  const ms = timeMs(test.value.text) + (['<=', '>'].includes(test.operator) ? 1 : 0);
   return { isLower: test.operator.startsWith('>'), ms };
 }
 

@@ -1,5 +1,5 @@
 // What the explorer's servers answer and refuse. browser.test.js has the page.
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
@@ -98,6 +98,7 @@ describe('explore over files', () => {
     expect((await ask(server, { kind: 'Rows' })).message).toMatch(/Did you mean "Row"/);
     const mistyped = { kind: 'Row', list_parameters: { fliter: 'size == 1' } };
     expect((await ask(server, mistyped)).message).toMatch(/Did you mean "filter"/);
+    expect((await ask(server, { kind: 'Row' }, 'acme')).message).toMatch(/start with -n/);
   });
 });
 
@@ -108,6 +109,19 @@ test('explore takes the flags of files, and gives them back for a command', asyn
   expect(server.source.origin.flags).toEqual(flags);
   const { list } = await ask(server, { kind: 'Row' });
   expect(list.objects).toEqual((await answer(['list', nested, ...flags])).list.objects);
+});
+
+test('a copied command reads each kind’s own rows from a folder of several', async () => {
+  mkdirSync(file('mixed'));
+  file('mixed/findings.jsonl', jsonLines([{ a: 1 }, { a: 2 }]));
+  file('mixed/tickets.csv', 'id\na\nb\nc\n');
+  const server = await briefly(file('mixed'), SAMPLE[0]);
+  expect(server.source.kinds.map(({ kind }) => kind)).toEqual(['Finding', 'Row']);
+  for (const { kind, files } of server.source.kinds) {
+    expect(await ask(server, { kind, list_parameters: { count: true } }), kind).toMatchObject(
+      await answer(['list', ...files.paths, '-r', kind, '--count']),
+    );
+  }
 });
 
 test('explore -n holds a namespace and those below it', async () => {

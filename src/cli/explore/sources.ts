@@ -1,9 +1,10 @@
 // Files or a store, as the explorer's server asks of them.
-import { basename } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import type { Engine } from '../../engine/api.js';
+import { invalid } from '../../errors.js';
 import type { Files } from '../../files/files.js';
 import { holdFiles } from '../../files/held.js';
-import { STANDARD_INPUT } from '../../files/inputs/find-inputs.js';
+import { splitSelector, STANDARD_INPUT } from '../../files/inputs/find-inputs.js';
 import { kindNamed, kindNames } from '../../files/kind-names.js';
 import { ANY_KIND } from '../../files/planner.js';
 import { joinKeysOf } from '../../kinds/join-keys.js';
@@ -20,6 +21,24 @@ export interface Given {
   readonly words: readonly string[];
 }
 
+/**
+ * What to give `trommel list -r` in place of a path, so that it reads the files that were `found` there.
+ * It would take rows that name no kind for that kind's, so a folder with such files is not given whole.
+ */
+function pathsFor(
+  given: string,
+  found: Iterable<string>,
+  kindless: Iterable<string> = [],
+): string[] {
+  const [path, selector] = splitSelector(given);
+  const root = resolve(path === '-' ? STANDARD_INPUT : path) + sep;
+  const isWithin = (file: string): boolean => (resolve(file) + sep).startsWith(root);
+  const own = [...found].filter(isWithin);
+  if (own.length === 0) return [];
+  if (path === '-' || ![...kindless].some(isWithin)) return [given];
+  return own.map((file) => (selector ? `${file}#${selector}` : file));
+}
+
 export async function exploredFiles(
   files: Files,
   paths: readonly string[],
@@ -34,20 +53,18 @@ export async function exploredFiles(
     now: now && (() => now),
     onRows,
   });
-  // With -r, `trommel list` takes rows that name no kind for that kind's, so other files are left out.
-  const pathsOf = (found: ReadonlySet<string>): readonly string[] => {
-    const starts = (path: string): string =>
-      path === '-' ? STANDARD_INPUT : path.replace(/^\.\/|#.*/g, '');
-    const some = paths.filter((path) =>
-      [...found].some((file) => file.replace(/^\.\//, '').startsWith(starts(path))),
-    );
-    return some.length > 0 ? some : paths;
-  };
-  const kinds = [...held.kinds].map(([kind, found]) => ({
-    kind,
-    joinKeys: joinKeysOf(catalogue, kind),
-    files: { paths: pathsOf(found), named: kind !== ANY_KIND || held.kinds.size > 1 },
-  }));
+  const kinds = [...held.kinds].map(([kind, found]) => {
+    const kindless = kind === ANY_KIND ? undefined : held.kinds.get(ANY_KIND);
+    const some = paths.flatMap((path) => pathsFor(path, found, kindless));
+    return {
+      kind,
+      joinKeys: joinKeysOf(catalogue, kind),
+      files: {
+        paths: some.length > 0 ? some : paths,
+        named: kind !== ANY_KIND || held.kinds.size > 1,
+      },
+    };
+  });
   const scoped = namespace === undefined ? [] : ['-n', namespace, '--traverse'];
   return {
     describe: async () => ({
@@ -58,7 +75,11 @@ export async function exploredFiles(
       kind: resource && (kindNamed(kindNames(catalogue), resource) ?? resource),
       now: now?.toISOString(),
     }),
-    queriesIn: () => held,
+    queriesIn(name) {
+      if (name === EVERY_NAMESPACE) return held;
+      const message = `Files are asked in the namespace "${EVERY_NAMESPACE}". Filter on tenant_meta.namespace, or start with -n.`;
+      throw invalid('INVALID_PARAMETER', message, { field: 'namespace' });
+    },
   };
 }
 

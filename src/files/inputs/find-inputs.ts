@@ -21,7 +21,7 @@ function inNaturalOrder<T>(items: T[], nameOf: (item: T) => string): T[] {
 }
 
 /** Splits `FILE#PATH`, unless a file has that very name. */
-function splitSelector(given: string): [path: string, selector?: string] {
+export function splitSelector(given: string): [path: string, selector?: string] {
   const exists = (path: string): boolean =>
     path === '-' || statSync(path, { throwIfNoEntry: false }) !== undefined;
   for (let at = given.length; given.includes('#') && at > 0; at = given.lastIndexOf('#', at - 1)) {
