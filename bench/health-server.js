@@ -15,7 +15,8 @@ function* texts(objects) {
 
 function loadLarge(kind, count, bytes) {
   const spec = { text: 'a'.repeat(bytes) };
-  const objects = Array(count).fill({ meta: { name: 'large', parent_uuid: 'same' }, spec });
+  const meta = { name: 'large', parent_uuid: 'same' };
+  const objects = Array.from({ length: count }, (_, n) => ({ uuid: `${kind}-${n}`, meta, spec }));
   return engine.load(kind, texts(objects), { namespace: NAMESPACE });
 }
 

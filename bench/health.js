@@ -17,7 +17,7 @@ const query = (kind, list_parameters, references) => ({
 const group = { aggregation_paths: 'meta.description', show_aggregation_uuids: true };
 const context = { type: 'CONTEXT_TYPE_MAIN', id: 'default' };
 
-/** Each is a POST, sent `times` at once. Clients that `stall` read nothing for a second, and leave. */
+/** Each is a POST unless it says otherwise, sent `times` at once. Clients that `stall` read nothing for a second, and leave. */
 const CASES = {
   '24 groupings by description, with uuids': {
     body: () => query('Finding', { traverse: true, group }),
@@ -41,6 +41,13 @@ const CASES = {
   },
   'A masked page of 40 objects of 15 MB': {
     body: () => query('Repository', { mask: 'meta.name' }),
+  },
+  '40 small updates of those, whose answers are not read': {
+    method: 'PATCH',
+    route: 'repositories',
+    body: (n) => ({ object: { uuid: `Repository-${n}`, meta: { tags: ['seen'] } } }),
+    times: 40,
+    stall: true,
   },
   'A slow regex on 50 kB': {
     body: () => query('Metric', { filter: `spec.text matches "a${'.{1000}'.repeat(4)}[^ab]"` }),
@@ -72,8 +79,8 @@ const CASES = {
   },
 };
 
-async function send(url, { body, status = 200, stall } = {}) {
-  const sent = request(url, { method: body ? 'POST' : 'GET' }).end(body);
+async function send(url, { body, method = body ? 'POST' : 'GET', status = 200, stall } = {}) {
+  const sent = request(url, { method }).end(body);
   const [response] = await once(sent, 'response');
   agree(`The status of ${url}`, response.statusCode, status);
   await (stall ? sleep(1000).then(() => sent.destroy()) : finished(response.resume()));
@@ -81,10 +88,13 @@ async function send(url, { body, status = 200, stall } = {}) {
 
 /** The longest that a check takes while a case runs. */
 async function slowestCheck(url, { route = 'queries', times = 1, body, ...expected }) {
-  const heavy = { ...expected, body: Buffer.from(JSON.stringify(body())) };
+  const requests = many(times, (n) => ({
+    ...expected,
+    body: Buffer.from(JSON.stringify(body(n))),
+  }));
   const check = async () => (await timed(() => send(`${url}/healthz`))).ms;
   let [slowest, running] = [await check(), true];
-  const all = many(times, () => send(`${url}/v1/namespaces/${NAMESPACE}/${route}`, heavy));
+  const all = requests.map((each) => send(`${url}/v1/namespaces/${NAMESPACE}/${route}`, each));
   const checking = async () => {
     while (running) slowest = Math.max(slowest, await sleep(10).then(check));
   };

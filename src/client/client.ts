@@ -15,7 +15,6 @@ import { defaultPath } from '../kinds/names.js';
 import type { KindTypes, TypesWith } from '../kinds/resource.js';
 import { DEFAULT_LIMITS } from '../limits.js';
 import { checkOptions, FUNCTION, TEXT, type OptionRules } from '../options.js';
-import { Fields } from '../plan/fields.js';
 import { notIterable } from '../plan/not-iterable.js';
 import { MAX_PAGE_SIZE } from '../plan/page-size.js';
 import type { ListParameters, QuerySpec } from '../plan/request.js';
@@ -139,7 +138,11 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
         given.page_token ||
         given.page_id ||
         /\bnow\s*\(/i.test(`${given.sort?.path} ${given.select}`);
-      const all = { ...given, page_size: MAX_PAGE_SIZE, disable_pagination: false };
+      const all = {
+        ...given,
+        page_size: given.page_size || MAX_PAGE_SIZE,
+        disable_pagination: false,
+      };
       let parameters: ListParameters = byToken
         ? all
         : { ...all, page_cursor: given.page_cursor || 'start' };
@@ -171,9 +174,14 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
     createMany: async (kind: string, bodies: readonly object[], given?: ReadOptions) =>
       (await write(kind, 'createMany', { objects: admitAll(bodies, GENEROUS) }, given)).objects,
 
-    async upsert(kind: string, body: object, given: unknown) {
-      const on = new Fields(given, ['on'], '', false).raw('on');
-      return write(kind, 'upsert', { object: admit(body, GENEROUS), on });
+    async upsert(kind: string, body: object, given?: ReadOptions) {
+      const on = abortable(given, ['on', 'signal']).raw('on');
+      return write(
+        kind,
+        'upsert',
+        { object: admit(body, GENEROUS), on },
+        { signal: given?.signal },
+      );
     },
 
     updateMany: async (kind: string, request: object, given?: ReadOptions) =>
@@ -181,14 +189,15 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
     deleteMany: async (kind: string, request: object, given?: ReadOptions) =>
       write(kind, 'deleteMany', admit(request, GENEROUS), given),
 
-    async update(kind: string, object: object, request?: UpdateOptions) {
-      new Fields(request, ['update_mask', 'force', 'if'], '', false);
+    async update(kind: string, object: object, given?: UpdateOptions) {
+      abortable(given, ['update_mask', 'force', 'if', 'signal']);
+      const { signal, ...request } = given ?? {};
       const body = { object: admit(object, GENEROUS), request };
-      return callKind(kind, { method: 'PATCH', path: '', body });
+      return callKind(kind, { method: 'PATCH', path: '', body, signal });
     },
 
     async delete(kind: string, uuid: string, given?: DeleteOptions) {
-      const fields = new Fields(given, ['force', 'if'], '', false);
+      const fields = abortable(given, ['force', 'if', 'signal']);
       const conditions = given?.if === undefined ? undefined : [given.if].flat();
       if (conditions?.length === 0 || conditions?.some((each) => typeof each !== 'string')) {
         throw fields.wrong('if', 'a filter, or a list of filters');
@@ -196,7 +205,7 @@ function handleOf(options: ClientOptions, name: string): ClientHandle {
       const path =
         objectPath(uuid) +
         searchOf('delete_parameters', { force: fields.flag('force'), if: conditions });
-      return callKind(kind, { method: 'DELETE', path });
+      return callKind(kind, { method: 'DELETE', path, signal: given?.signal });
     },
   };
   return untyped as unknown as ClientHandle;

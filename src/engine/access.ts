@@ -3,13 +3,12 @@ import { predicateOf } from '../filter/predicate.js';
 import { asPattern } from '../filter/print.js';
 import { allOf, anyOf, equals, EVERYTHING, type Filter } from '../filter/tree.js';
 import type { Kind } from '../kinds/kind.js';
-import type { Limits } from '../limits.js';
 import { scopeOf, type Scope } from '../plan/scope.js';
 import type { JsonObject } from '../value/json.js';
 import { ancestorsOf, inRange, type NamespaceRange } from '../value/namespace.js';
 import type { Path } from '../value/path.js';
 import { instantOf } from '../value/time.js';
-import type { CallerOptions } from './api.js';
+import type { CallerOptions, Engine } from './api.js';
 import { checkCaller, type CheckedReach } from './caller.js';
 
 /** Writing these hands out rights, which an entry with a rule must not do. */
@@ -54,8 +53,14 @@ export function denied(what: string): TrommelError {
 export class Access {
   static readonly UNLIMITED = new Access(undefined, undefined);
 
-  static of(options: CallerOptions | undefined, limits: Limits): Access {
+  static of(
+    options: CallerOptions | undefined,
+    { limits, kinds }: Pick<Engine, 'limits' | 'kinds'>,
+  ): Access {
     const caller = checkCaller(options, limits);
+    // A rule for a mistyped kind would hide nothing.
+    for (const entry of caller?.reach ?? [])
+      if (hasRule(entry)) entry.kinds?.forEach((name) => kinds.get(name));
     return caller ? new Access(caller.author, caller.reach) : Access.UNLIMITED;
   }
 

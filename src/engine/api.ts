@@ -77,6 +77,8 @@ export interface GetOptions extends ReadOptions {
 export interface ConditionalWrite {
   /** A filter that the stored object must pass when the write commits. */
   readonly if?: string | readonly string[] | undefined;
+  /** Ends the write, unless its commit has begun. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface UpdateOptions extends ConditionalWrite {
@@ -216,7 +218,7 @@ export interface Objects<Types extends KindTypes = TypesWith> extends OfKinds<Ty
   upsert<K extends KindName>(
     kind: K,
     body: object,
-    options: { readonly on: readonly string[] },
+    options: { readonly on: readonly string[] } & Pick<ReadOptions, 'signal'>,
   ): Promise<Written<Types[K]>>;
   delete(kind: KindName, uuid: string, options?: DeleteOptions): Promise<Record<string, never>>;
 }

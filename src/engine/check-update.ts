@@ -7,10 +7,10 @@ import { pastLimit, type Limits } from '../limits.js';
 import { parseMask } from '../mask/read-mask.js';
 import { refuseListPath, wrongMask } from '../mask/update-mask.js';
 import { declaresList } from '../plan/context.js';
-import { Fields } from '../plan/fields.js';
 import { isObject, type JsonObject } from '../value/json.js';
 import { printPath, startsWith, type Path } from '../value/path.js';
 import { longerThan } from '../value/text.js';
+import { abortable } from './call-options.js';
 import { checkKey } from './names.js';
 import { ENGINE_PATHS } from './stamp.js';
 
@@ -49,7 +49,7 @@ export function checkUpdate(
   options: unknown,
   limits: Limits,
 ): CheckedUpdate {
-  const given = new Fields(options, ['update_mask', 'force', 'if'], '', false);
+  const given = abortable(options, ['update_mask', 'force', 'if', 'signal']);
   const text = given.text('update_mask') ?? '';
   if (longerThan(text, limits.maskBytes))
     throw pastLimit(limits, 'maskBytes', { field: 'update_mask' });

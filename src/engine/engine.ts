@@ -85,12 +85,12 @@ export async function openEngine(
 
     namespace(name, options) {
       checkNamespace(name);
-      const access = Access.of(options, limits);
+      const access = Access.of(options, context);
       const lists = reads(context, access, name);
       const bulk = bulkWrites(context, run, access, name);
       return Object.assign(lists, objects(context, { run, read }, access, name), bulk, { name });
     },
-    everywhere: (options) => reads(context, Access.of(options, limits), undefined),
+    everywhere: (options) => reads(context, Access.of(options, context), undefined),
     load: (kind, rows, options) => load(context, run, kind, rows, options),
     transaction: (work) => run((writeSet) => attemptTransaction(context, writeSet, work)),
 

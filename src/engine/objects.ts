@@ -9,7 +9,7 @@ import { masker, parseMask } from '../mask/read-mask.js';
 import { Fields } from '../plan/fields.js';
 import { Pace } from '../pace.js';
 import { guardAt } from '../plan/plan-filter.js';
-import { copy, type JsonObject } from '../value/json.js';
+import { copy, roughBytes, type JsonObject } from '../value/json.js';
 import { overlaps, parsePath, printPath, type Path } from '../value/path.js';
 import { instantOf } from '../value/time.js';
 import { shown } from '../wording.js';
@@ -47,12 +47,20 @@ async function checkCondition(
   context: Context,
   condition: Filter | undefined,
   visible: JsonObject | undefined,
+  pace: Pace,
 ): Promise<void> {
   if (!condition) return;
   const passes = predicateOf(condition, instantOf(context.now()));
-  if (visible && (await new Pace().run(pausable(() => passes(visible))))) return;
+  if (visible && (await pace.run(pausable(() => passes(visible))))) return;
   const message = 'The stored object does not pass the condition "if". Read it again.';
   throw new TrommelError(Code.FAILED_PRECONDITION, 'CONDITION_FAILED', message, { field: 'if' });
+}
+
+/** The pace of an attempt to write over a stored object, which counts as held by the request. */
+function paceOver(stored: JsonObject | undefined, signal: AbortSignal | undefined): Pace {
+  const pace = new Pace(signal);
+  pace.meter?.hold(roughBytes(stored));
+  return pace;
 }
 
 function conditionIn(options: unknown, { limits }: Context): Filter | undefined {
@@ -62,7 +70,7 @@ function conditionIn(options: unknown, { limits }: Context): Filter | undefined 
 
 /** The paths of the declared unique key that `on` names. */
 function keyNamed(kind: Kind, options: unknown, hidden: readonly Path[]): readonly string[] {
-  const given = new Fields(options, ['on'], '', false);
+  const given = abortable(options, ['on', 'signal']);
   const on = given.raw('on');
   const paths = Array.isArray(on) ? on.map((path) => parsePath(String(path), 'on')) : [];
   const names = paths.map(printPath);
@@ -165,7 +173,8 @@ export function objects(
       const updated = await run(async (writeSet) => {
         const where = target(writeSet, kind);
         const stored = await toUpdate(where, change);
-        await checkCondition(context, condition, stored && visible(kind, stored));
+        const seen = stored && visible(kind, stored);
+        await checkCondition(context, condition, seen, paceOver(stored, options?.signal));
         return stored ? updateObject(where, stored, change) : createSingleton(where, change);
       });
       return resultOf(kind, updated, pace);
@@ -185,6 +194,7 @@ export function objects(
       const written = await run(async (writeSet) => {
         const where = target(writeSet, kind);
         const stored = await holderOf(writeSet, kind, key);
+        paceOver(stored, options.signal);
         if (!stored) return createObject(where, given);
         if (!isVisible(where, stored)) throw taken(kind, key);
         const change = checkUpdate(
@@ -201,12 +211,13 @@ export function objects(
     async delete(name, uuid, options) {
       const kind = writable(name, 'delete');
       checkKey(uuid);
-      const force = new Fields(options, ['force', 'if'], '', false).flag('force') ?? false;
+      const force = abortable(options, ['force', 'if', 'signal']).flag('force') ?? false;
       const condition = conditionIn(options, context);
       await run(async (writeSet) => {
         const object = owned('write', kind, uuid, await writeSet.get(name, uuid));
         checkWritable(target(writeSet, kind), object);
-        await checkCondition(context, condition, visible(kind, object));
+        const pace = paceOver(object, options?.signal);
+        await checkCondition(context, condition, visible(kind, object), pace);
         const named = namespaceNamedBy(context, name, object);
         if (force && named !== undefined) access.checkSubtree(named);
         await deleteObject(context, writeSet, kind, object, force);

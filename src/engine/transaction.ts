@@ -48,7 +48,7 @@ function transactionOf(context: Context, run: RunTransaction): Transaction {
 
   return {
     namespace: (name, options) =>
-      objects(context, { run, read }, Access.of(options, limits), checkNamespace(name)),
+      objects(context, { run, read }, Access.of(options, context), checkNamespace(name)),
 
     private: {
       async get(collection, key) {

@@ -110,7 +110,7 @@ interface Strict<Types extends KindTypes, Kind extends KindsOf<Types> = KindsOf<
   upsert<K extends Kind>(
     kind: K,
     body: Body<Types, K>,
-    options: { readonly on: readonly string[] },
+    options: { readonly on: readonly string[] } & Pick<ReadOptions, 'signal'>,
   ): Promise<Written<Types[K]>>;
   updateMany(
     kind: Kind,

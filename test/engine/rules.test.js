@@ -26,6 +26,14 @@ test('a caller cannot make an object invalid at a hidden path', async () => {
   expect((await ann.get('Ticket', uuid)).spec).toEqual({});
 });
 
+test.each([{ hide: ['spec.notes'] }, { filter: 'spec.owner == ann' }])(
+  'a rule for a mistyped kind is refused: %j',
+  async (rule) => {
+    const reach = [{ namespace: 'acme', kinds: ['Tickets'], ...rule }];
+    await expect(setUp(reach, [])).rejects.toThrow('Did you mean "Ticket"');
+  },
+);
+
 test('clearing a map does not show whether it holds a hidden value', async () => {
   const { ann, uuids } = await setUp(
     [{ namespace: 'acme', hide: ['spec.a.s'] }],

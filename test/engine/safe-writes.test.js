@@ -39,6 +39,16 @@ test('a key covers the objects stored before it, and opening names those that br
   await expect(ticketEngine(storage)).rejects.toMatchObject({ reason: 'UNIQUE_KEY_BROKEN' });
 });
 
+test('opening once without a key finds what an older process wrote after it was declared', async () => {
+  const storage = memory();
+  const older = (await ticketEngine(storage, PLAIN)).namespace('acme');
+  await ticketEngine(storage);
+  await older.create('Ticket', ticket({ email: 'a' }));
+  await ticketEngine(storage, PLAIN);
+  const acme = (await ticketEngine(storage)).namespace('acme');
+  await expect(acme.create('Ticket', ticket({ email: 'a' }))).rejects.toMatchObject({ code: 6 });
+});
+
 test('an engine that does not declare a key leaves it working for one that does', async () => {
   const storage = memory();
   const acme = (await ticketEngine(storage)).namespace('acme');

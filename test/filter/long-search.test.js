@@ -105,3 +105,16 @@ test.each([
   expect(search).not.toHaveBeenCalled();
   expect(turns).toBeGreaterThan(30);
 });
+
+test.each([
+  ['update', (writes, options) => writes.update('Finding', { uuid: 'a', spec: {} }, options)],
+  ['delete', (writes, options) => writes.delete('Finding', 'a', options)],
+])('a signal ends the condition of %s, and nothing is written', async (_, write) => {
+  const engine = await createEngine();
+  await engine.load('Finding', [{ uuid: 'a', spec: { text: HIT } }]);
+  const [writes, stop] = [engine.namespace('default'), new AbortController()];
+  const writing = write(writes, { if: `spec.text matches "${PATTERN}"`, signal: stop.signal });
+  setImmediate(() => stop.abort());
+  await expect(writing).rejects.toMatchObject({ reason: 'CANCELLED' });
+  expect((await writes.get('Finding', 'a')).spec.text).toBe(HIT);
+});

@@ -48,7 +48,18 @@ describe('a client', () => {
     expect(await call(remote)).toEqual(await call(local));
   });
 
+  test('iterates in pages of the size that it is given', async () => {
+    let calls = 0;
+    const counting = clientWith({ fetch: (request) => (calls++, handler(request)) });
+    const objects = await all(
+      counting.iterate('TodoItem', { filter: 'spec.n < 25', page_size: 10 }),
+    );
+    expect([objects.length, calls]).toEqual([25, 3]);
+  });
+
   test.each([
+    (acme) => acme.update('TodoItem', { uuid: 'u1' }, { signal: AbortSignal.abort() }),
+    (acme) => acme.delete('TodoItem', 'u1', { signal: AbortSignal.abort() }),
     (acme) => acme.list('TodoItem', { filter: 'a = 1' }),
     (acme) => acme.list('TodoItem', { sort: { pth: 'a' } }),
     (acme) => acme.list('Todo'),

@@ -115,6 +115,22 @@ describe('heavy reads', () => {
     expect(api.logged.filter(({ event }) => event === 'error')).toEqual([]);
   });
 
+  test('a small write to a large object is one too, and is stored once, in its turn', async () => {
+    const { api, admin, open } = await withPage(9, { heavyReads: 1, queueLength: 1 });
+    const large = { uuid: 'large', meta: { name: 'a' }, spec: { text: 'x'.repeat(5 * MiB) } };
+    await api.engine.load('Project', [large], { namespace: 'acme' });
+    const tag = (uuid) => admin.patch(PAGE, { uuid, meta: { tags: ['t'] } });
+    const unread = await open();
+    const writes = [tag('large'), tag('large')];
+    expect(reasonOf(await Promise.race(writes))).toEqual([503, 'SERVER_BUSY']);
+    expect(reasonOf(await admin.delete(`${PAGE}/large`))).toEqual([503, 'SERVER_BUSY']);
+    expect((await tag('p1')).status).toBe(200);
+    await unread.body.cancel();
+    expect((await Promise.all(writes)).map(({ status }) => status).sort()).toEqual([200, 503]);
+    const { list } = await api.engine.everywhere().list('AuditLog');
+    expect(list.objects.filter((log) => JSON.stringify(log).includes('"large"'))).toHaveLength(1);
+  });
+
   test('a wait ends at queueSeconds or at Request-Timeout, and HEAD holds nothing', async () => {
     const { admin, open } = await withPage(9, { heavyReads: 1, queueSeconds: 0.05 });
     await open('HEAD');

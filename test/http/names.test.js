@@ -117,6 +117,9 @@ test("a read's mask in the URL does not stop an update", async () => {
 test.each([
   ['PATCH', '?request.if=a==1', { object }],
   ['PATCH', '', { object, if: 'a == 1' }],
+  ['PATCH', '', { object, options: { if: 'a == 1' } }],
+  ['PATCH', '', { object: { ...object, if: 'a == 1' } }],
+  ['PATCH', '', { object: { ...object, request: { if: 'a == 1' } } }],
   ['DELETE', '/p?if=a==1', undefined],
 ])('a condition out of place is refused: %s %s %j', async (method, rest, body) => {
   const response = await admin.send(method, PROJECTS + rest, { body });

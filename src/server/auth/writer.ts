@@ -172,7 +172,9 @@ export async function upsertAs(
 ): Promise<JsonObject> {
   const { engine, caller, namespace, signal } = context;
   return engine.transaction(async (transaction) => {
-    const written = await transaction.namespace(namespace, { caller }).upsert(kind, object, { on });
+    const written = await transaction
+      .namespace(namespace, { caller })
+      .upsert(kind, object, { on, signal });
     const uuid = written.uuid as string;
     // The engine does not show what this transaction has created.
     const operation = (await engine.system.get(kind, uuid)) ? 'UPDATE' : 'CREATE';
@@ -203,7 +205,7 @@ export async function updateAs(
     context.precondition?.(
       typeof uuid === 'string' && uuid ? await objects.get(kind, uuid) : undefined,
     );
-    return [await objects.update(kind, object, options)];
+    return [await objects.update(kind, object, { ...options, signal: context.signal })];
   });
   return updated!;
 }
@@ -220,7 +222,7 @@ export async function deleteAs(
     if (kind === 'AuthorizationPolicy') await checkStoredPolicy(context, objects, uuid);
     if (kind === 'Namespace' && options.force)
       await clearNamespace(context, objects, transaction, uuid);
-    await objects.delete(kind, uuid, options);
+    await objects.delete(kind, uuid, { ...options, signal: context.signal });
     return [{ uuid }];
   };
   await store(context, 'DELETE', kind, change);

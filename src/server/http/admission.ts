@@ -60,15 +60,28 @@ export class Ticket implements Meter {
 
   /** Runs a read in its turn, perhaps twice. A read of a `single` object starts without waiting. */
   async read<T>(signal: AbortSignal, single: boolean, work: () => Promise<T>): Promise<T> {
-    const { light, heavy } = this.admission;
+    const { light } = this.admission;
     if (!single) this.#light = light.tryTake(1) ?? (await light.take(1, this.caller, signal));
-    setMeter(signal, this);
+    return this.#metered(signal, this, work);
+  }
+
+  /**
+   * Runs a write of one transaction. It turns heavy only by the size of the objects that it finds stored,
+   * which is known before its commit, so that it too can be started again.
+   */
+  write<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const hold = (bytes: number): void => void (bytes > LIGHT_BYTES && this.#turnHeavy());
+    return this.#metered(signal, { slice() {}, hold }, work);
+  }
+
+  async #metered<T>(signal: AbortSignal, meter: Meter, work: () => Promise<T>): Promise<T> {
+    setMeter(signal, meter);
     try {
       return await work();
     } catch (error) {
       if (!this.#turnedAway) throw error;
       this.#light?.shrink(0);
-      this.#heavy ??= await heavy.take(WHOLE, this.caller, signal);
+      this.#heavy ??= await this.admission.heavy.take(WHOLE, this.caller, signal);
       this.#bytes = 0;
       return await work();
     } finally {

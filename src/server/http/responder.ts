@@ -145,7 +145,8 @@ export async function createResponder(engine: Engine, options: HandlerOptions): 
     }
 
     // Nothing may refuse the response to a write that was stored.
-    if (writes || operation.open) return successReply(await run(), request);
+    if (operation.open || (writes && scans)) return successReply(await run(), request);
+    if (writes) return successReply(await ticket.write(signal, run), request);
     return ticket.read(signal, operation.single ?? false, async () =>
       successReply(await run(), request, signal, (size) => ticket.checkSize(size)),
     );

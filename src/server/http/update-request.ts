@@ -40,9 +40,10 @@ function strayMask({ body, query }: OpenCall): string | undefined {
 /** Refuses an `if` anywhere but in its `place`. Ignoring it would make the write unconditional. */
 export function refuseStrayCondition({ body, query }: OpenCall, place: string): void {
   const inUrl = [...new URLSearchParams(query).keys()].map((name) => `?${name}`);
-  const nested = ['request', 'delete_parameters', 'deleteParameters']
+  const nested = Object.keys(body)
     .filter((section) => member(body[section], 'if') !== undefined)
-    .map((section) => `{"${section}": {"if": …}}`);
+    .map((section) => `{${shown(section)}: {"if": …}}`);
+  if (member(member(body.object, 'request'), 'if') !== undefined) nested.push('object.request.if');
   const flat = [...inUrl, ...Object.keys(body)].filter((name) => /(?:^|[.?])if$/.test(name));
   const stray = [...flat, ...nested].find((name) => snakeCase(name) !== place);
   if (stray === undefined) return;
