@@ -17,7 +17,13 @@ const query = (kind, list_parameters, references) => ({
 const group = { aggregation_paths: 'meta.description', show_aggregation_uuids: true };
 const context = { type: 'CONTEXT_TYPE_MAIN', id: 'default' };
 
-/** Each is a POST unless it says otherwise, sent `times` at once. Clients that `stall` read nothing for a second, and leave. */
+const UPDATE = {
+  method: 'PATCH',
+  route: 'repositories',
+  body: (n) => ({ object: { uuid: `Repository-${n}`, meta: { tags: ['seen'] } } }),
+};
+
+/** Each is a POST unless it says otherwise, sent `times` at once. Clients that `stall` read nothing for three seconds, and leave. */
 const CASES = {
   '24 groupings by description, with uuids': {
     body: () => query('Finding', { traverse: true, group }),
@@ -42,13 +48,15 @@ const CASES = {
   'A masked page of 40 objects of 15 MB': {
     body: () => query('Repository', { mask: 'meta.name' }),
   },
-  '40 small updates of those, whose answers are not read': {
-    method: 'PATCH',
-    route: 'repositories',
-    body: (n) => ({ object: { uuid: `Repository-${n}`, meta: { tags: ['seen'] } } }),
+  'A small update of one of those': UPDATE,
+  '40 gets of those at once, not read': {
+    method: 'GET',
+    route: 'repositories/Repository-0',
+    body: () => undefined,
     times: 40,
     stall: true,
   },
+  '40 such updates at once, not read': { ...UPDATE, times: 40, stall: true },
   'A slow regex on 50 kB': {
     body: () => query('Metric', { filter: `spec.text matches "a${'.{1000}'.repeat(4)}[^ab]"` }),
   },
@@ -83,14 +91,14 @@ async function send(url, { body, method = body ? 'POST' : 'GET', status = 200, s
   const sent = request(url, { method }).end(body);
   const [response] = await once(sent, 'response');
   agree(`The status of ${url}`, response.statusCode, status);
-  await (stall ? sleep(1000).then(() => sent.destroy()) : finished(response.resume()));
+  await (stall ? sleep(3000).then(() => sent.destroy()) : finished(response.resume()));
 }
 
 /** The longest that a check takes while a case runs. */
 async function slowestCheck(url, { route = 'queries', times = 1, body, ...expected }) {
   const requests = many(times, (n) => ({
     ...expected,
-    body: Buffer.from(JSON.stringify(body(n))),
+    body: Buffer.from(JSON.stringify(body(n)) ?? ''),
   }));
   const check = async () => (await timed(() => send(`${url}/healthz`))).ms;
   let [slowest, running] = [await check(), true];
@@ -121,6 +129,9 @@ export default async function suite({ rows }) {
     server.kill('SIGKILL');
   }
   table('The slowest /healthz', ['Beside', 'ms', "The server's CPU ms"], results);
-  const value = Math.max(...results.map(([, ms]) => ms));
-  targets([{ name: '/healthz beside any request', value, atMost: 500, unit: ' ms' }]);
+  const slowest = (name, some) => {
+    return { name, value: Math.max(...some.map(([, ms]) => ms)), atMost: 500, unit: ' ms' };
+  };
+  const single = results.filter(([name]) => !CASES[name].times);
+  targets([slowest('Beside any one request', single), slowest('Beside many at once', results)]);
 }

@@ -56,7 +56,7 @@ async function checkCondition(
   throw new TrommelError(Code.FAILED_PRECONDITION, 'CONDITION_FAILED', message, { field: 'if' });
 }
 
-/** The pace of an attempt to write over a stored object, which counts as held by the request. */
+/** The pace of work on a stored object, which counts as held by the request. */
 function paceOver(stored: JsonObject | undefined, signal: AbortSignal | undefined): Pace {
   const pace = new Pace(signal);
   pace.meter?.hold(roughBytes(stored));
@@ -141,7 +141,9 @@ export function objects(
       const filter = hasUuid(checkKey(uuid));
       const report = startReport(context, { kind: name, filter }, namespace);
       try {
-        const object = mask(visible(kind, owned('read', kind, uuid, await read(name, uuid))));
+        const stored = owned('read', kind, uuid, await read(name, uuid));
+        paceOver(stored, options?.signal);
+        const object = mask(visible(kind, stored));
         return options?.borrow ? object : copy(object);
       } finally {
         report?.();

@@ -131,6 +131,18 @@ describe('heavy reads', () => {
     expect(list.objects.filter((log) => JSON.stringify(log).includes('"large"'))).toHaveLength(1);
   });
 
+  test('a get of a large object waits before the object is encoded', async () => {
+    const { api, admin, open } = await withPage(9, { heavyReads: 1, queueSeconds: 0.05 });
+    const large = { uuid: 'large', spec: { text: 'x'.repeat(5 * MiB) } };
+    await api.engine.load('Project', [large], { namespace: 'acme' });
+    const unread = await open();
+    const stringify = vi.spyOn(JSON, 'stringify');
+    onTestFinished(() => stringify.mockRestore());
+    expect(reasonOf(await admin.get(`${PAGE}/large`))).toEqual([503, 'SERVER_BUSY']);
+    expect(stringify.mock.calls.filter(([value]) => value?.uuid === 'large')).toEqual([]);
+    await unread.body.cancel();
+  });
+
   test('a wait ends at queueSeconds or at Request-Timeout, and HEAD holds nothing', async () => {
     const { admin, open } = await withPage(9, { heavyReads: 1, queueSeconds: 0.05 });
     await open('HEAD');

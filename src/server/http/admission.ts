@@ -77,9 +77,14 @@ export class Ticket implements Meter {
   async #metered<T>(signal: AbortSignal, meter: Meter, work: () => Promise<T>): Promise<T> {
     setMeter(signal, meter);
     try {
-      return await work();
-    } catch (error) {
-      if (!this.#turnedAway) throw error;
+      // The refusal is not kept during the wait, since its stack holds what the work had read.
+      const first = await work().then(
+        (result) => ({ result }),
+        (error: unknown) => {
+          if (!this.#turnedAway) throw error;
+        },
+      );
+      if (first) return first.result;
       this.#light?.shrink(0);
       this.#heavy ??= await this.admission.heavy.take(WHOLE, this.caller, signal);
       this.#bytes = 0;
