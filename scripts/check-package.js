@@ -127,7 +127,7 @@ async function checkExplorer(folder, node) {
       assert(text !== '' && page.includes(text), `The page lacks ${asset}.`);
     }
     const query_spec = { kind: 'Finding', list_parameters: COUNT };
-    const response = await fetch(new URL('v1/namespaces/acme/queries', address), {
+    const response = await fetch(new URL('v1/namespaces/-/queries', address), {
       method: 'POST',
       body: JSON.stringify({ spec: { query_spec } }),
     });
