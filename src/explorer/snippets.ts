@@ -1,4 +1,5 @@
 // The question as a command, as curl and as TypeScript.
+import { MAX_PAGE_SIZE } from '../plan/page-size.js';
 import type { ListParameters } from '../plan/request.js';
 import { EVERY_NAMESPACE } from '../server/http/explorer-source.js';
 import { API_URL, type Collection } from './api.js';
@@ -51,7 +52,7 @@ const scoped = ({ namespace }: Collection, parameters: ListParameters): ListPara
 
 function curl(collection: Collection, parameters: ListParameters): string {
   const { source, namespace, kind } = collection;
-  const paging = parameters.summary ? {} : { page_size: 500, page_cursor: 'start' };
+  const paging = parameters.summary ? {} : { page_size: MAX_PAGE_SIZE, page_cursor: 'start' };
   const list_parameters = { ...scoped(collection, parameters), ...paging };
   const body = { spec: { query_spec: { kind, list_parameters } } };
   const token =

@@ -27,3 +27,7 @@ export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item):
   if (list) list.push(item);
   else lists.set(key, [item]);
 }
+
+/** SPDX's words for having nothing to state. */
+export const isUnasserted = (text: string | undefined): boolean =>
+  text === 'NOASSERTION' || text === 'NONE';

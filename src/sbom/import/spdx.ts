@@ -2,7 +2,7 @@
 import type { Work } from '../../pace.js';
 import { addEdge, PURPOSES, rootNamed, widerScope } from '../component.js';
 import type { Component, ExtractedLicense, License, Scope } from '../component.js';
-import { addTo } from '../values.js';
+import { addTo, isUnasserted } from '../values.js';
 import { Collector, coordinatesOf, type OnInvalid, type ParsedSbom } from './collector.js';
 import type { Place } from './place.js';
 
@@ -24,7 +24,7 @@ const BACKWARD = new Map<string, Scope>([
 ]);
 
 const asserted = ({ text }: Place): string | undefined =>
-  text === 'NOASSERTION' || text === 'NONE' ? undefined : text?.trim();
+  isUnasserted(text) ? undefined : text?.trim();
 
 function licensesOf(place: Place): License[] {
   const id = asserted(place);

@@ -5,8 +5,7 @@ import { namespaceOf } from '../../value/namespace.js';
 import type { Bom, Component, License } from '../component.js';
 import { withNames } from '../licenses.js';
 import { fullNameOf } from '../names.js';
-import { at, listAt, textAt, textIn, textsAt } from '../values.js';
-import { NO_LICENSE } from './package-graph.js';
+import { at, isUnasserted, listAt, textAt, textIn, textsAt } from '../values.js';
 import type { Reader } from './reader.js';
 
 export interface Notice {
@@ -68,7 +67,7 @@ const foundIn = (source: JsonObject): License[] =>
   listAt(source, 'all_licenses').map((entry) => {
     const id =
       textAt(entry, 'spdx_expr') ?? textAt(entry, 'spdx_id') ?? textAt(entry, 'name') ?? '';
-    return { id: NO_LICENSE.test(id) ? '' : id, text: textAt(entry, 'matched_text') };
+    return { id: isUnasserted(id) ? '' : id, text: textAt(entry, 'matched_text') };
   });
 
 const hasText = ({ spec }: JsonObject): boolean =>

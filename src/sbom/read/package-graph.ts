@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject } from '../../value/json.js';
 import { distinctLicenses, widerScope, type Component, type License } from '../component.js';
 import type { Scope } from '../component.js';
 import { parseFullName, parsePackageName, purlOf, usablePurl, withVersion } from '../names.js';
-import { at, listAt, textAt, textIn } from '../values.js';
+import { at, isUnasserted, listAt, textAt, textIn } from '../values.js';
 
 /** What one package says of one dependency, or of itself. */
 export class Node {
@@ -86,13 +86,10 @@ function listedScope(listed: JsonObject): Scope {
   return 'normal';
 }
 
-/** SPDX's words for having no licence to name. */
-export const NO_LICENSE = /^(?:NOASSERTION|NONE)$/;
-
 function licensesIn(entries: readonly Json[]): License[] {
   return entries.flatMap((entry) => {
     const id = textAt(entry, 'spdx_id') ?? textAt(entry, 'spdx_expr') ?? textAt(entry, 'name');
-    if (id === undefined || NO_LICENSE.test(id)) return [];
+    if (id === undefined || isUnasserted(id)) return [];
     return { id: id.trim(), text: textAt(entry, 'matched_text') };
   });
 }
